@@ -1,0 +1,108 @@
+//! Everything that a person reads goes through here, so that other people's text stays text.
+
+use std::fmt::{self, Display};
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use hookpack_packs::text::printable;
+use serde::Serialize;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const QUIET: Style = Style::new().dimmed();
+const HINT: Style = AnsiColor::Cyan.on_default().bold();
+
+/// A failure with the user's next step.
+#[derive(Debug)]
+struct Hinted {
+    message: String,
+    hint: String,
+}
+
+impl Display for Hinted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Hinted {}
+
+/// An error that is shown with a hint beneath it.
+pub fn failure(message: impl Into<String>, hint: impl Into<String>) -> anyhow::Error {
+    Hinted {
+        message: message.into(),
+        hint: hint.into(),
+    }
+    .into()
+}
+
+pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
+    error.chain().find_map(|cause| {
+        let own = cause
+            .downcast_ref::<Hinted>()
+            .map(|hinted| hinted.hint.as_str());
+        own.or_else(|| cause.downcast_ref::<hookpack_registry::Error>()?.hint())
+    })
+}
+
+// A closed pipe is a normal end for output, so write errors are dropped.
+fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display) {
+    let gap = if label.is_empty() { "" } else { " " };
+    let (label, text) = (printable(label), printable(&text.to_string()));
+    let _ = writeln!(stream, "{style}{label}{style:#}{gap}{text}");
+}
+
+/// A line on stdout.
+pub fn line(text: impl Display) {
+    labelled(anstream::stdout(), Style::new(), "", text);
+}
+
+/// A line on stdout that begins with a coloured word.
+pub fn status(style: Style, label: &str, text: impl Display) {
+    labelled(anstream::stdout(), style, label, text);
+}
+
+/// A whole line on stdout in one style.
+pub fn styled(style: Style, text: &str) {
+    let _ = writeln!(anstream::stdout(), "{style}{}{style:#}", printable(text));
+}
+
+/// Rows in aligned columns, the first being the heading.
+pub fn table(rows: &[Vec<String>]) {
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+    };
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    for (number, row) in rows.iter().enumerate() {
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{:width$}", cell.replace('\n', " ")));
+        let style = if number == 0 { QUIET } else { Style::new() };
+        styled(style, cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}
+
+pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
+    let _ = writeln!(
+        std::io::stdout(),
+        "{}",
+        serde_json::to_string_pretty(value)?
+    );
+    Ok(())
+}
+
+pub fn warning(text: impl Display) {
+    labelled(anstream::stderr(), DOUBTFUL, "warning:", text);
+}
+
+pub fn error(error: &anyhow::Error) {
+    labelled(anstream::stderr(), BAD, "error:", format_args!("{error:#}"));
+    if let Some(hint) = hint_of(error) {
+        labelled(anstream::stderr(), HINT, "hint:", hint);
+    }
+}

@@ -1,0 +1,1 @@
+//! The registries that the user has added, and their licence keys.

@@ -1,0 +1,10 @@
+//! What the end-to-end tests share.
+
+mod agent;
+mod client;
+mod mock_api;
+mod sandbox;
+
+pub use agent::{Agent, Answer};
+pub use client::{Client, say, tool};
+pub use sandbox::{Ran, Sandbox};
