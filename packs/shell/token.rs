@@ -1,0 +1,345 @@
+//! Cutting a script into simple commands, operators and the keywords around them.
+
+use std::mem;
+
+use super::heredoc::Heredoc;
+use super::reader::Reader;
+use super::word::{ends_word, in_name};
+use super::{Assignment, CommandKind, Operator, ParseError, Redirect, RedirectKind, Simple, Word};
+
+pub(super) struct Token {
+    pub kind: TokenKind,
+    /// A `!` stands before it.
+    pub negated: bool,
+    /// On a closing keyword, these are the redirects of the whole compound command.
+    pub redirects: Vec<Redirect>,
+}
+
+pub(super) enum TokenKind {
+    Command(CommandKind),
+    Operator(Operator),
+    Keyword(&'static str),
+    For(String, Option<Vec<Word>>),
+    Case(Word),
+    Function(String),
+}
+
+const OPERATORS: &[(&str, Operator)] = &[
+    ("&&", Operator::And),
+    ("||", Operator::Or),
+    ("|&", Operator::Pipe),
+    ("|", Operator::Pipe),
+    (";", Operator::End),
+    ("&", Operator::Background),
+];
+const REDIRECTS: &[&str] = &[
+    "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">",
+];
+const KEYWORDS: &[&str] = &[
+    "if", "then", "elif", "else", "fi", "while", "until", "for", "select", "do", "done", "case",
+    "esac", "function", "time", "{", "}", "!", "[[",
+];
+
+struct Lexer<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    enclosed: bool,
+    tokens: Vec<Token>,
+    /// The keyword that each open compound command is waiting for.
+    closers: Vec<&'static str>,
+    /// Each with the numbers of its token and its redirect.
+    heredocs: Vec<(Heredoc, usize, usize)>,
+    negated: bool,
+    after_command: bool,
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, enclosed: bool) -> Result<Vec<Token>, ParseError> {
+    let mut lexer = Lexer {
+        reader,
+        enclosed,
+        tokens: Vec::new(),
+        closers: Vec::new(),
+        heredocs: Vec::new(),
+        negated: false,
+        after_command: false,
+    };
+    loop {
+        lexer.reader.skip_blanks();
+        let may_end = lexer.closers.is_empty();
+        match lexer.reader.peek() {
+            None if may_end && !enclosed => return Ok(lexer.tokens),
+            None => return Err(ParseError::Unclosed("bracket or block")),
+            Some(_) if may_end && enclosed && lexer.reader.eat(")") => return Ok(lexer.tokens),
+            Some(_) => lexer.token()?,
+        }
+    }
+}
+
+impl Lexer<'_, '_> {
+    fn push(&mut self, kind: TokenKind, redirects: Vec<Redirect>) {
+        self.after_command = matches!(kind, TokenKind::Command(_));
+        self.tokens.push(Token {
+            kind,
+            negated: mem::take(&mut self.negated),
+            redirects,
+        });
+    }
+
+    fn end_command(&mut self) {
+        if self.after_command {
+            self.push(TokenKind::Operator(Operator::End), Vec::new());
+        }
+    }
+
+    fn token(&mut self) -> Result<(), ParseError> {
+        if self.reader.eat("\n") {
+            self.end_command();
+            return self.heredoc_bodies();
+        }
+        if self.reader.eat_any(&[";;&", ";;", ";&"]).is_some() {
+            self.divide(";;");
+            return self.case_pattern();
+        }
+        if !self.reader.rest().starts_with("&>")
+            && let Some((_, operator)) = OPERATORS.iter().find(|(text, _)| self.reader.eat(text))
+        {
+            self.push(TokenKind::Operator(*operator), Vec::new());
+            return Ok(());
+        }
+        if let Some(sum) = self.arithmetic()? {
+            return self.test(vec![sum]);
+        }
+        let keyword = self.reader.eat_any(&["(", ")"]);
+        match keyword.or_else(|| self.eat_keyword(KEYWORDS)) {
+            Some(keyword) => self.keyword(keyword),
+            None => self.simple(),
+        }
+    }
+
+    fn eat_keyword(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
+        let word = self.reader.rest().split(ends_word).next()?;
+        let keyword = keywords.iter().find(|keyword| **keyword == word)?;
+        self.reader.at += word.len();
+        Some(keyword)
+    }
+
+    fn keyword(&mut self, keyword: &'static str) -> Result<(), ParseError> {
+        self.reader.skip_blanks();
+        match keyword {
+            "!" => self.negated ^= true,
+            "time" => drop(self.eat_keyword(&["-p"])),
+            "(" => self.open(TokenKind::Keyword(keyword), ")")?,
+            "{" => self.open(TokenKind::Keyword(keyword), "}")?,
+            "if" => self.open(TokenKind::Keyword(keyword), "fi")?,
+            "while" | "until" => self.open(TokenKind::Keyword(keyword), "done")?,
+            "for" | "select" => self.for_header()?,
+            "case" => self.case_header()?,
+            "[[" => self.conditional()?,
+            "function" => {
+                let name = self.reader.word()?;
+                self.eat_empty_brackets();
+                self.function(&name)?;
+            }
+            "then" | "elif" | "else" | "do" => self.divide(keyword),
+            _ => self.close(keyword)?,
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, kind: TokenKind, closer: &'static str) -> Result<(), ParseError> {
+        self.push(kind, Vec::new());
+        self.closers.push(closer);
+        self.reader.descend()
+    }
+
+    fn divide(&mut self, keyword: &'static str) {
+        self.end_command();
+        self.push(TokenKind::Keyword(keyword), Vec::new());
+    }
+
+    fn close(&mut self, keyword: &'static str) -> Result<(), ParseError> {
+        if self.closers.pop() != Some(keyword) {
+            return Err(ParseError::Syntax);
+        }
+        self.reader.depth -= 1;
+        self.end_command();
+        self.push_with_redirects(TokenKind::Keyword(keyword))
+    }
+
+    fn push_with_redirects(&mut self, kind: TokenKind) -> Result<(), ParseError> {
+        let mut redirects = Vec::new();
+        while self.redirect(&mut redirects)? {}
+        self.push(kind, redirects);
+        self.after_command = true;
+        Ok(())
+    }
+
+    fn test(&mut self, words: Vec<Word>) -> Result<(), ParseError> {
+        self.push_with_redirects(TokenKind::Command(CommandKind::Test(words)))
+    }
+
+    fn arithmetic(&mut self) -> Result<Option<Word>, ParseError> {
+        let start = self.reader.at;
+        let parts = self.reader.arithmetic("((")?;
+        let range = start..self.reader.at;
+        Ok(parts.map(|parts| Word { range, parts }))
+    }
+
+    fn conditional(&mut self) -> Result<(), ParseError> {
+        let mut words = Vec::new();
+        while self.eat_keyword(&["]]"]).is_none() {
+            if self.reader.at_word() {
+                words.push(self.reader.word()?);
+            } else if self.reader.take_char().is_empty() {
+                return Err(ParseError::Unclosed("`[[`"));
+            }
+        }
+        self.test(words)
+    }
+
+    fn for_header(&mut self) -> Result<(), ParseError> {
+        let (mut variable, mut items) = (String::new(), self.arithmetic()?.map(|sum| vec![sum]));
+        if items.is_none() {
+            variable.push_str(self.reader.take_while(in_name));
+            self.reader.skip_lines();
+        }
+        if self.eat_keyword(&["in"]).is_some() {
+            let words = items.insert(Vec::new());
+            self.reader.skip_blanks();
+            while self.reader.at_word() {
+                words.push(self.reader.word()?);
+                self.reader.skip_blanks();
+            }
+        }
+        self.reader.skip_blanks();
+        self.reader.eat(";");
+        self.open(TokenKind::For(variable, items), "done")
+    }
+
+    fn case_header(&mut self) -> Result<(), ParseError> {
+        let subject = self.reader.word()?;
+        self.reader.skip_lines();
+        self.eat_keyword(&["in"]).ok_or(ParseError::Syntax)?;
+        self.open(TokenKind::Case(subject), "esac")?;
+        self.case_pattern()
+    }
+
+    fn case_pattern(&mut self) -> Result<(), ParseError> {
+        self.reader.skip_blanks();
+        if self.reader.eat("\n") {
+            self.heredoc_bodies()?;
+            self.reader.skip_lines();
+        }
+        if let Some(keyword) = self.eat_keyword(&["esac"]) {
+            return self.close(keyword);
+        }
+        self.reader.eat("(");
+        self.reader.balanced(&mut Vec::new(), '(', ')')?;
+        self.push(TokenKind::Keyword("pattern)"), Vec::new());
+        Ok(())
+    }
+
+    fn eat_empty_brackets(&mut self) -> bool {
+        let inside = self.reader.rest().trim_start().strip_prefix('(');
+        let after = inside.and_then(|inside| inside.trim_start().strip_prefix(')'));
+        if let Some(after) = after {
+            self.reader.at = self.reader.source.len() - after.len();
+        }
+        after.is_some()
+    }
+
+    fn function(&mut self, name: &Word) -> Result<(), ParseError> {
+        let name = name.literal().ok_or(ParseError::Syntax)?;
+        self.push(TokenKind::Function(name), Vec::new());
+        Ok(())
+    }
+
+    fn simple(&mut self) -> Result<(), ParseError> {
+        let (mut simple, mut redirects) = (Simple::default(), Vec::new());
+        loop {
+            if self.redirect(&mut redirects)? {
+            } else if !self.reader.at_word() {
+                break;
+            } else if simple.words.is_empty()
+                && let Some(assignment) = self.assignment()?
+            {
+                simple.assignments.push(assignment);
+            } else {
+                simple.words.push(self.reader.word()?);
+            }
+        }
+        if let [name] = simple.words.as_slice()
+            && self.eat_empty_brackets()
+        {
+            return self.function(name);
+        }
+        self.push(TokenKind::Command(CommandKind::Simple(simple)), redirects);
+        Ok(())
+    }
+
+    fn assignment(&mut self) -> Result<Option<Assignment>, ParseError> {
+        let start = self.reader.at;
+        let name = self.reader.take_while(in_name).to_owned();
+        let indexed = self.reader.eat("[");
+        if indexed {
+            self.reader.take_while(|c| c != ']' && !ends_word(c));
+            self.reader.eat("]");
+        }
+        let operator = self.reader.eat_any(&["=", "+="]);
+        if operator.is_none() || !name.starts_with(|c: char| !c.is_ascii_digit()) {
+            self.reader.at = start;
+            return Ok(None);
+        }
+        Ok(Some(Assignment {
+            name,
+            appends: indexed || operator == Some("+="),
+            value: self.reader.word()?,
+        }))
+    }
+
+    /// Skips blanks, and reads a redirect if one follows.
+    fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> Result<bool, ParseError> {
+        self.reader.skip_blanks();
+        let start = self.reader.at;
+        let descriptor = self.reader.take_while(|c| c.is_ascii_digit()).parse().ok();
+        let operator = (!self.reader.at_word()).then(|| self.reader.eat_any(REDIRECTS));
+        let Some(operator) = operator.flatten() else {
+            self.reader.at = start;
+            return Ok(false);
+        };
+        self.reader.skip_blanks();
+        let target = self.reader.word()?;
+        let written = &self.reader.source[target.range.clone()];
+        let names_file = !written.starts_with(|c: char| c.is_ascii_digit() || "-$\"".contains(c));
+        let kind = match operator {
+            _ if written.is_empty() => return Err(ParseError::Syntax),
+            "<<<" => RedirectKind::Text,
+            "<<" | "<<-" => {
+                let heredoc = Heredoc::new(written, operator == "<<-");
+                self.heredocs
+                    .push((heredoc, self.tokens.len(), redirects.len()));
+                RedirectKind::Text
+            }
+            "<" | "<>" => RedirectKind::Read,
+            ">>" | "&>>" => RedirectKind::Append,
+            ">&" if names_file => RedirectKind::Write,
+            "<&" | ">&" => RedirectKind::Duplicate,
+            _ => RedirectKind::Write,
+        };
+        redirects.push(Redirect {
+            descriptor,
+            kind,
+            target,
+        });
+        Ok(true)
+    }
+
+    fn heredoc_bodies(&mut self) -> Result<(), ParseError> {
+        for (heredoc, token, redirect) in mem::take(&mut self.heredocs) {
+            let body = heredoc.body(self.reader, self.enclosed)?;
+            let redirects = self.tokens.get_mut(token).map(|token| &mut token.redirects);
+            let owner = redirects.and_then(|redirects| redirects.get_mut(redirect));
+            owner.ok_or(ParseError::Syntax)?.target = body;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! The syntax tree.
+
+use std::ops::Range;
+
+/// Lists that run one after another: they are parted by `;`, `&` or a line end.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Script {
+    pub lists: Vec<List>,
+}
+
+/// Pipelines joined by `&&` and `||`.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct List {
+    pub pipelines: Vec<Pipeline>,
+    /// It ends in `&`.
+    pub background: bool,
+}
+
+/// One command, or several joined by `|`.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Pipeline {
+    pub joint: Joint,
+    /// It begins with `!`.
+    pub negated: bool,
+    pub commands: Vec<Command>,
+}
+
+/// What stands before a pipeline in its list.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Joint {
+    #[default]
+    First,
+    And,
+    Or,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Command {
+    pub kind: CommandKind,
+    pub redirects: Vec<Redirect>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum CommandKind {
+    Simple(Simple),
+    /// `[[ ... ]]` or `(( ... ))`, with the words inside.
+    Test(Vec<Word>),
+    Subshell(Script),
+    Group(Script),
+    /// Each condition with its body, and the `else` part, which may be empty.
+    If {
+        branches: Vec<(Script, Script)>,
+        otherwise: Script,
+    },
+    /// `while` or `until`.
+    While {
+        condition: Script,
+        body: Script,
+    },
+    /// `for` or `select`. With no `in` there are no items; an arithmetic loop has no variable.
+    For {
+        variable: String,
+        items: Option<Vec<Word>>,
+        body: Script,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<Script>,
+    },
+    Function {
+        name: String,
+        body: Box<Command>,
+    },
+}
+
+/// `NAME=value program argument...`; either part may be missing.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Simple {
+    pub assignments: Vec<Assignment>,
+    pub words: Vec<Word>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Assignment {
+    pub name: String,
+    /// `+=`.
+    pub appends: bool,
+    pub value: Word,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Redirect {
+    /// The number before the operator.
+    pub descriptor: Option<u32>,
+    pub kind: RedirectKind,
+    pub target: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RedirectKind {
+    /// `<` and `<>`.
+    Read,
+    /// `>`, `>|` and `&>`.
+    Write,
+    /// `>>` and `&>>`.
+    Append,
+    /// `2>&1` and the like.
+    Duplicate,
+    /// A heredoc or a here-string: the target is the input itself.
+    Text,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Word {
+    /// Where it stands in the source, in bytes, quotes included.
+    pub range: Range<usize>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Part {
+    /// Text without its quotes and escapes. Unquoted, it may hold globs, braces and `~`.
+    Text { text: String, quoted: bool },
+    /// `$name` or `${name...}`.
+    Parameter {
+        name: String,
+        modifier: Option<Modifier>,
+        quoted: bool,
+    },
+    /// `$(...)` or backquotes.
+    Substitution { script: Script, quoted: bool },
+    /// `<(...)` or `>(...)`.
+    Process(Script),
+    /// `$((...))`, with the expansions inside it.
+    Arithmetic(Vec<Part>),
+    /// The `(a b)` of an array's assignment.
+    Array(Vec<Word>),
+}
+
+/// What follows the name in `${name:-operand}`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Modifier {
+    /// Such as `:-` or `%%`; `[` for a subscript, and empty for any form that has no name here.
+    pub operator: &'static str,
+    pub operand: Vec<Part>,
+}
+
+impl Word {
+    /// The word's text, if it holds no expansion. Globs, braces and `~` stay as written.
+    pub(crate) fn literal(&self) -> Option<String> {
+        let text = self.parts.iter().map(|part| match part {
+            Part::Text { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        text.collect()
+    }
+
+    /// The word's text, if it has no quote, escape or expansion.
+    pub(crate) fn bare(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part::Text { text, quoted }] if !quoted => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl From<CommandKind> for Command {
+    fn from(kind: CommandKind) -> Self {
+        let redirects = Vec::new();
+        Self { kind, redirects }
+    }
+}
+
+impl Script {
+    /// Every simple command in the order written, less those inside words, such as `$(...)`.
+    pub(crate) fn simple_commands(&self) -> Vec<&Simple> {
+        let pipelines = self.lists.iter().flat_map(|list| &list.pipelines);
+        let commands = pipelines.flat_map(|pipeline| &pipeline.commands);
+        commands.flat_map(Command::simple_commands).collect()
+    }
+}
+
+impl Command {
+    fn simple_commands(&self) -> Vec<&Simple> {
+        let scripts = match &self.kind {
+            CommandKind::Simple(simple) => return vec![simple],
+            CommandKind::Function { body, .. } => return body.simple_commands(),
+            CommandKind::Test(_) => Vec::new(),
+            CommandKind::Subshell(body)
+            | CommandKind::Group(body)
+            | CommandKind::For { body, .. } => vec![body],
+            CommandKind::While { condition, body } => vec![condition, body],
+            CommandKind::Case { arms, .. } => arms.iter().collect(),
+            CommandKind::If {
+                branches,
+                otherwise,
+            } => {
+                let parts = branches.iter().flat_map(|(test, body)| [test, body]);
+                parts.chain([otherwise]).collect()
+            }
+        };
+        let nested = scripts.into_iter().flat_map(Script::simple_commands);
+        nested.collect()
+    }
+}
+
+/// Adds text to a word, joining it to the text before it where the quoting is the same.
+pub(crate) fn push_text(parts: &mut Vec<Part>, more: &str, is_quoted: bool) {
+    match parts.last_mut() {
+        Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
+        _ => parts.push(Part::Text {
+            text: more.to_owned(),
+            quoted: is_quoted,
+        }),
+    }
+}
