@@ -1,0 +1,106 @@
+//! Spending a budget of characters on the lines that say the most.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::kind::Kind;
+use super::scan::{Line, Scan};
+
+const GAP: &str = "…\n";
+/// Lines worth less than this only fill the digest of a log in which no fault was found.
+const WORTH_BESIDE_FAULTS: usize = 20;
+
+pub(super) fn digest(scan: &Scan, budget: usize) -> String {
+    let mut lines: Vec<&Line> = scan.kept.iter().chain(&scan.tail).collect();
+    lines.sort_by_key(|line| (line.number, line.distance.unwrap_or(usize::MAX)));
+    lines.dedup_by_key(|line| line.number);
+    let size: usize = lines.iter().map(|line| line.text.chars().count() + 1).sum();
+    if lines.len() < scan.total || size > budget {
+        lines = best(scan, &lines, budget);
+    }
+    let mut text = String::new();
+    let mut next = 0;
+    for line in lines {
+        if line.number > next {
+            text.push_str(GAP);
+        }
+        text.extend([line.text.as_str(), "\n"]);
+        next = line.number + 1;
+    }
+    text.trim_end().to_owned()
+}
+
+fn best<'a>(scan: &Scan, lines: &[&'a Line], budget: usize) -> Vec<&'a Line> {
+    let mut ranked = rank(scan, lines);
+    ranked.sort_by_key(|(worth, line)| (Reverse(*worth), line.number));
+    let has_fault = lines.iter().any(|line| line.distance.is_some());
+    let mut chosen = BTreeMap::new();
+    let mut left = budget;
+    for (worth, line) in ranked {
+        let cost = line.text.chars().count() + 1 + GAP.chars().count();
+        if cost <= left && (worth >= WORTH_BESIDE_FAULTS || !has_fault) {
+            left -= cost;
+            chosen.insert(line.number, line);
+        }
+    }
+    chosen.into_values().collect()
+}
+
+/// Each line's worth. It falls with every earlier line of its kind, so that the first failures are
+/// shown whole and the later ones by name.
+fn rank<'a>(scan: &Scan, lines: &[&'a Line]) -> Vec<(usize, &'a Line)> {
+    let mut texts = HashSet::new();
+    let mut earlier_of_kind = HashMap::new();
+    let mut earlier_of_shape = HashMap::new();
+    let mut ranked = Vec::new();
+    for &line in lines {
+        let repeats = scan.shapes.get(&line.shape).map_or(1, |(_, seen)| *seen);
+        let is_detail = line.in_report && line.kind == Kind::Comparison;
+        if !texts.insert((line.text.trim(), line.distance.is_some())) && !is_detail {
+            continue;
+        }
+        let alike: &mut usize = earlier_of_shape.entry(line.shape).or_default();
+        let class = (line.kind, line.in_report, line.distance.is_some());
+        let earlier: &mut usize = earlier_of_kind.entry(class).or_default();
+        let is_chatter = repeats > 5 && *alike > 1 && line.kind != Kind::Failure && !is_detail;
+        let worth = if is_chatter {
+            worth(line, *earlier, repeats) / 3
+        } else {
+            *earlier += 1;
+            worth(line, *earlier - 1, repeats)
+        };
+        *alike += 1;
+        ranked.push((worth.max(worth_of_place(line, scan.total)), line));
+    }
+    ranked
+}
+
+fn worth(line: &Line, earlier: usize, repeats: u32) -> usize {
+    let falling =
+        |from: usize, step: usize, floor: usize| from.saturating_sub(step * earlier).max(floor);
+    match (line.kind, line.distance) {
+        (Kind::Failure, _) => falling(100, 2, 56),
+        (Kind::Tally, _) => falling(90, 8, 30),
+        (Kind::Error, _) if line.in_report => falling(94, 3, 45),
+        (Kind::Error, _) => falling(88, 3, 42),
+        (Kind::Comparison, Some(distance)) => falling(92, 1, 50) - distance / 4,
+        (Kind::Location, Some(distance)) => falling(84, 3, 40) - distance / 2,
+        (Kind::Mention, Some(distance)) => falling(70, 2, 45) - distance,
+        (Kind::Plain, Some(distance)) => falling(68, 1, 44).saturating_sub(2 * distance),
+        (Kind::Comparison | Kind::Mention, None) if repeats < 4 => falling(54, 2, 15),
+        (Kind::Location, None) if repeats < 4 => falling(30, 2, 12),
+        (Kind::Plain, None) if repeats == 1 => 10,
+        (Kind::Aside, _) => 5,
+        _ => 0,
+    }
+}
+
+/// The start says what ran, and the end how it went.
+fn worth_of_place(line: &Line, total: usize) -> usize {
+    match (line.number, total - 1 - line.number) {
+        (_, 0) => 65,
+        (0, _) | (_, 1..=2) => 40,
+        (1..=4, _) | (_, 3..=12) => 11,
+        (_, from_end) => 9_usize.saturating_sub(from_end / 8),
+    }
+}

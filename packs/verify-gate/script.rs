@@ -1,0 +1,128 @@
+//! Splitting a check into the steps that must each pass.
+
+use serde::{Deserialize, Serialize};
+use tree_sitter::Parser;
+
+/// How many lines one `if`, loop, quote or here-document may span.
+const MAX_STEP_LINES: usize = 100;
+
+/// One line of a check, with the lines that continue it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Step {
+    /// From 1.
+    pub line: usize,
+    pub command: String,
+    /// It only prepares the shell (`cd`, `export`, `source`), and so holds for the steps after it.
+    pub is_setup: bool,
+}
+
+pub(super) fn normalise(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}');
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub(super) fn is_command(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with('#')
+}
+
+pub(super) fn steps(script: &str) -> Vec<Step> {
+    let mut parser = Parser::new();
+    parser
+        .set_language(&tree_sitter_bash::LANGUAGE.into())
+        .expect("the grammar fits the parser");
+    let lines: Vec<&str> = script.lines().collect();
+    let mut steps = Vec::new();
+    let mut at = 0;
+    while at < lines.len() {
+        if !is_command(lines[at]) {
+            at += 1;
+            continue;
+        }
+        let ends = at + 1..=lines.len().min(at + MAX_STEP_LINES);
+        let whole = ends.into_iter().find_map(|end| {
+            let is_setup = parse_whole(&mut parser, &lines[at..end].join("\n"))?;
+            Some((end, is_setup))
+        });
+        // A line that nothing completes goes to bash as it is, which says what is wrong with it.
+        let (end, is_setup) = whole.unwrap_or((at + 1, false));
+        steps.push(Step {
+            line: at + 1,
+            command: lines[at..end].join("\n").trim().to_owned(),
+            is_setup,
+        });
+        at = end;
+    }
+    steps
+}
+
+/// `None` if the text needs more lines, and otherwise whether it is mere setup.
+fn parse_whole(parser: &mut Parser, text: &str) -> Option<bool> {
+    let tree = parser.parse(format!("{text}\n"), None)?;
+    let root = tree.root_node();
+    let mut cursor = root.walk();
+    let mut parts = root.named_children(&mut cursor).collect::<Vec<_>>();
+    let ends_in_comment = parts.last().is_some_and(|part| part.kind() == "comment");
+    if root.has_error() || (text.ends_with('\\') && !ends_in_comment) {
+        return None;
+    }
+    parts.retain(|part| part.kind() != "comment");
+    Some(parts.iter().all(|part| match part.kind() {
+        "variable_assignment"
+        | "variable_assignments"
+        | "declaration_command"
+        | "unset_command"
+        | "function_definition" => true,
+        "command" => {
+            let program = text[part.start_byte()..].split_whitespace().next();
+            matches!(program, Some("cd" | "source" | "." | "set" | "shopt"))
+        }
+        _ => false,
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn outline(script: &str) -> Vec<(usize, bool)> {
+        let steps = steps(&normalise(script));
+        steps.iter().map(|s| (s.line, s.is_setup)).collect()
+    }
+
+    #[test]
+    fn a_step_spans_the_lines_that_continue_it() {
+        let script =
+            "\u{feff}# c\r\na \\\r\n b\r\nif x; then\n y\nfi\nc &&\n d\ncat <<E\n# t\nE\nz";
+        let lines: Vec<_> = outline(script).iter().map(|step| step.0).collect();
+        assert_eq!(lines, [2, 4, 7, 9, 12]);
+    }
+
+    #[test]
+    fn only_a_line_that_does_nothing_else_is_setup() {
+        let script = "cd web\nexport A=1 # why\ncd api && make\nA=1 make\n. env.sh";
+        let setup: Vec<_> = outline(script).iter().map(|step| step.1).collect();
+        assert_eq!(setup, [true, true, false, false, true]);
+    }
+
+    #[test]
+    fn a_broken_line_does_not_swallow_the_rest() {
+        assert_eq!(outline("echo 'open\nmake"), [(1, false), (2, false)]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(4), failure_persistence: None, cases: 200, ..Default::default()
+        })]
+
+        #[test]
+        fn no_command_is_lost(script in "[a-cé '\"#&|(){}\\\\\n]{0,40}") {
+            let steps = steps(&script);
+            for line in script.lines().filter(|line| is_command(line)) {
+                prop_assert!(steps.iter().any(|step| step.command.contains(line.trim())));
+            }
+        }
+    }
+}
