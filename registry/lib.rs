@@ -1,13 +1,30 @@
 //! Pack and index formats, signatures, the client, the store and publishing.
 
+mod client;
 mod digest;
+mod disk;
+mod document;
 mod error;
+mod index;
+mod layout;
+mod license;
 mod name;
 mod pack;
-mod pack_manifest;
+mod publish;
+mod signature;
+mod store;
 
+pub use client::{Client, Progress, RegistryUrl};
 pub use digest::Digest;
 pub use error::Error;
+pub use index::{Index, Release};
+pub use license::{License, LicenseKey, Refusal};
 pub use name::PackName;
-pub use pack::{Pack, PackFile};
-pub use pack_manifest::{Hook, PackManifest, Run};
+pub use pack::{Hook, Pack, PackFile, PackManifest, Run};
+pub use publish::{KeyDir, KeyRole, Publisher};
+pub use signature::PublicKey;
+pub use store::{Store, StoredPack};
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+const MIB: u64 = 1 << 20;

@@ -2,13 +2,35 @@
 
 use std::process::ExitCode;
 
+use super::login::describe;
 use crate::app::App;
+use crate::output::{self, failure};
+use crate::registries::{LICENSE_VARIABLE, Registries};
 
+/// Ask a registry whether your licence is in force, and when it ends
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The registry, if it is not the default
+    #[arg(long, value_name = "NAME")]
+    registry: Option<String>,
+}
 
 impl Args {
-    pub fn run(self, _app: &App) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let registries = Registries::load(&app.home)?;
+        let registry = registries.chosen(self.registry.as_deref())?;
+        let name = &registry.name;
+        if registry.license_key(&app.home)?.is_none() {
+            return Err(failure(
+                format!("you are not logged in to {name}"),
+                format!("run `hookpack login --registry {name}`"),
+            ));
+        }
+        let license = describe(&registry.client(&app.home, false)?.license()?);
+        output::line(format_args!("{name} ({}): {license}", registry.url));
+        if registry.uses_license_variable() {
+            output::line(format_args!("The key comes from {LICENSE_VARIABLE}."));
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }

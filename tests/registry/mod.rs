@@ -1,1 +1,3 @@
-//! End to end: registry.
+//! Publishing, and reading what was published.
+
+pub mod fixture;

@@ -1,0 +1,104 @@
+//! `pack.toml`.
+
+use std::collections::BTreeMap;
+
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+
+use crate::document::Format;
+use crate::{Error, PackName, Result};
+
+pub(super) const FILE: &str = "pack.toml";
+
+/// It is repeated in the index for every release.
+const MAX_DESCRIPTION: usize = 1000;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PackManifest {
+    #[serde(default, rename = "format")]
+    _format: Format,
+    pub name: PackName,
+    pub version: Version,
+    pub description: String,
+    /// The hookpack versions that can run it.
+    pub requires: Option<VersionReq>,
+    /// Globs for files in the pack's folder that are not published.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// Absent from a pack that only places files.
+    pub run: Option<Run>,
+    #[serde(default)]
+    pub hooks: Vec<Hook>,
+    /// Each setting with its default.
+    #[serde(default)]
+    pub config: toml::Table,
+    /// Each path under `.claude/`, with the file or folder of the pack that is placed there.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    #[serde(default)]
+    pub dependencies: BTreeMap<PackName, VersionReq>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Run {
+    /// A program and its arguments.
+    Command(Vec<String>),
+    /// Code in the hookpack binary, by its pack's name.
+    Builtin(PackName),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Hook {
+    pub event: String,
+    pub matcher: Option<String>,
+    /// Seconds.
+    pub timeout: Option<u64>,
+}
+
+impl PackManifest {
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        /// Read first, so that a later format is named as such and not by its first new key.
+        #[derive(Deserialize)]
+        struct Header {
+            #[serde(default, rename = "format")]
+            _format: Format,
+        }
+
+        let manifest: Self = toml::from_slice(bytes).map_err(|error| {
+            let error = toml::from_slice::<Header>(bytes).err().unwrap_or(error);
+            Error::new(error.to_string().trim_end()).within(FILE)
+        })?;
+        match manifest.fault() {
+            Some(fault) => Err(Error::new(fault).within(FILE)),
+            None => Ok(manifest),
+        }
+    }
+
+    fn fault(&self) -> Option<String> {
+        Some(match &self.run {
+            None if !self.hooks.is_empty() => {
+                "it has [[hooks]] but no [run]; add `command = [...]` under [run]".to_owned()
+            }
+            Some(Run::Command(words)) if words.first().is_none_or(String::is_empty) => {
+                "the [run] command is empty; name the program to run".to_owned()
+            }
+            _ if self.hooks.iter().any(|hook| hook.timeout == Some(0)) => {
+                "a hook's timeout is 0; give it in seconds, or leave it out".to_owned()
+            }
+            _ if self.dependencies.contains_key(&self.name) => {
+                format!("{} depends on itself", self.name)
+            }
+            _ if self.description.chars().count() > MAX_DESCRIPTION => {
+                format!(
+                    "the description is over {MAX_DESCRIPTION} characters; move the rest to README.md"
+                )
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Writing to a published folder, in an order that keeps it valid at every moment.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::keys::Signer;
+use crate::disk::{self, Access};
+use crate::document::Document;
+use crate::layout::{self, Series};
+use crate::{Error, Result};
+
+/// Long past any cache's hold on a signature that names it.
+const KEEP_OLD_INDEXES: Duration = Duration::from_hours(30 * 24);
+
+/// A registry's folder, locked against other writers.
+pub(super) struct Folder {
+    pub(super) path: PathBuf,
+    _lock: File,
+}
+
+/// A document that is on disk, but that nothing points to yet.
+#[must_use]
+pub(super) struct Staged {
+    series: Series,
+    signature: Vec<u8>,
+}
+
+impl Folder {
+    pub(super) fn lock(path: &Path) -> Result<Self> {
+        Ok(Self {
+            _lock: Access::Public.lock(path)?,
+            path: path.to_owned(),
+        })
+    }
+
+    fn documents(&self, series: Series) -> impl Iterator<Item = (u64, fs::DirEntry)> {
+        let entries = fs::read_dir(self.path.join(series.folder()));
+        entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(move |entry| {
+                let path = format!("{}/{}", series.folder(), entry.file_name().to_str()?);
+                Some((series.serial_in(&path)?, entry))
+            })
+    }
+
+    /// Above any that a killed run left behind, since a cache may hold that file for good.
+    pub(super) fn next_serial(&self, series: Series) -> u64 {
+        let highest = self.documents(series).map(|(serial, _)| serial).max();
+        highest.unwrap_or(0).saturating_add(1)
+    }
+
+    pub(super) fn write_signed(&self, path: &str, bytes: &[u8], signer: &Signer) -> Result<()> {
+        let signature = signer.sign(path, bytes)?;
+        Access::Public.write_durably(&self.path.join(path), bytes)?;
+        Access::Public.write_durably(&self.path.join(layout::signature_path(path)), &signature)
+    }
+
+    pub(super) fn stage<D: Document>(&self, document: &D, signer: &Signer) -> Result<Staged> {
+        let path = D::SERIES.path(document.serial());
+        let bytes = serde_json::to_vec(document).map_err(Error::cannot("write", path.as_ref()))?;
+        if bytes.len() as u64 > D::LIMIT {
+            let (noun, limit) = (D::SERIES.noun(), disk::size_in_words(D::LIMIT));
+            return Err(Error::new(format!(
+                "the {noun} would pass its limit of {limit}"
+            )));
+        }
+        Access::Public.write_durably(&self.path.join(&path), &bytes)?;
+        Ok(Staged {
+            series: D::SERIES,
+            signature: signer.sign(&path, &bytes)?,
+        })
+    }
+
+    /// The one rename that makes a change take effect.
+    pub(super) fn commit(&self, staged: &Staged) -> Result<()> {
+        let path = self.path.join(staged.series.signature_path());
+        // Web servers make an ETag from the size and the time in whole seconds, so two commits
+        // within a second would look the same to them.
+        let previous = fs::metadata(&path).and_then(|metadata| metadata.modified());
+        let now = SystemTime::now();
+        let time = previous.map_or(now, |previous| now.max(previous + Duration::from_secs(1)));
+        Access::Public.write_with(&path, &staged.signature, |file| {
+            file.set_modified(time)?;
+            file.sync_all()
+        })
+    }
+
+    /// Removes old indexes, as far as it can, except those from `keep_from` on.
+    pub(super) fn prune(&self, keep_from: u64) {
+        for (serial, entry) in self.documents(Series::Index) {
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            if serial < keep_from && age().is_some_and(|age| age > KEEP_OLD_INDEXES) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
