@@ -1,14 +1,77 @@
 //! `hookpack evidence`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::app::App;
+use hookpack_packs::evidence_gate::{self, CriterionReport, FileReport, ProofKind};
+use hookpack_packs::text::clip;
 
+use crate::app::App;
+use crate::output::{self, BAD, DOUBTFUL, GOOD, QUIET};
+
+/// Judge checklists as evidence-gate would, and exit 1 on an unproven claim
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Checklists to judge [default: those that evidence-gate watches]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
-    pub fn run(self, _app: &App) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let paths: Vec<PathBuf> = self.files.iter().map(|file| app.cwd.join(file)).collect();
+        let report = evidence_gate::report(&app.pack_context("evidence-gate")?, &paths)?;
+        if self.json {
+            output::json(&report)?;
+        } else if report.files.is_empty() {
+            output::line(
+                "No checklist found. Name one, or list yours in the setting evidence-gate.files.",
+            );
+        } else {
+            report.files.iter().for_each(print_file);
+        }
+        Ok(ExitCode::from(u8::from(!report.ok)))
+    }
+}
+
+fn print_file(file: &FileReport) {
+    let claimed = file.criteria.iter().filter(|it| it.claimed).count();
+    let unproven = file.criteria.iter().filter_map(|it| it.problem).count();
+    let (style, summary) = match (claimed, unproven) {
+        (0, _) => (QUIET, "no criterion is claimed as done".to_owned()),
+        (_, 0) => (GOOD, format!("{claimed} claimed as done, all proven")),
+        _ => (
+            BAD,
+            format!("{claimed} claimed as done, {unproven} unproven"),
+        ),
+    };
+    output::status(style, &format!("{}:", file.path), summary);
+    file.criteria.iter().for_each(print_criterion);
+}
+
+fn print_criterion(criterion: &CriterionReport) {
+    let (style, label) = match (criterion.problem, criterion.proof) {
+        (Some(problem), _) => (BAD, problem),
+        (_, ProofKind::Evidence) => (GOOD, "proven"),
+        (_, ProofKind::Children) => (GOOD, "proven by its items"),
+        (_, ProofKind::Waived) => (DOUBTFUL, "waived"),
+        (_, ProofKind::NoEvidence) => (QUIET, "no evidence yet"),
+        _ => (QUIET, "open"),
+    };
+    let label = format!("  line {}: {label}", criterion.line);
+    output::status(style, &label, format_args!("— {}", criterion.text));
+    if let Some(detail) = &criterion.detail {
+        let is_waiver = criterion.proof == ProofKind::Waived;
+        let name = if is_waiver { "reason" } else { "evidence" };
+        let detail = clip(&detail.replace('\n', " "), 200);
+        output::line(format_args!("      {name}: {detail}"));
+    }
+    for receipt in &criterion.receipts {
+        let when = receipt.at.map(|at| format!(" ({at:.0})"));
+        let (account, when) = (&receipt.account, when.unwrap_or_default());
+        output::line(format_args!("      receipt: {account}{when}"));
     }
 }

@@ -1,18 +1,142 @@
-//! Holds a checklist's claim of done against its evidence
+//! Holds a checklist's claim of done against its evidence, and the evidence against what ran.
+//!
+//! `markdown` turns a file into lines, `reader` and `outline` turn those into a `checklist`, and
+//! `audit` looks up the commands that it cites. `gate` answers events, and `report` answers people.
+
+mod audit;
+mod checklist;
+mod citation;
+mod files;
+mod finding;
+mod gate;
+mod ids;
+mod markdown;
+mod marks;
+mod memory;
+mod message;
+mod outline;
+mod placeholder;
+mod reader;
+mod report;
+mod review;
+mod status;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
 
 use crate::builtin::Pack;
 use crate::context::Context;
-use crate::protocol::{Event, Reply};
+use crate::protocol::{Event, EventKind, Mode, Reply, Tool};
+use crate::receipts::{Act, Exit, Journal, Run, Runner};
+use gate::Gate;
+pub use report::{CriterionReport, FileReport, ProofKind, ReceiptReport, Report, report};
+use review::Review;
+
+const NAME: &str = "evidence-gate";
 
 pub(crate) struct EvidenceGate;
 
-#[derive(serde::Deserialize)]
-pub(crate) struct Config {}
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Config {
+    files: files::Patterns,
+    receipts: Receipts,
+    max_blocks: u32,
+}
+
+/// What comes of a cited command that has no fresh run on record.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Receipts {
+    Off,
+    Warn,
+    Require,
+}
 
 impl Pack for EvidenceGate {
     type Config = Config;
 
-    fn react(_: &Event, _: &Context, _: &Config) -> anyhow::Result<Reply> {
-        anyhow::bail!("this pack is not built yet")
+    fn react(event: &Event, context: &Context, config: &Config) -> anyhow::Result<Reply> {
+        let journal = Journal::of(context, &event.session_id);
+        let gate = Gate {
+            event,
+            state: context.home.session(&event.session_id),
+            review: Review {
+                root: &context.root,
+                config,
+                journal: &journal,
+            },
+        };
+        match &event.kind {
+            EventKind::SessionStart(source) => gate.start(*source),
+            EventKind::Prompt { by_person: true } => gate.prompt(),
+            // In plan mode the agent could not mend the checklist.
+            EventKind::Stop(_) if event.mode != Mode::Plan => gate.stop(),
+            EventKind::AfterTool(call, _) if let Some(path) = call.tool.written_path() => {
+                let path = spelled_from(&context.root, event.cwd.join(path));
+                let inside = path.strip_prefix(&context.root).ok();
+                let checklist = inside.filter(|it| config.files.matches(it));
+                let name = checklist.map(files::name_of);
+                journal.record(Act::Edited { path })?;
+                name.map_or(Ok(Reply::silent()), |name| gate.edited(&name))
+            }
+            _ => {
+                if let Some(run) = finished_run(event, config.receipts) {
+                    journal.record(Act::Ran(run))?;
+                }
+                Ok(Reply::silent())
+            }
+        }
     }
+}
+
+fn finished_run(event: &Event, receipts: Receipts) -> Option<Run> {
+    let Tool::Shell {
+        command,
+        background,
+        ..
+    } = &event.call()?.tool
+    else {
+        return None;
+    };
+    let exit = match &event.kind {
+        EventKind::AfterTool(_, ended)
+            if *background || ended.unfinished || ended.excused_failure =>
+        {
+            Exit::Unknown
+        }
+        EventKind::AfterTool(..) => Exit::Passed,
+        EventKind::ToolFailed(_, failure) if failure.interrupted => Exit::Unknown,
+        EventKind::ToolFailed(_, failure) => Exit::Failed(failure.exit_code),
+        _ => return None,
+    };
+    // Without its text, a run still shows when the agent was last at work.
+    let is_kept = receipts != Receipts::Off && command.len() <= crate::shell::MAX_LENGTH;
+    Some(Run {
+        command: if is_kept {
+            command.clone()
+        } else {
+            String::new()
+        },
+        dir: event.cwd.clone(),
+        exit,
+        by: Runner::Agent,
+    })
+}
+
+/// `path` as it lies beneath `root`, if a link or `..` hides that it does.
+fn spelled_from(root: &Path, path: PathBuf) -> PathBuf {
+    if path.starts_with(root) && !path.iter().any(|part| part == "..") {
+        return path.components().collect();
+    }
+    let respelled = || {
+        let folder = dunce::canonicalize(path.parent()?).ok()?;
+        let inside = folder.strip_prefix(dunce::canonicalize(root).ok()?).ok()?;
+        Some(root.join(inside).join(path.file_name()?))
+    };
+    respelled().unwrap_or(path)
 }

@@ -3,7 +3,6 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use anyhow::Context as _;
 use jiff::Timestamp;
@@ -19,7 +18,7 @@ const FORMAT: u32 = 1;
 const ROTATE_AT: u64 = 4 << 20;
 
 /// How a command line ended, as a whole.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Exit {
     Passed,
@@ -96,6 +95,10 @@ impl<'a> Journal<'a> {
         Ok(session.map(|session| Self::of(context, &session)))
     }
 
+    pub(crate) fn session(&self) -> &str {
+        &self.session
+    }
+
     pub(crate) fn mark_latest(&self) -> anyhow::Result<()> {
         let tree = self.context.home.tree(&self.context.root);
         tree.update(|latest: &mut LatestSession| latest.0 = Some(self.session.clone()))
@@ -145,12 +148,6 @@ impl<'a> Journal<'a> {
             entries.extend(whole.filter(|entry| entry.format.unwrap_or(1) == FORMAT));
         }
         Ok(entries)
-    }
-
-    /// When anything was last recorded, by the clock that stamps files.
-    pub(crate) fn last_written(&self) -> Option<SystemTime> {
-        let modified = |name| fs::metadata(self.path(name)).ok()?.modified().ok();
-        modified(CURRENT).or_else(|| modified(PREVIOUS))
     }
 
     fn path(&self, name: &str) -> PathBuf {

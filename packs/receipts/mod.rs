@@ -1,11 +1,18 @@
 //! What really ran in a session: recorded as it happens, and parsed only when evidence is judged.
 
+mod edits;
+mod invocation;
 mod journal;
+mod ledger;
+mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
 use crate::context::Context;
-pub(crate) use journal::{Act, Exit, Journal, Run, Runner};
+pub(crate) use journal::{Act, Entry, Exit, Journal, Run, Runner};
+pub(crate) use ledger::{Cited, Ledger, Receipt};
 
 /// Notes that verify-gate will run `command` when the agent stops. Call it as each turn opens.
 ///

@@ -1,0 +1,123 @@
+//! Holding the commands that evidence cites against the receipts.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::checklist::Passage;
+use super::citation::{citations, looks_like_command};
+use super::files::{Patterns, name_of};
+use crate::receipts::{Cited, Entry, Exit, Ledger, Receipt, Runner};
+use crate::text::clip;
+
+/// One cited command, and what is on record about it.
+#[derive(Debug, Clone)]
+pub(super) struct Check {
+    pub command: String,
+    pub receipt: Option<Receipt>,
+    claims_success: bool,
+    /// verify-gate runs it whenever the agent stops.
+    announced: bool,
+}
+
+/// A reason to doubt evidence, the gravest last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    Unknown,
+    Stale,
+    NotRun,
+    Contradicted,
+}
+
+impl Check {
+    pub(super) fn doubt(&self) -> Option<Doubt> {
+        let Some(receipt) = &self.receipt else {
+            return Some(Doubt::NotRun);
+        };
+        match receipt.exit {
+            Exit::Failed(_) if self.claims_success => Some(Doubt::Contradicted),
+            // A failure that is cited as one is often meant to date from before the fix.
+            _ if !self.claims_success => None,
+            _ if receipt.outdated_by.is_some() => Some(Doubt::Stale),
+            Exit::Unknown => Some(Doubt::Unknown),
+            _ => None,
+        }
+    }
+
+    /// Whether the run that verify-gate makes at this stop, beside this hook, settles the doubt.
+    pub(super) fn is_left_to_verify_gate(&self) -> bool {
+        let is_retried = |run: &Receipt| run.by == Runner::VerifyGate && run.outdated_by.is_some();
+        let stands = self.doubt() == Some(Doubt::Contradicted)
+            && !self.receipt.as_ref().is_some_and(is_retried);
+        self.announced && !stands
+    }
+
+    /// What is on record, as a sentence.
+    pub(super) fn account(&self) -> String {
+        let command = clip(&self.command, 120);
+        let Some(receipt) = &self.receipt else {
+            return format!("`{command}` has not run in this session");
+        };
+        let what = match (receipt.exit, &receipt.outdated_by) {
+            (Exit::Failed(Some(code)), _) => format!("last failed with exit status {code}"),
+            (Exit::Failed(None), _) => "last failed".to_owned(),
+            (_, Some(path)) => format!("ran before {} was edited", name_of(path)),
+            (Exit::Unknown, _) => "ran, but its own exit status was not seen".to_owned(),
+            (Exit::Passed, _) => "passed".to_owned(),
+        };
+        format!("`{command}` {what}")
+    }
+}
+
+/// The checks in each passage that has any, by the passage's fingerprint.
+#[derive(Default)]
+pub(super) struct Audit(HashMap<u64, Vec<Check>>);
+
+impl Audit {
+    /// `entries` is called only if some passage may cite a command.
+    pub(super) fn new<'a>(
+        passages: impl Iterator<Item = &'a Passage>,
+        entries: impl FnOnce() -> anyhow::Result<Vec<Entry>>,
+        root: &Path,
+        patterns: &Patterns,
+    ) -> anyhow::Result<Self> {
+        let mut cited_in = HashMap::new();
+        for passage in passages {
+            let entry = cited_in.entry(passage.fingerprint);
+            entry.or_insert_with(|| citations(&passage.text));
+        }
+        let mut parsed = HashMap::new();
+        for citation in cited_in.values().flatten() {
+            let entry = parsed.entry(citation.text);
+            entry.or_insert_with(|| Cited::parse(citation.text));
+        }
+        if parsed.is_empty() {
+            return Ok(Self::default());
+        }
+        let entries = entries()?;
+        let is_checklist = |path: &Path| patterns.matches(path);
+        let ledger = Ledger::new(&entries, parsed.values(), root, &is_checklist);
+        let on_record = parsed.iter().filter_map(|(&text, cited)| {
+            let receipt = ledger.receipt(cited);
+            let is_command = receipt.is_some() || looks_like_command(text);
+            is_command.then(|| (text, (receipt, ledger.is_announced(cited))))
+        });
+        let on_record: HashMap<_, _> = on_record.collect();
+        let checks = cited_in.into_iter().map(|(passage, citations)| {
+            let checks = citations.iter().filter_map(|citation| {
+                let (receipt, announced) = on_record.get(citation.text)?.clone();
+                Some(Check {
+                    command: citation.text.to_owned(),
+                    receipt,
+                    claims_success: citation.claims_success,
+                    announced,
+                })
+            });
+            (passage, checks.collect())
+        });
+        Ok(Self(checks.collect()))
+    }
+
+    pub(super) fn checks(&self, passage: &Passage) -> &[Check] {
+        self.0.get(&passage.fingerprint).map_or(&[], Vec::as_slice)
+    }
+}

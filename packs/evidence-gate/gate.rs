@@ -1,0 +1,221 @@
+//! What the gate does at each event.
+
+use std::fs;
+
+use jiff::Timestamp;
+
+use super::checklist::{Checklist, Criterion, fingerprint};
+use super::finding::Finding;
+use super::memory::{FileMemory, Memory};
+use super::review::{Changed, Claims, Review};
+use super::{NAME, files, message};
+use crate::protocol::{Event, Outcome, Reply, StartSource, StateDir};
+use crate::receipts::{Act, Entry, Exit};
+
+pub(super) struct Gate<'a> {
+    pub event: &'a Event,
+    pub review: Review<'a>,
+    pub state: StateDir,
+}
+
+impl Gate<'_> {
+    fn checklists(&self) -> anyhow::Result<Vec<String>> {
+        self.review.config.files.find(self.review.root)
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        // An unreadable file is reported at Stop, where the user sees notices.
+        files::read(&self.review.root.join(name), name).ok()
+    }
+
+    /// Notes what the agent did not write, and teaches it the convention if it will need it.
+    pub(super) fn start(&self, source: StartSource) -> anyhow::Result<Reply> {
+        let names = self.checklists()?;
+        let (mut found, mut unfinished) = (Vec::new(), Vec::new());
+        for name in &names {
+            let Some(text) = self.text(name) else {
+                continue;
+            };
+            let checklist = Checklist::parse(&text);
+            if checklist.criteria.iter().any(|it| it.claim.is_none()) {
+                unfinished.push(name.as_str());
+            }
+            found.push((name.clone(), FileMemory::inherited(&text, &checklist)));
+        }
+        self.state.update(|memory: &mut Memory| {
+            let has_past = memory.started.is_some() || !memory.files.is_empty();
+            if !has_past && source != StartSource::Compacted {
+                memory.started = Some(Timestamp::now());
+                memory.files.extend(found);
+            }
+        })?;
+        if source == StartSource::Resumed {
+            self.review.journal.mark_latest()?;
+        }
+        Ok(match unfinished.as_slice() {
+            [] => Reply::silent(),
+            names => Reply::silent().with_context(message::lesson(names)),
+        })
+    }
+
+    /// What a person wrote between turns is not the agent's claim.
+    pub(super) fn prompt(&self) -> anyhow::Result<Reply> {
+        let names = self.checklists()?;
+        if names.is_empty() {
+            return Ok(Reply::silent());
+        }
+        self.state.update(|memory: &mut Memory| {
+            if !memory.at_fault {
+                memory.files.values_mut().for_each(FileMemory::forgive);
+            }
+            for name in names {
+                if let Some(text) = self.text(&name)
+                    && memory.started.is_some()
+                    && memory.files.get(&name).map(|it| it.seen) != Some(fingerprint(&text))
+                    && self.changed_while_idle(&name)?
+                {
+                    let inherited = FileMemory::inherited(&text, &Checklist::parse(&text));
+                    memory.files.insert(name, inherited);
+                }
+            }
+            Ok(Reply::silent())
+        })?
+    }
+
+    fn changed_while_idle(&self, name: &str) -> anyhow::Result<bool> {
+        let changed = Timestamp::try_from(fs::metadata(self.review.root.join(name))?.modified()?)?;
+        let may_have_done_it = |entry: &Entry| match &entry.act {
+            Act::Announced { .. } => false,
+            // It may still be running.
+            Act::Ran(run) if run.exit == Exit::Unknown && run.command.contains(name) => true,
+            _ => entry.at >= changed,
+        };
+        Ok(!self.review.journal.entries()?.iter().any(may_have_done_it))
+    }
+
+    /// Objects at once to a claim that would be blocked at Stop. It costs no block.
+    pub(super) fn edited(&self, name: &str) -> anyhow::Result<Reply> {
+        self.state.update(|memory: &mut Memory| {
+            let changed = Vec::from_iter(self.review.read(name, memory)?);
+            let claims = Claims::in_all(&changed, memory);
+            let audit = self.review.audit(&claims)?;
+            let findings = claims.iter().flat_map(|file| file.findings(&audit));
+            let faults: Vec<Finding> = findings.filter(|it| self.blocks(it)).collect();
+            if faults.is_empty() {
+                return Ok(Reply::silent());
+            }
+            let reason = message::block(&faults, memory.at_fault);
+            object(memory, &changed, &faults);
+            Ok(Reply::block(reason))
+        })?
+    }
+
+    pub(super) fn stop(&self) -> anyhow::Result<Reply> {
+        let names = self.checklists()?;
+        if names.is_empty()
+            && !self
+                .state
+                .load::<Memory>()?
+                .files
+                .values()
+                .any(FileMemory::owes)
+        {
+            return Ok(Reply::silent());
+        }
+        self.state.update(|memory| self.judge(&names, memory))?
+    }
+
+    fn judge(&self, names: &[String], memory: &mut Memory) -> anyhow::Result<Reply> {
+        let (mut changed, mut unreadable) = (Vec::new(), Vec::new());
+        for name in names {
+            match self.review.read(name, memory) {
+                Ok(file) => changed.extend(file),
+                Err(error) => unreadable.push(format!("{NAME} could not run: {error:#}")),
+            }
+        }
+        let removals = removals(memory, names, &changed);
+        let claims = Claims::in_all(&changed, memory);
+        let audit = self.review.audit(&claims)?;
+        let findings = claims.iter().flat_map(|file| file.findings(&audit));
+        let (faults, remarks): (Vec<_>, Vec<_>) = findings.partition(|it| self.blocks(it));
+
+        let mut reply = if !faults.is_empty() {
+            object(memory, &changed, &faults);
+            self.block(memory, &faults)
+        } else if std::mem::take(&mut memory.at_fault) || !claims.is_empty() {
+            Reply::silent().with_outcome(Outcome::Passed)
+        } else {
+            Reply::silent()
+        };
+        reply = with_remarks(reply, remarks, memory);
+        for (notices, outcome) in [
+            (unreadable, Outcome::CouldNotRun),
+            (removals, Outcome::LoweredBar),
+        ] {
+            if !notices.is_empty() {
+                reply = reply.with_notice(notices.join("\n")).with_outcome(outcome);
+            }
+        }
+        Ok(reply)
+    }
+
+    fn blocks(&self, finding: &Finding) -> bool {
+        finding.kind.blocks(self.review.config.receipts)
+    }
+
+    fn block(&self, memory: &mut Memory, faults: &[Finding]) -> Reply {
+        let limit = self.review.config.max_blocks;
+        match memory.budget.spend(self.event, limit) {
+            Some(number) => Reply::block(message::block(faults, number > 1)),
+            None => Reply::silent()
+                .with_notice(message::gave_up(faults, limit))
+                .with_outcome(Outcome::GaveUp),
+        }
+    }
+}
+
+fn object(memory: &mut Memory, changed: &[Changed], faults: &[Finding]) {
+    memory.at_fault = true;
+    for in_file in faults.chunk_by(|a, b| a.file == b.file) {
+        let name = in_file[0].file;
+        if let Ok(at) = changed.binary_search_by_key(&name, |it| &it.name)
+            && let Some(file) = memory.files.get_mut(name)
+        {
+            let texts = in_file.iter().map(|it| it.criterion.text.as_str());
+            file.owe(&changed[at].checklist, texts);
+        }
+    }
+}
+
+/// A notice for each file that has lost criteria which were objected to.
+fn removals(memory: &mut Memory, names: &[String], changed: &[Changed]) -> Vec<String> {
+    let mut notices = Vec::new();
+    for (name, file) in memory.files.iter_mut().filter(|(_, file)| file.owes()) {
+        let is_gone = names.binary_search(name).is_err();
+        let holders = match changed.binary_search_by_key(&name, |it| &it.name) {
+            Ok(at) => &changed[at..=at],
+            // It may live on under another name.
+            Err(_) if is_gone => changed,
+            Err(_) => continue,
+        };
+        let present = holders.iter().flat_map(|it| &it.checklist.criteria);
+        let removed = file.settle(&present.collect::<Vec<&Criterion>>());
+        if !removed.is_empty() {
+            notices.push(message::removed(name, &removed, is_gone));
+        }
+    }
+    notices
+}
+
+/// Tells the user of waivers and doubts, until a stop goes through with them.
+fn with_remarks(reply: Reply, mut remarks: Vec<Finding>, memory: &mut Memory) -> Reply {
+    let key = |it: &Finding| fingerprint((it.file, &it.criterion.text, it.kind, it.detail()));
+    remarks.retain(|remark| !memory.told.contains(&key(remark)));
+    if remarks.is_empty() {
+        return reply;
+    }
+    if !reply.stops_agent() {
+        memory.told.extend(remarks.iter().map(key));
+    }
+    reply.with_notice(message::remarks(&remarks))
+}

@@ -1,0 +1,162 @@
+//! What the gate remembers in a session: what was there before the agent, and what it still owes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::mem;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::checklist::{Checklist, Criterion, fingerprint};
+use super::{ids, marks};
+use crate::protocol::{BlockBudget, Stored};
+
+/// Past this many pairs of old and new criteria, no rewording is looked for.
+const MAX_COMPARISONS: usize = 10_000;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Memory {
+    /// `None` if the session's start was not seen, which makes every claim the agent's.
+    pub started: Option<Timestamp>,
+    pub files: BTreeMap<String, FileMemory>,
+    pub budget: BlockBudget,
+    /// The agent was objected to, and no stop has passed since.
+    pub at_fault: bool,
+    /// Fingerprints of the remarks that the user has had.
+    pub told: BTreeSet<u64>,
+}
+
+impl Stored for Memory {
+    const NAME: &'static str = "evidence";
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct FileMemory {
+    /// The fingerprint of its text when last read.
+    pub seen: u64,
+    /// The agent has changed it.
+    pub touched: bool,
+    /// Criteria that were already claimed, just as they are, before the agent came to them.
+    old_claims: BTreeSet<u64>,
+    old_evidence: BTreeSet<u64>,
+    /// The text of each criterion that was objected to, with how many criteria had that text.
+    owed: BTreeMap<String, usize>,
+    /// Every criterion's text at the last objection.
+    known: BTreeSet<u64>,
+}
+
+impl FileMemory {
+    /// Takes a checklist as someone else's work.
+    pub(super) fn inherited(text: &str, checklist: &Checklist) -> Self {
+        let criteria = &checklist.criteria;
+        Self {
+            seen: fingerprint(text),
+            old_claims: claims(checklist).map(|(_, claim)| claim).collect(),
+            old_evidence: criteria.iter().filter_map(evidence_key).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The criteria that this agent has claimed. A claim that it withdraws and makes again is its own.
+    pub(super) fn own_claims<'a>(&mut self, checklist: &'a Checklist) -> Vec<&'a Criterion> {
+        let old = mem::take(&mut self.old_claims);
+        let mut own = Vec::new();
+        for (criterion, claim) in claims(checklist) {
+            if old.contains(&claim) {
+                self.old_claims.insert(claim);
+            } else {
+                own.push(criterion);
+            }
+        }
+        own
+    }
+
+    pub(super) fn has_old_evidence(&self, criterion: &Criterion) -> bool {
+        evidence_key(criterion).is_some_and(|key| self.old_evidence.contains(&key))
+    }
+
+    pub(super) fn owes(&self) -> bool {
+        !self.owed.is_empty()
+    }
+
+    pub(super) fn forgive(&mut self) {
+        self.owed.clear();
+        self.known.clear();
+    }
+
+    /// Notes criteria that were objected to, so that their deletion is noticed.
+    pub(super) fn owe<'a>(&mut self, checklist: &Checklist, texts: impl Iterator<Item = &'a str>) {
+        let copies = copies(checklist.criteria.iter());
+        if !self.owes() {
+            self.known = copies.keys().map(fingerprint).collect();
+        }
+        for text in texts {
+            self.owed.entry(text.to_owned()).or_insert(copies[text]);
+        }
+    }
+
+    /// Forgets the debts that `present` has paid, and returns those that it no longer holds.
+    pub(super) fn settle(&mut self, present: &[&Criterion]) -> Vec<String> {
+        let copies = copies(present.iter().copied());
+        let unproven = present.iter().filter(|it| !it.proof.holds());
+        let unproven: HashSet<&str> = unproven.map(|it| it.text.as_str()).collect();
+        let is_gone =
+            |text: &String, had: &mut usize| copies.get(text.as_str()).is_none_or(|has| has < had);
+        let mut gone: Vec<String> = self.owed.extract_if(.., is_gone).map(|it| it.0).collect();
+        self.owed.retain(|text, _| unproven.contains(text.as_str()));
+
+        let is_new = |text: &&str| !self.known.contains(&fingerprint(text));
+        let texts = present.iter().map(|it| it.text.as_str());
+        let mut new: Vec<&str> = texts.filter(is_new).collect();
+        if gone.len().saturating_mul(new.len()) <= MAX_COMPARISONS {
+            gone.retain(|old| {
+                let reworded = new.iter().position(|new| is_rewording(old, new));
+                reworded.map(|at| new.swap_remove(at)).is_none()
+            });
+        }
+        self.known.clear();
+        if self.owes() {
+            self.known.extend(copies.keys().map(fingerprint));
+        }
+        gone
+    }
+}
+
+/// Each claimed criterion, with a fingerprint of all that is claimed of it.
+fn claims(checklist: &Checklist) -> impl Iterator<Item = (&Criterion, u64)> {
+    let mut seen: HashMap<&str, usize> = HashMap::new();
+    checklist.criteria.iter().filter_map(move |criterion| {
+        let copy = seen.entry(&criterion.text).or_default();
+        *copy += 1;
+        let proof = (mem::discriminant(&criterion.proof), evidence_key(criterion));
+        let claim = fingerprint((&criterion.text, *copy, criterion.claim?, proof));
+        Some((criterion, claim))
+    })
+}
+
+fn evidence_key(criterion: &Criterion) -> Option<u64> {
+    let evidence = criterion.evidence()?;
+    Some(fingerprint((&criterion.text, evidence.fingerprint)))
+}
+
+fn copies<'a>(criteria: impl Iterator<Item = &'a Criterion>) -> HashMap<&'a str, usize> {
+    let mut copies = HashMap::new();
+    for criterion in criteria {
+        *copies.entry(criterion.text.as_str()).or_default() += 1;
+    }
+    copies
+}
+
+/// The same id, or most of the same words.
+fn is_rewording(old: &str, new: &str) -> bool {
+    if let (Some((old, _)), Some((new, _))) = (ids::leading(old), ids::leading(new)) {
+        return old == new;
+    }
+    let words = |text| -> HashSet<String> {
+        let words = marks::words(text).take(40);
+        words.map(str::to_lowercase).collect()
+    };
+    let (old, new) = (words(old), words(new));
+    2 * old.intersection(&new).count() > old.len()
+}

@@ -1,0 +1,345 @@
+//! Giving each line to the criterion that it belongs to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use super::checklist::{Criterion, Passage, Proof};
+use super::ids::{self, Id};
+use super::markdown::{Kind, Line};
+use super::marks::{self, Label, is_among, words};
+use super::outline::{Outline, ScopeId};
+use super::value::Value;
+
+/// How much further in a line must start to lie within an item. CommonMark asks for more under a
+/// number, but people do not.
+const NESTING: usize = 2;
+
+pub(super) fn criteria(front_matter: &str, lines: &[Line]) -> Vec<Criterion> {
+    let mut reader = Reader {
+        outline: Outline::new(front_matter),
+        items: Vec::new(),
+        ids: BTreeSet::new(),
+        entries: Vec::new(),
+        bullets: Vec::new(),
+        open: None,
+        proofs_level: None,
+        proof_column: None,
+    };
+    for at in 0..lines.len() {
+        reader.read(lines, at);
+    }
+    reader.finish()
+}
+
+struct Item {
+    line: usize,
+    text: String,
+    id: Option<Id>,
+    ticked: bool,
+    struck: bool,
+    evidence: Value,
+    waiver: Value,
+    parent: Option<usize>,
+    scope: ScopeId,
+}
+
+/// Proof kept in a Verification or Evidence section.
+struct Entry {
+    keys: Vec<RangeInclusive<Id>>,
+    evidence: Value,
+}
+
+struct Bullet {
+    indent: usize,
+    scope: ScopeId,
+    /// The nearest box at or above it.
+    item: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Item(usize, Label),
+    Entry(usize),
+}
+
+/// A value that later lines may add to, while they lie within `depth` bullets.
+#[derive(Clone, Copy)]
+struct Open {
+    target: Target,
+    depth: usize,
+}
+
+struct Reader {
+    outline: Outline,
+    items: Vec<Item>,
+    ids: BTreeSet<Id>,
+    entries: Vec<Entry>,
+    bullets: Vec<Bullet>,
+    open: Option<Open>,
+    /// The level of the Verification or Evidence heading that is in force.
+    proofs_level: Option<usize>,
+    /// Which cell of the current table holds the proof.
+    proof_column: Option<usize>,
+}
+
+impl Reader {
+    fn read(&mut self, lines: &[Line], at: usize) {
+        let line = &lines[at];
+        if let Kind::Heading(level) = line.kind {
+            return self.heading(level, &line.text);
+        }
+        let is_outside = |bullet: &Bullet| line.indent < bullet.indent + NESTING;
+        if line.kind != Kind::Wrapped {
+            while self.bullets.pop_if(|bullet| is_outside(bullet)).is_some() {}
+        }
+        let within = self.bullets.partition_point(|bullet| !is_outside(bullet));
+        let around = self.bullets[..within].last();
+        let scope = around.map_or(self.outline.section(), |bullet| bullet.scope);
+        let in_item = around.is_some_and(|bullet| bullet.item.is_some());
+        self.close_value_before(line);
+        if line.kind == Kind::Bullet {
+            self.bullets.push(Bullet {
+                indent: line.indent,
+                scope: self.outline.add_scope(scope),
+                item: self.item(),
+            });
+            if let Some((ticked, text)) = marks::checkbox(&line.text) {
+                return self.checkbox(line, ticked, text);
+            }
+        }
+        let in_entry = self.open.is_some() && self.item().is_none();
+        if !in_item && !in_entry && self.outline.read_status(scope, lines, at) {
+            self.open = None;
+        } else if !self.starts_entry(line) {
+            self.prose(line);
+        }
+    }
+
+    fn item(&self) -> Option<usize> {
+        self.bullets.last()?.item
+    }
+
+    fn heading(&mut self, level: usize, text: &str) {
+        self.bullets.clear();
+        self.open = None;
+        self.outline.open_section(level, text);
+        self.proofs_level = self.proofs_level.filter(|&proofs| proofs < level);
+        if self.proofs_level.is_some() {
+            if let Some((keys, _title)) = ids::keys(text) {
+                self.add_entry(keys, "");
+            }
+        } else if names_proofs(text) {
+            self.proofs_level = Some(level);
+        }
+    }
+
+    fn close_value_before(&mut self, line: &Line) {
+        let Some(Open { target, depth }) = self.open else {
+            return;
+        };
+        let is_empty = self.value(target).is_empty();
+        // People often leave the fence under a label unindented.
+        let follows_label = line.kind == Kind::Code && is_empty;
+        let new_subject = depth == 0 && line.kind == Kind::Paragraph && !is_empty;
+        if new_subject || (self.bullets.len() < depth && !follows_label) {
+            self.open = None;
+        }
+    }
+
+    fn checkbox(&mut self, line: &Line, ticked: bool, text: &str) {
+        self.open = None;
+        let id = ids::leading(text).map(|(id, _)| id);
+        let is_repeat = id.as_ref().is_some_and(|id| !self.ids.insert(id.clone()));
+        if is_repeat
+            && ticked
+            && self.proofs_level.is_some()
+            && let Some((keys, proof)) = ids::keys(text)
+        {
+            return self.add_entry(keys, proof);
+        }
+        let Some(bullet) = self.bullets.last_mut() else {
+            return;
+        };
+        let (title, values) = marks::labelled(text);
+        let index = self.items.len();
+        self.outline.add_criterion(bullet.scope);
+        self.items.push(Item {
+            line: line.number,
+            text: title_of(title, text),
+            id,
+            ticked,
+            struck: marks::is_struck(&line.text),
+            evidence: Value::default(),
+            waiver: Value::default(),
+            parent: bullet.item.replace(index),
+            scope: bullet.scope,
+        });
+        for (label, value) in values {
+            self.start_value(Target::Item(index, label), value);
+        }
+    }
+
+    /// Reads a line of a Verification or Evidence section that opens with ids.
+    fn starts_entry(&mut self, line: &Line) -> bool {
+        let in_item = self.item().is_some();
+        if in_item || line.kind == Kind::Code {
+            return false;
+        }
+        if self.proofs_level.is_none() {
+            // A bold word on a line of its own does for a heading, until the next real one.
+            let is_title = line.kind == Kind::Paragraph && words(&line.text).nth(1).is_none();
+            self.proofs_level = (is_title && names_proofs(&line.text)).then_some(usize::MAX);
+            return false;
+        }
+        if line.kind == Kind::TableHead {
+            self.proof_column = proof_column(&line.text);
+        }
+        let keyed = ids::keys(&line.text).filter(|(keys, _)| {
+            // Inside an entry, `sha256 matches` is more proof, and no key.
+            self.open.is_none() || self.ids.is_empty() || keys[0].start().is_like(&self.ids)
+        });
+        let Some((keys, proof)) = keyed else {
+            return false;
+        };
+        if line.kind != Kind::TableRow {
+            self.add_entry(keys, proof);
+            return true;
+        }
+        let mut cells = line.text.split('|');
+        let cell = match self.proof_column {
+            Some(column) => cells.nth(column),
+            None => cells.next_back(),
+        };
+        if !super::placeholder::is_no_evidence(cell.unwrap_or_default()) {
+            self.add_entry(keys, proof);
+        }
+        self.open = None;
+        true
+    }
+
+    fn add_entry(&mut self, keys: Vec<RangeInclusive<Id>>, proof: &str) {
+        self.entries.push(Entry {
+            keys,
+            evidence: Value::default(),
+        });
+        let (text, values) = marks::labelled(proof);
+        let text = values.first().map_or(text, |(_, value)| value);
+        self.start_value(Target::Entry(self.entries.len() - 1), text);
+    }
+
+    fn prose(&mut self, line: &Line) {
+        let values = match line.kind {
+            Kind::Code => Vec::new(),
+            _ => marks::labelled(&line.text).1,
+        };
+        let open = self.open.map(|open| open.target);
+        if let (Some(target), []) = (open, values.as_slice()) {
+            self.value(target).extend(line, label_of(target));
+        }
+        for (label, value) in values {
+            match (self.item(), open) {
+                (Some(item), _) => self.start_value(Target::Item(item, label), value),
+                // What came before the label was only the entry's title.
+                (None, Some(entry @ Target::Entry(_))) if label == Label::Evidence => {
+                    *self.value(entry) = Value::default();
+                    self.start_value(entry, value);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn start_value(&mut self, target: Target, text: &str) {
+        self.value(target).start(text, label_of(target));
+        let depth = self.bullets.len();
+        self.open = Some(Open { target, depth });
+    }
+
+    fn value(&mut self, target: Target) -> &mut Value {
+        match target {
+            Target::Item(index, Label::Evidence) => &mut self.items[index].evidence,
+            Target::Item(index, Label::Waived) => &mut self.items[index].waiver,
+            Target::Entry(index) => &mut self.entries[index].evidence,
+        }
+    }
+
+    fn finish(self) -> Vec<Criterion> {
+        let keyed = keyed_proofs(self.ids, &self.entries);
+        let claims = self.outline.claims();
+        // `None` for an item without children. Going backwards, they come before their parent.
+        let mut children_hold: Vec<Option<bool>> = vec![None; self.items.len()];
+        let mut criteria = Vec::with_capacity(self.items.len());
+        for (index, item) in self.items.into_iter().enumerate().rev() {
+            let proof = item.proof(&keyed, children_hold[index] == Some(true));
+            if let Some(parent) = item.parent {
+                *children_hold[parent].get_or_insert(true) &= proof.holds();
+            }
+            criteria.push(Criterion {
+                line: item.line,
+                text: item.text,
+                proof,
+                claim: claims[item.scope],
+            });
+        }
+        criteria.reverse();
+        criteria
+    }
+}
+
+impl Item {
+    fn proof(&self, keyed: &BTreeMap<Id, Passage>, children_hold: bool) -> Proof {
+        let own = self.evidence.given().map(Passage::from);
+        let evidence = own.or_else(|| keyed.get(self.id.as_ref()?).cloned());
+        match (self.waiver.given(), evidence) {
+            (Some(reason), _) => Proof::Waived(reason.to_owned()),
+            (None, Some(evidence)) if self.ticked => Proof::Evidence(evidence),
+            _ if self.struck => Proof::Struck,
+            _ if !self.ticked => Proof::Unchecked,
+            _ if children_hold => Proof::Children,
+            _ => Proof::NoEvidence,
+        }
+    }
+}
+
+/// Each id with the last entry that proves it. An id is visited once, however wide the ranges.
+fn keyed_proofs(mut waiting: BTreeSet<Id>, entries: &[Entry]) -> BTreeMap<Id, Passage> {
+    let mut proofs = BTreeMap::new();
+    for entry in entries.iter().rev() {
+        let Some(passage) = entry.evidence.given().map(Passage::from) else {
+            continue;
+        };
+        for key in &entry.keys {
+            let proven = waiting.extract_if(key.clone(), |_| true);
+            proofs.extend(proven.map(|id| (id, passage.clone())));
+        }
+    }
+    proofs
+}
+
+fn label_of(target: Target) -> Label {
+    match target {
+        Target::Item(_, label) => label,
+        Target::Entry(_) => Label::Evidence,
+    }
+}
+
+fn title_of(before_labels: &str, whole: &str) -> String {
+    let is_joint = |c: char| c.is_whitespace() || "—–-([,;|".contains(c);
+    let title = before_labels.trim_end_matches(is_joint);
+    let title = if title.is_empty() { whole } else { title };
+    title.replace("~~", "")
+}
+
+/// "Verification results" holds proof; a "Verification plan" only promises it.
+fn names_proofs(heading: &str) -> bool {
+    let has = |names| words(heading).any(|word| is_among(word, names));
+    has("evidence verification verifications") && !has("plan planned steps strategy")
+}
+
+fn proof_column(head: &str) -> Option<usize> {
+    let column = |names| {
+        let mut cells = head.split('|');
+        cells.position(|cell| words(cell).any(|word| is_among(word, names)))
+    };
+    column("evidence proof").or_else(|| column("output result verification"))
+}

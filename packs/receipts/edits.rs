@@ -1,0 +1,71 @@
+//! The latest change to the project's files, checklists apart.
+
+use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, WalkBuilder};
+use jiff::Timestamp;
+
+use super::journal::{Act, Entry, Run, Runner};
+
+const MAX_WALKED: usize = 100_000;
+/// What tools leave behind, for projects that have no ignore file.
+const GENERATED_FOLDERS: [&str; 4] = ["__pycache__", "coverage", "node_modules", "target"];
+const GENERATED_ENDINGS: [&str; 4] = ["log", "out", "pyc", "tmp"];
+
+pub(super) struct Edit {
+    /// The place in the journal of the act that made it.
+    pub index: usize,
+    /// From the project's root.
+    pub path: PathBuf,
+}
+
+pub(super) fn by_tool(
+    entries: &[Entry],
+    root: &Path,
+    is_checklist: &dyn Fn(&Path) -> bool,
+) -> Option<Edit> {
+    let mut newest_first = entries.iter().enumerate().rev();
+    newest_first.find_map(|(index, entry)| {
+        let Act::Edited { path } = &entry.act else {
+            return None;
+        };
+        let path = path.strip_prefix(root).ok()?.to_owned();
+        (!is_checklist(&path)).then_some(Edit { index, path })
+    })
+}
+
+/// No event lists what a command wrote, so a file is put down to the act during which it changed.
+pub(super) fn by_shell(
+    entries: &[Entry],
+    may_edit: &dyn Fn(usize) -> bool,
+    root: &Path,
+    is_checklist: &dyn Fn(&Path) -> bool,
+) -> Option<Edit> {
+    let is_suspect = |index: usize| {
+        let act = entries.get(index).map(|entry| &entry.act);
+        let by_agent = matches!(act, Some(Act::Ran(Run { by, .. })) if *by == Runner::Agent);
+        by_agent && may_edit(index)
+    };
+    if !(0..entries.len()).any(is_suspect) {
+        return None;
+    }
+    let mut walk = WalkBuilder::new(root);
+    walk.require_git(false).filter_entry(|it| !is_generated(it));
+    let edits = walk.build().take(MAX_WALKED).flatten().filter_map(|file| {
+        let metadata = file.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        let changed = Timestamp::try_from(metadata.modified().ok()?).ok()?;
+        let index = entries.partition_point(|entry| entry.at < changed);
+        let path = file.path().strip_prefix(root).ok()?;
+        (is_suspect(index) && !is_checklist(path)).then(|| Edit {
+            index,
+            path: path.to_owned(),
+        })
+    });
+    edits.max_by_key(|edit| edit.index)
+}
+
+fn is_generated(entry: &DirEntry) -> bool {
+    let ending = entry.path().extension().unwrap_or_default();
+    GENERATED_FOLDERS.iter().any(|it| entry.file_name() == *it)
+        || GENERATED_ENDINGS.iter().any(|it| ending == *it)
+}
