@@ -1,0 +1,177 @@
+//! Reading a settings file: its shape, and the hook entries in it.
+
+use super::command::HookCommand;
+use super::json::{self, Fault, Node};
+
+/// One of hookpack's handlers, with the event and matcher that lead to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub event: String,
+    /// `None` matches everything.
+    pub matcher: Option<String>,
+    pub command: HookCommand,
+    pub timeout: Option<u64>,
+    pub fail_closed: bool,
+}
+
+/// A command handler, whoever wrote it.
+pub struct Handler<'a> {
+    pub event: String,
+    matcher: Option<String>,
+    pub command: String,
+    pub(super) node: Node<'a>,
+}
+
+/// A settings file that is strict JSON, with at most one `hooks` object.
+pub struct Settings<'a> {
+    pub(super) text: &'a str,
+    /// `None` in a blank file.
+    pub(super) root: Option<Node<'a>>,
+    pub(super) hooks: Option<Node<'a>>,
+}
+
+impl<'a> Settings<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
+        let text = json::decode(bytes)?;
+        let Some(root) = json::parse(text)? else {
+            return Ok(Self {
+                text,
+                root: None,
+                hooks: None,
+            });
+        };
+        if !root.is_object() {
+            return Err(root.fault(
+                "the top level is not an object",
+                "settings go between { and }",
+            ));
+        }
+        let hooks = sole_member(root, "hooks")?;
+        if let Some(hooks) = hooks.filter(|hooks| !hooks.is_object()) {
+            return Err(hooks.fault(
+                "`hooks` is not an object",
+                "make it an object of events, or remove it",
+            ));
+        }
+        Ok(Self {
+            text,
+            root: Some(root),
+            hooks,
+        })
+    }
+
+    /// An event's array, for adding to.
+    pub(super) fn event(&self, name: &str) -> Result<Option<Node<'a>>, Fault> {
+        match self
+            .hooks
+            .map_or(Ok(None), |hooks| sole_member(hooks, name))?
+        {
+            Some(event) if !event.is_array() => Err(event.fault(
+                format!("`hooks.{name}` is not an array"),
+                "put its matcher groups between [ and ]",
+            )),
+            event => Ok(event),
+        }
+    }
+
+    pub fn handlers(&self) -> Vec<Handler<'a>> {
+        let mut handlers = Vec::new();
+        for event in self.hooks.map(Node::members).unwrap_or_default() {
+            for group in event.value.elements() {
+                let matcher = group.value.get("matcher").and_then(Node::read);
+                for node in group
+                    .value
+                    .get("hooks")
+                    .map(Node::elements)
+                    .unwrap_or_default()
+                {
+                    handlers.extend(command_of(node.value).map(|command| Handler {
+                        event: event.name.clone(),
+                        matcher: Entry::matcher_from(matcher.clone()),
+                        command,
+                        node: node.value,
+                    }));
+                }
+            }
+        }
+        handlers
+    }
+
+    /// The entries that are hookpack's.
+    pub fn entries(&self) -> Vec<Entry> {
+        self.handlers().iter().filter_map(Handler::entry).collect()
+    }
+
+    /// The value of a top-level boolean setting.
+    pub fn switch(&self, name: &str) -> Option<bool> {
+        self.root?.get(name)?.read()
+    }
+}
+
+fn sole_member<'a>(object: Node<'a>, name: &str) -> Result<Option<Node<'a>>, Fault> {
+    let mut found = object
+        .members()
+        .into_iter()
+        .filter(|member| member.name == name);
+    let first = found.next().map(|member| member.value);
+    found.next().map_or(Ok(first), |second| {
+        let fix = "merge the two; Claude Code reads only the last";
+        Err(Fault::at(
+            object.text,
+            second.start,
+            format!("`{name}` appears twice"),
+            fix,
+        ))
+    })
+}
+
+fn command_of(handler: Node) -> Option<String> {
+    handler
+        .get("type")?
+        .read::<String>()
+        .filter(|kind| kind == "command")?;
+    let command: String = handler.get("command")?.read()?;
+    let Some(args) = handler.get("args").and_then(Node::read::<Vec<String>>) else {
+        return Some(command);
+    };
+    shlex::try_join([&command].into_iter().chain(&args).map(String::as_str)).ok()
+}
+
+impl Handler<'_> {
+    pub fn entry(&self) -> Option<Entry> {
+        Some(Entry {
+            command: HookCommand::parse(&self.command)?,
+            event: self.event.clone(),
+            matcher: self.matcher.clone(),
+            timeout: self.node.get("timeout").and_then(Node::read),
+            fail_closed: self
+                .node
+                .get("onFailure")
+                .and_then(Node::read::<String>)
+                .is_some_and(|mode| mode == "block"),
+        })
+    }
+
+    /// A key that keeps the client from running this handler, or from waiting for its answer.
+    pub fn muting_key(&self) -> Option<&'static str> {
+        let is_set = |key: &&str| {
+            self.node
+                .get(key)
+                .is_some_and(|value| value.raw() != "false")
+        };
+        ["async", "asyncRewake", "if"].into_iter().find(is_set)
+    }
+}
+
+impl Entry {
+    /// The client's three spellings of "everything" become one.
+    pub fn matcher_from(matcher: Option<String>) -> Option<String> {
+        matcher.filter(|matcher| !matches!(matcher.as_str(), "" | "*"))
+    }
+
+    /// Whether the two are the same pack at the same event and matcher.
+    pub fn same_place(&self, other: &Self) -> bool {
+        (&self.command.pack, &self.event, &self.matcher)
+            == (&other.command.pack, &other.event, &other.matcher)
+    }
+}
