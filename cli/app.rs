@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use hookpack_packs::Context;
 use hookpack_packs::protocol::{Home, Scope, hook_root};
-use hookpack_packs::{Builtin, ConfigFile, Context};
+
+use crate::hook::Installed;
+use crate::project::Place;
 
 pub struct App {
     pub home: Home,
@@ -25,22 +28,20 @@ impl App {
         })
     }
 
-    /// A built-in pack as its hook would see things here, in the narrowest scope that has it.
+    /// The scope whose settings for a pack hold here: the narrowest that has it, or else the project's.
+    pub fn narrowest_scope(&self, pack: &str) -> Scope {
+        let has_it = Place::all_here(self)
+            .into_iter()
+            .find(|place| place.locks(pack).is_some());
+        has_it.map_or(Scope::Project, |place| place.scope)
+    }
+
+    /// A built-in pack as its hook would see things here.
     pub fn pack_context(&self, pack: &str) -> anyhow::Result<Context> {
-        self.scoped_context(pack, Scope::Project)
+        self.scoped_context(pack, self.narrowest_scope(pack))
     }
 
     pub fn scoped_context(&self, pack: &str, scope: Scope) -> anyhow::Result<Context> {
-        let builtin = Builtin::named(pack).with_context(|| format!("no pack is named {pack}"))?;
-        let root = hook_root(&self.cwd, &self.home);
-        let path = scope.folder(&root, &self.home).join(scope.manifest_name());
-        let text = std::fs::read_to_string(&path).unwrap_or_default();
-        Ok(Context::new(
-            builtin,
-            self.home.clone(),
-            scope,
-            root,
-            ConfigFile::new(pack, path, text),
-        ))
+        Installed::find(&self.home, scope, &hook_root(&self.cwd, &self.home), pack).context()
     }
 }

@@ -68,6 +68,14 @@ pub fn styled(style: Style, text: &str) {
     let _ = writeln!(anstream::stdout(), "{style}{}{style:#}", printable(text));
 }
 
+/// An indented fact, kept to one line so that a publisher's text cannot pose as ours.
+pub fn detail(label: &str, text: impl Display) {
+    line(format!(
+        "  {label:<9}{}",
+        text.to_string().replace('\n', "\\n")
+    ));
+}
+
 /// Rows in aligned columns, the first being the heading.
 pub fn table(rows: &[Vec<String>]) {
     let width = |column: usize| {
@@ -85,6 +93,17 @@ pub fn table(rows: &[Vec<String>]) {
         let style = if number == 0 { QUIET } else { Style::new() };
         styled(style, cells.collect::<Vec<_>>().join("  ").trim_end());
     }
+}
+
+/// A heading and its rows, in aligned columns.
+pub fn columns<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    table(
+        &[heading.map(String::from)]
+            .into_iter()
+            .chain(rows)
+            .map(Vec::from)
+            .collect::<Vec<_>>(),
+    );
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {

@@ -14,6 +14,7 @@ pub struct ConfigFile {
     pack: String,
     path: PathBuf,
     text: String,
+    faults: Vec<ConfigProblem>,
 }
 
 /// A fault in the manifest. The setting that it concerns keeps its default.
@@ -29,7 +30,19 @@ impl fmt::Display for ConfigProblem {
 impl ConfigFile {
     pub fn new(pack: &str, path: PathBuf, text: String) -> Self {
         let pack = pack.to_owned();
-        Self { pack, path, text }
+        Self {
+            pack,
+            path,
+            text,
+            faults: Vec::new(),
+        }
+    }
+
+    /// Adds what is wrong outside the pack's own section, syntax included, for the user to be told.
+    #[must_use]
+    pub fn with_faults(mut self, faults: Vec<String>) -> Self {
+        self.faults = faults.into_iter().map(ConfigProblem).collect();
+        self
     }
 
     fn problem(&self, span: Option<Range<usize>>, cause: &str) -> ConfigProblem {
@@ -40,10 +53,10 @@ impl ConfigFile {
 
     /// The pack's own table, with as much of it as a damaged file still yields.
     fn section(&self, problems: &mut Vec<ConfigProblem>) -> DeTable<'_> {
-        let (document, errors) = DeTable::parse_recoverable(&self.text);
-        let first = errors.first();
-        problems.extend(first.map(|error| self.problem(error.span(), error.message())));
-        let mut table = document.into_inner();
+        if !self.text.contains("config") {
+            return DeTable::new();
+        }
+        let mut table = DeTable::parse_recoverable(&self.text).0.into_inner();
         for key in ["config", &self.pack] {
             let Some(value) = table.remove(key) else {
                 return DeTable::new();
@@ -64,7 +77,7 @@ pub(crate) fn read<T: DeserializeOwned>(
     pack_toml: &str,
     file: &ConfigFile,
 ) -> (T, Vec<ConfigProblem>) {
-    let mut problems = Vec::new();
+    let mut problems = file.faults.clone();
     let mut table = defaults(pack_toml);
     let mut config = None;
     for (key, value) in file.section(&mut problems) {

@@ -64,6 +64,10 @@ impl Context {
         self
     }
 
+    pub fn builtin(&self) -> &'static Builtin {
+        self.builtin
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -125,7 +129,7 @@ impl Context {
         let name = self.builtin.name();
         fresh.iter().fold(reply, |reply, problem| {
             reply.with_notice(format!(
-                "{problem}\n{name} keeps its default there until this is fixed."
+                "{problem}\n{name} still runs, with its defaults where need be."
             ))
         })
     }

@@ -22,7 +22,7 @@ pub(crate) fn command(dir: &Path) -> Command {
 }
 
 /// Git's output, or `None` if it exited with a failure. Not being able to start it is an error.
-pub(crate) fn ask<S: AsRef<OsStr>>(
+pub fn ask<S: AsRef<OsStr>>(
     dir: &Path,
     args: impl IntoIterator<Item = S>,
 ) -> anyhow::Result<Option<Vec<u8>>> {
@@ -32,7 +32,7 @@ pub(crate) fn ask<S: AsRef<OsStr>>(
 }
 
 /// As [`ask`], for a short textual answer, without its final line end.
-pub(crate) fn ask_text<S: AsRef<OsStr>>(
+pub fn ask_text<S: AsRef<OsStr>>(
     dir: &Path,
     args: impl IntoIterator<Item = S>,
 ) -> anyhow::Result<Option<String>> {

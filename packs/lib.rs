@@ -5,10 +5,10 @@ mod child;
 mod config;
 mod context;
 mod digest;
-mod git;
 mod receipts;
 mod shell;
 
+pub mod git;
 pub mod protocol;
 pub mod text;
 

@@ -1,12 +1,24 @@
 //! The command line. Each command has a module with its flags and a `run`.
 
+mod completions;
+mod config;
+mod doctor;
 mod evidence;
 mod guard;
+mod hook;
+mod info;
+mod install;
+mod list;
+mod log;
 mod login;
 mod logout;
+mod pack;
 mod publish;
 mod registry;
+mod search;
 mod trust;
+mod uninstall;
+mod upgrade;
 mod verify;
 mod whoami;
 mod yank;
@@ -14,14 +26,23 @@ mod yank;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use hookpack_packs::protocol::Scope;
 
 use crate::app::App;
 use crate::output;
 
 /// A package manager for Claude Code hook packs, and the hook that they run
 #[derive(Parser)]
-#[command(name = "hookpack", version)]
+#[command(
+    name = "hookpack",
+    version,
+    after_help = "Examples:
+  hookpack install    put the three gates in this project
+  hookpack doctor     prove that they work
+  hookpack log        see what they did"
+)]
 struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
@@ -32,6 +53,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Upgrade(upgrade::Args),
+    List(list::Args),
+    Search(search::Args),
+    Info(info::Args),
+    Config(config::Args),
+    Doctor(doctor::Args),
+    Log(log::Args),
+    Hook(hook::Args),
     Guard(guard::Args),
     Verify(verify::Args),
     Trust(trust::Args),
@@ -40,13 +71,38 @@ enum Command {
     Login(login::Args),
     Logout(logout::Args),
     Whoami(whoami::Args),
+    Pack(pack::Args),
     Publish(publish::Args),
     Yank(yank::Args),
+    Completions(completions::Args),
+}
+
+#[derive(clap::Args)]
+struct ScopeFlag {
+    /// Whose settings: the team's, yours in this project, or yours everywhere
+    #[arg(long, default_value_t, value_parser = scope_parser())]
+    scope: Scope,
+}
+
+fn scope_parser() -> impl TypedValueParser<Value = Scope> {
+    PossibleValuesParser::new(["project", "local", "user"]).try_map(|name| name.parse::<Scope>())
 }
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let result = App::new(cli.directory.as_deref()).and_then(|app| match cli.command {
+        Command::Install(args) => args.run(&app),
+        Command::Uninstall(args) => args.run(&app),
+        Command::Upgrade(args) => args.run(&app),
+        Command::List(args) => args.run(&app),
+        Command::Search(args) => args.run(&app),
+        Command::Info(args) => args.run(&app),
+        Command::Config(args) => args.run(&app),
+        Command::Doctor(args) => args.run(&app),
+        Command::Log(args) => args.run(&app),
+        Command::Hook(args) => Ok(args.run()),
+        Command::Pack(args) => args.run(),
+        Command::Completions(args) => Ok(args.run()),
         Command::Guard(args) => args.run(&app),
         Command::Verify(args) => args.run(&app),
         Command::Trust(args) => args.run(&app),

@@ -1,45 +1,109 @@
 //! `hookpack hook PACK`: stdin to an event, to the pack's verdict, to stdout.
+//!
+//! It always exits 0, with nothing or one JSON object on stdout: to the client, status 2 means
+//! "block", and any other failure passes without a word.
 
-use std::ffi::OsString;
-use std::io::{Read, Write};
+mod installed;
+mod invocation;
+pub mod script;
+mod twin;
+
+use std::io::{self, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use hookpack_packs::Builtin;
-use hookpack_packs::protocol::{Event, Home};
+use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope, hook_root};
 
-use crate::app::App;
+pub use installed::Installed;
+pub use invocation::Invocation;
 
-pub struct Invocation(Vec<String>);
+use crate::journal;
+use crate::output::hint_of;
 
-impl Invocation {
-    pub fn recognise(mut args: impl Iterator<Item = OsString>) -> Option<Self> {
-        (args.next()? == "hook")
-            .then(|| Self(args.map(|arg| arg.to_string_lossy().into()).collect()))
-    }
-
-    pub fn run(self) -> ExitCode {
-        let _ = self.answer();
-        ExitCode::SUCCESS
-    }
-
-    fn answer(self) -> anyhow::Result<()> {
-        let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes)?;
-        let event = Event::parse(&bytes)?;
-        let app = App {
-            home: Home::from_env()?,
-            cwd: event.cwd.clone(),
-        };
-        let scope = self
-            .0
-            .get(2)
-            .and_then(|scope| scope.parse().ok())
-            .unwrap_or_default();
-        let context = app.scoped_context(&self.0[0], scope)?;
-        let reply = Builtin::named(&self.0[0]).map(|pack| pack.react(&event, &context));
-        if let Some(json) = reply.and_then(|reply| reply.to_json(Some(&event))) {
-            writeln!(std::io::stdout(), "{json}")?;
+pub fn run(invocation: &Invocation) -> ExitCode {
+    let payload = read_payload();
+    let event = Event::parse(&payload);
+    let reply = match (&invocation.fault, &event) {
+        (Some(fault), _) => Reply::could_not_run(&invocation.pack, fault),
+        (None, Err(error @ PayloadError::TooLarge)) => {
+            failed(&invocation.pack, None, &error.to_string())
         }
-        Ok(())
+        (None, Err(_)) => Reply::silent(),
+        (None, Ok(event)) => guarded(&invocation.pack, event, || {
+            answer(&invocation.pack, invocation.scope, event, &payload)
+        }),
+    };
+    if let Some(json) = reply.to_json(event.as_ref().ok()) {
+        let _ = writeln!(io::stdout(), "{json}");
     }
+    ExitCode::SUCCESS
+}
+
+fn read_payload() -> Vec<u8> {
+    let mut payload = Vec::with_capacity(8 << 10);
+    // What could not be read is a malformed payload like any other.
+    let _ = io::stdin()
+        .take(MAX_PAYLOAD as u64 + 1)
+        .read_to_end(&mut payload);
+    payload
+}
+
+fn failed(pack: &str, event: Option<&Event>, cause: &str) -> Reply {
+    Builtin::named(pack).map_or_else(
+        || Reply::could_not_run(pack, cause),
+        |builtin| builtin.failed(event, cause),
+    )
+}
+
+/// Turns an error or a panic into a reply.
+fn guarded(pack: &str, event: &Event, work: impl FnOnce() -> anyhow::Result<Reply>) -> Reply {
+    match panic::catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => failed(pack, Some(event), &in_full(&error)),
+        Err(panic) => {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            failed(
+                pack,
+                Some(event),
+                &format!(
+                    "it crashed, which is a bug in hookpack: {}",
+                    message.unwrap_or_default()
+                ),
+            )
+        }
+    }
+}
+
+/// An error with its hint, on one line.
+fn in_full(error: &anyhow::Error) -> String {
+    hint_of(error).map_or_else(|| format!("{error:#}"), |hint| format!("{error:#}; {hint}"))
+}
+
+fn answer(pack: &str, scope: Scope, event: &Event, payload: &[u8]) -> anyhow::Result<Reply> {
+    let started = Instant::now();
+    let home = Home::from_env()?;
+    let root = hook_root(&event.cwd, &home);
+    let installed = Installed::find(&home, scope, &root, pack);
+    let reply = twin::once(&installed, event, payload, || {
+        let reply = guarded(pack, event, || installed.react(event, payload));
+        // A full disk must not cost the verdict.
+        let _ = journal::record(
+            &home,
+            &journal::Call {
+                pack,
+                scope,
+                root: &root,
+                event,
+                reply: &reply,
+                took: started.elapsed(),
+            },
+        );
+        reply
+    });
+    Ok(reply)
 }

@@ -170,11 +170,6 @@ impl Event {
         }
     }
 
-    /// Whether a conversation begins here, which is the time for housekeeping.
-    pub fn opens_session(&self) -> bool {
-        matches!(self.kind, EventKind::SessionStart(StartSource::Fresh))
-    }
-
     /// Whether the client would put a question to a person, rather than refuse or wave it through.
     pub(crate) fn can_ask(&self) -> bool {
         self.name == "PreToolUse" && self.mode != Mode::Unattended

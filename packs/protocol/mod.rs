@@ -4,12 +4,16 @@
 
 mod budget;
 mod event;
+mod foreign;
 mod home;
 mod payload;
 mod reply;
 mod root;
 mod scope;
 mod state;
+
+pub mod sample;
+pub mod vocabulary;
 
 pub(crate) use budget::BlockBudget;
 pub use event::Event;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::event::{Event, Tool, ToolCall};
+use super::foreign::Foreign;
 use crate::text::clip;
 
 /// Past this many characters the client swaps a notice or context for a file path.
@@ -21,6 +22,8 @@ pub struct Reply {
     new_target: Option<String>,
     new_output: Option<String>,
     outcome: Option<Outcome>,
+    /// Another program's own JSON, which the fields above only summarise.
+    pub(super) foreign: Option<Foreign>,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -181,13 +184,20 @@ impl Reply {
     pub fn explanation(&self) -> Option<&str> {
         match &self.verdict {
             Verdict::Block(why) | Verdict::Deny(why) | Verdict::Ask(why) => Some(why),
-            Verdict::None => self.notice.as_deref().or(self.context.as_deref()),
+            Verdict::None => self
+                .notice
+                .as_deref()
+                .or(self.context.as_deref())
+                .or_else(|| self.foreign.as_ref()?.words()),
         }
     }
 
     /// The one JSON object for stdout, if there is anything to say.
     /// `event` is `None` when the payload could not be read; a refusal is then a tool call's.
     pub fn to_json(&self, event: Option<&Event>) -> Option<String> {
+        if let Some(foreign) = &self.foreign {
+            return Some(foreign.to_json(self.notice.as_deref()));
+        }
         let (block, permission) = match &self.verdict {
             Verdict::None => (None, None),
             Verdict::Block(why) => (Some(why.as_str()), None),

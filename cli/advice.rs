@@ -1,0 +1,66 @@
+//! What the user still has to do before installed packs are of use.
+
+use hookpack_packs::protocol::Scope;
+use hookpack_packs::verify_gate::{self, Advice};
+
+use crate::app::App;
+use crate::project::Project;
+use crate::sources::Chosen;
+use crate::{binary, output};
+
+pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::Result<()> {
+    let next = |step: &str| output::status(output::DOUBTFUL, "Next:", step);
+    let scope = project.place.scope;
+    if packs.is_empty() {
+        next("the manifest lists no packs; see what there is with `hookpack search`");
+        return Ok(());
+    }
+    if scope == Scope::Project && binary::on_path().is_none() {
+        output::warning(
+            "hookpack is not on PATH, so Claude Code will skip these hooks without a word; add its folder to PATH",
+        );
+    }
+    if project.settings()?.switch("disableAllHooks") == Some(true) {
+        output::warning(format!(
+            "{} sets disableAllHooks, so no hook will run until you remove it",
+            project.settings_file.name
+        ));
+    }
+    if packs
+        .iter()
+        .any(|chosen| chosen.name().as_str() == "verify-gate")
+    {
+        let advice = verify_gate::advice(&app.scoped_context("verify-gate", scope)?);
+        advice.warnings.iter().for_each(output::warning);
+        if scope == Scope::User {
+            next(
+                "run `hookpack trust` in each repository whose .claude/verify.txt the gate may run",
+            );
+        } else if !advice.has_check {
+            next(&how_to_add_a_check(&advice));
+        }
+    }
+    if packs
+        .iter()
+        .any(|chosen| !project.lock.packs.contains_key(chosen.name()))
+    {
+        let share = if scope == Scope::Project {
+            ", and commit .claude/ to share them"
+        } else {
+            ""
+        };
+        next(&format!("run `hookpack doctor` to check the hooks{share}"));
+    }
+    Ok(())
+}
+
+pub fn how_to_add_a_check(advice: &Advice) -> String {
+    let lead = "put the commands that must pass in .claude/verify.txt, one a line";
+    if advice.proposal.is_empty() {
+        return format!("{lead}, such as `make test`; until then verify-gate is idle");
+    }
+    format!(
+        "{lead}. This project suggests:\n    {}",
+        advice.proposal.join("\n    ")
+    )
+}

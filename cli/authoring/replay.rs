@@ -1,0 +1,96 @@
+//! A pack's tests: each a payload, and the reply that the client should get.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context as _, ensure};
+use hookpack_packs::protocol::{Event, sample};
+use hookpack_registry::Pack;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::hook::script;
+
+/// One file in the pack's `tests` folder. Payload and reply are the client's, so they stay JSON.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    payload: Map<String, Value>,
+    /// Fields that the reply must have, or `null` for silence.
+    expect: Value,
+    /// Settings over the pack's defaults.
+    #[serde(default)]
+    config: toml::Table,
+    /// Files for the scratch project in which the pack runs.
+    #[serde(default)]
+    files: BTreeMap<PathBuf, String>,
+}
+
+/// The case files, in order of name.
+pub fn cases(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder.join("tests"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let is_case = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("json"))
+    };
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_case).collect();
+    paths.sort();
+    paths
+}
+
+pub fn replay(pack: &Pack, folder: &Path, case: &Path) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let project = dunce::canonicalize(scratch.path())?;
+    let spelt = Value::from(project.to_string_lossy()).to_string();
+    let text = fs::read_to_string(case)?.replace("{project}", spelt.trim_matches('"'));
+    let case: Case = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .context("it is not a test case")?;
+    for (path, content) in &case.files {
+        ensure!(
+            path.components()
+                .all(|part| matches!(part, Component::Normal(_))),
+            "{} is not a path inside the project",
+            path.display()
+        );
+        fs::create_dir_all(project.join(path).parent().unwrap_or(&project))?;
+        fs::write(project.join(path), content)?;
+    }
+    let payload = sample::complete(case.payload, &project);
+    let event = Event::parse(&payload)
+        .ok()
+        .context("its payload needs a `hook_event_name`")?;
+    ensure!(
+        pack.manifest()
+            .hooks
+            .iter()
+            .any(|hook| hook.event == event.name),
+        "the pack does not hook {}",
+        event.name
+    );
+    let mut config = pack.manifest().config.clone();
+    config.extend(case.config);
+    let reply = script::run(pack, folder, &config, &event, &payload)?.to_json(Some(&event));
+    let reply = reply
+        .as_deref()
+        .map_or(Ok(Value::Null), serde_json::from_str)?;
+    ensure!(
+        holds(&reply, &case.expect),
+        "another reply\n  expected {}\n  got      {reply}",
+        case.expect
+    );
+    Ok(())
+}
+
+/// Whether `reply` has everything that is `expected`. It may have other fields too.
+fn holds(reply: &Value, expected: &Value) -> bool {
+    match expected {
+        Value::Object(fields) => {
+            reply.is_object() && fields.iter().all(|(key, value)| holds(&reply[key], value))
+        }
+        _ => reply == expected,
+    }
+}

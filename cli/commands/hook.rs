@@ -1,0 +1,24 @@
+//! The help of `hookpack hook`. The hook itself never comes through the argument parser.
+
+use super::ScopeFlag;
+
+/// Answer one event from Claude Code; this is what the settings entries run
+///
+/// Reads the event on stdin, prints nothing or one JSON object, and always exits 0.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hookpack hook command-guard < payload.json")]
+pub struct Args {
+    pack: String,
+    #[command(flatten)]
+    scope: ScopeFlag,
+}
+
+impl Args {
+    pub fn run(self) -> std::process::ExitCode {
+        crate::hook::run(&crate::hook::Invocation {
+            pack: self.pack,
+            scope: self.scope.scope,
+            fault: None,
+        })
+    }
+}

@@ -1,0 +1,237 @@
+//! `hookpack install`.
+
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use hookpack_registry::PackName;
+use semver::VersionReq;
+
+use super::ScopeFlag;
+use crate::app::App;
+use crate::output::{self, failure};
+use crate::project::{Place, Plan, Project, Target};
+use crate::registries::Registries;
+use crate::sources::{Catalogue, Chosen, Policy, Source, Want, resolve};
+use crate::{advice, binary, sync};
+
+const GATES: [&str; 3] = ["evidence-gate", "verify-gate", "command-guard"];
+
+/// Install packs, or make the project match its manifest
+///
+/// With no packs named and no manifest, installs evidence-gate, verify-gate and command-guard.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookpack install
+  hookpack install session-memory --scope local
+  hookpack install acme-lint@^2.1 --registry acme
+  hookpack install --locked --yes")]
+pub struct Args {
+    /// The packs, each with an optional version requirement
+    #[arg(value_name = "PACK[@REQ]")]
+    packs: Vec<Spec>,
+    #[command(flatten)]
+    scope: ScopeFlag,
+    /// Take the named packs from this registry
+    #[arg(long, value_name = "NAME")]
+    registry: Option<String>,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Fail unless the manifest, the lock and the settings already agree
+    #[arg(long)]
+    locked: bool,
+    /// Use only what is already in the store
+    #[arg(long)]
+    offline: bool,
+    /// Agree to packs that run their own code or place files
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Clone)]
+struct Spec {
+    name: PackName,
+    version: Option<VersionReq>,
+}
+
+impl FromStr for Spec {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let (name, version) = text
+            .split_once('@')
+            .map_or((text, None), |(name, version)| (name, Some(version)));
+        Ok(Self {
+            name: name.parse()?,
+            version: version.map(str::parse).transpose()?,
+        })
+    }
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let place = Place::here(app, self.scope.scope);
+        let program = binary::program_for(place.scope)?;
+        let _turn = place.take_turn(&app.home)?;
+        let project = Project::load(place)?;
+        project.settings()?;
+        let registries = Registries::load(&app.home)?;
+        let catalogue = Catalogue::new(&registries, &app.home, self.offline);
+
+        let specs = self.specs(&project)?;
+        let mut wants = sync::manifest_wants(&project, &catalogue, |name| {
+            specs.iter().any(|spec| spec.name == *name)
+        })?;
+        let mut open_ended = Vec::new();
+        for spec in &specs {
+            let source = self.source_for(&spec.name, &project, &catalogue)?;
+            let version = spec
+                .version
+                .clone()
+                .or_else(|| standing_requirement(&project, &catalogue, &spec.name, source));
+            open_ended.extend(version.is_none().then_some(&spec.name));
+            wants.push(Want {
+                name: spec.name.clone(),
+                version: version.unwrap_or(VersionReq::STAR),
+                source,
+                by: None,
+            });
+        }
+        let named = specs.iter().map(|spec| spec.name.clone());
+        let recheck = named.filter(|_| !self.locked && !self.offline).collect();
+        let packs = resolve(
+            wants.clone(),
+            &project.lock,
+            &Policy {
+                frozen: self.locked,
+                recheck,
+                ..Policy::default()
+            },
+        )?;
+        sync::check_config(&project, &packs)?;
+
+        let mut manifest = project.edit_manifest()?;
+        for mut want in wants {
+            if let Some(chosen) = packs
+                .iter()
+                .find(|chosen| *chosen.name() == want.name && open_ended.contains(&&want.name))
+            {
+                want.version = sync::caret(&chosen.pack.manifest().version);
+            }
+            sync::record(&project, &mut manifest, &want)?;
+        }
+        let remove = sync::leftovers(&project, &packs);
+        let plan = Plan::new(
+            &project,
+            &Target {
+                manifest: &manifest,
+                packs: &packs,
+                remove,
+                program: &program,
+            },
+        )?;
+        self.check_agreement(&project, &plan, &packs)?;
+        let go = sync::Go {
+            dry_run: self.dry_run,
+            yes: self.yes,
+        };
+        sync::carry_out(&app.home, &plan, &packs, go, || {
+            sync::announce(&project, &catalogue, &plan, &packs)
+        })?;
+        if !self.dry_run {
+            advice::after_install(app, &project, &packs)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn specs(&self, project: &Project) -> anyhow::Result<Vec<Spec>> {
+        match (self.packs.is_empty(), project.manifest.has_chosen_packs()) {
+            (true, false) => GATES.into_iter().map(str::parse).collect(),
+            (true, true) if self.registry.is_some() => Err(failure(
+                "--registry applies to packs named on the command line",
+                "name the packs to take from it",
+            )),
+            _ => Ok(self.packs.clone()),
+        }
+    }
+
+    fn source_for<'a>(
+        &self,
+        name: &PackName,
+        project: &Project,
+        catalogue: &'a Catalogue,
+    ) -> anyhow::Result<Source<'a>> {
+        if let Some(registry) = &self.registry {
+            return catalogue
+                .named(registry)
+                .or_else(|_| catalogue.named_in(&project.manifest, registry));
+        }
+        if let Some(request) = project.manifest.request(name.as_str()) {
+            return sync::source_of(project, catalogue, request);
+        }
+        let as_dependency = project
+            .lock
+            .packs
+            .get(name)
+            .and_then(|locked| catalogue.with_key(locked.origin.key()));
+        Ok(as_dependency.unwrap_or_else(|| catalogue.usual_for(name)))
+    }
+
+    fn check_agreement(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        packs: &[Chosen],
+    ) -> anyhow::Result<()> {
+        let is_known = |pack: &str| {
+            project.lock.packs.contains_key(pack)
+                || packs.iter().any(|chosen| chosen.name().as_str() == pack)
+        };
+        let stray = project
+            .settings()?
+            .entries()
+            .into_iter()
+            .map(|entry| entry.command.pack)
+            .find(|pack| !is_known(pack));
+        if let Some(pack) = stray {
+            let message = format!(
+                "{} runs {pack}, which is not in the manifest",
+                project.settings_file.name
+            );
+            let hint = format!(
+                "keep it with `hookpack install {pack}{0}`, or drop it with `hookpack uninstall {pack}{0}`",
+                project.place.flag()
+            );
+            if self.locked {
+                return Err(failure(message, hint));
+            }
+            output::warning(format!("{message}; {hint}"));
+        }
+        let changed: Vec<_> = plan
+            .core_changes()
+            .map(|change| change.file.name.as_str())
+            .collect();
+        if self.locked && !changed.is_empty() {
+            return Err(failure(
+                format!(
+                    "the manifest, the lock and the settings disagree, and --locked forbids changing {}",
+                    changed.join(" and ")
+                ),
+                "see how with `hookpack install --dry-run`; run `hookpack install`, and commit the result",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The manifest's requirement, which holds for as long as the pack stays with its source.
+fn standing_requirement(
+    project: &Project,
+    catalogue: &Catalogue,
+    name: &PackName,
+    source: Source,
+) -> Option<VersionReq> {
+    let request = project.manifest.request(name.as_str())?;
+    let old = sync::source_of(project, catalogue, request).ok()?;
+    (old.key() == source.key()).then(|| request.version.clone())
+}

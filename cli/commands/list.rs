@@ -1,0 +1,141 @@
+//! `hookpack list`.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use hookpack_packs::protocol::Scope;
+use hookpack_registry::PackName;
+use semver::{Version, VersionReq};
+use serde::Serialize;
+
+use crate::app::App;
+use crate::output;
+use crate::project::lock::{Locked, Origin};
+use crate::project::{Place, Project};
+use crate::registries::Registries;
+use crate::sources::{Catalogue, Offer};
+
+/// Show the installed packs in every scope, and which are outdated
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hookpack list --json")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: PackName,
+    version: Version,
+    scope: Scope,
+    source: String,
+    /// `None` for a pack that is only a dependency.
+    requirement: Option<VersionReq>,
+    /// `None` when its registry could not be asked.
+    latest: Option<Version>,
+    outdated: bool,
+    yanked: bool,
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let registries = Registries::load(&app.home)?;
+        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let (mut rows, mut unreachable) = (Vec::new(), BTreeSet::new());
+        for place in Place::all_here(app) {
+            let project = Project::load(place)?;
+            for (name, locked) in &project.lock.packs {
+                rows.push(row(&project, &catalogue, name, locked, &mut unreachable));
+            }
+            for (name, _) in project
+                .manifest
+                .packs()
+                .filter(|(name, _)| !project.lock.packs.contains_key(*name))
+            {
+                output::warning(format!(
+                    "{name} is in {} but not installed; run `hookpack install{}`",
+                    project.manifest_file.name,
+                    project.place.flag()
+                ));
+            }
+        }
+        if self.json {
+            output::json(&rows)?;
+        } else if rows.is_empty() {
+            output::line("No packs are installed. `hookpack install` puts in the three gates.");
+        } else {
+            output::columns(
+                ["PACK", "VERSION", "SCOPE", "SOURCE", "NOTE"],
+                rows.iter().map(Row::cells),
+            );
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn row(
+    project: &Project,
+    catalogue: &Catalogue,
+    name: &PackName,
+    locked: &Locked,
+    unreachable: &mut BTreeSet<String>,
+) -> Row {
+    let source = catalogue.with_key(locked.origin.key());
+    let mut offers = Vec::new();
+    if let Some(source) = source.filter(|source| !unreachable.contains(&source.to_string())) {
+        offers = source.offers(name).unwrap_or_else(|error| {
+            output::warning(format!("cannot tell what is outdated: {error:#}"));
+            unreachable.insert(source.to_string());
+            Vec::new()
+        });
+    }
+    let latest = Offer::latest(&offers).map(|offer| offer.version.clone());
+    // What runs of a built-in pack is this binary's version, whatever minimum the lock names.
+    let version = latest
+        .clone()
+        .filter(|_| locked.origin == Origin::BuiltIn)
+        .unwrap_or(locked.version.clone());
+    Row {
+        name: name.clone(),
+        scope: project.place.scope,
+        source: source.map_or("a registry that you have not added".into(), |source| {
+            source.to_string()
+        }),
+        requirement: project
+            .manifest
+            .request(name.as_str())
+            .map(|request| request.version.clone()),
+        outdated: latest.as_ref().is_some_and(|latest| *latest > version),
+        yanked: offers
+            .iter()
+            .any(|offer| offer.yanked && offer.version == version),
+        latest,
+        version,
+    }
+}
+
+impl Row {
+    fn cells(&self) -> [String; 5] {
+        let newer = self
+            .latest
+            .as_ref()
+            .filter(|_| self.outdated)
+            .map(|latest| format!("outdated: {latest} is out"));
+        let notes = [
+            self.yanked.then(|| "yanked".to_owned()),
+            newer,
+            self.requirement
+                .is_none()
+                .then(|| "a dependency".to_owned()),
+        ];
+        let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        [
+            self.name.to_string(),
+            self.version.to_string(),
+            self.scope.to_string(),
+            self.source.clone(),
+            notes,
+        ]
+    }
+}

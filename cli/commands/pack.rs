@@ -1,0 +1,133 @@
+//! `hookpack pack`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use hookpack_packs::text::count;
+use hookpack_registry::{Pack, PackName};
+
+use crate::authoring::{TEMPLATE, check, replay};
+use crate::consent;
+use crate::output::{self, failure};
+
+/// Write, check and test a pack of your own
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookpack pack new acme-lint
+  hookpack pack check acme-lint
+  hookpack pack test acme-lint")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a folder with a working script pack and its tests
+    New { name: PackName },
+    /// Find unknown events, bad matchers and missing files
+    Check { dir: PathBuf },
+    /// Replay the payloads in the pack's tests folder against their expected replies
+    Test { dir: PathBuf },
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let passed = match &self.action {
+            Action::New { name } => create(name).map(|()| true)?,
+            Action::Check { dir } => check(dir)?,
+            Action::Test { dir } => test(dir)?,
+        };
+        Ok(if passed {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
+    }
+}
+
+fn create(name: &PackName) -> anyhow::Result<()> {
+    let folder = Path::new(name.as_str());
+    fs::create_dir(folder).map_err(|error| {
+        failure(
+            format!("cannot create {name}: {error}"),
+            "choose another name, or another folder with -C",
+        )
+    })?;
+    fs::create_dir(folder.join("tests"))?;
+    for (path, text) in TEMPLATE {
+        fs::write(folder.join(path), text.replace("{name}", name.as_str()))
+            .with_context(|| format!("cannot write {name}/{path}"))?;
+    }
+    output::status(
+        output::GOOD,
+        "Created",
+        format!("{name}/, a script pack with two tests"),
+    );
+    output::status(
+        output::DOUBTFUL,
+        "Next:",
+        format!("edit {name}/hook.sh, then run `hookpack pack test {name}`"),
+    );
+    Ok(())
+}
+
+fn check(folder: &Path) -> anyhow::Result<bool> {
+    let pack = Pack::from_dir(folder)?;
+    let problems = check::problems(&pack);
+    for problem in &problems {
+        output::status(
+            output::BAD,
+            "problem:",
+            format!("{}: {problem}", folder.join("pack.toml").display()),
+        );
+    }
+    if problems.is_empty() {
+        let manifest = pack.manifest();
+        output::status(
+            output::GOOD,
+            "ok:",
+            format!(
+                "{} {}, {}",
+                manifest.name,
+                manifest.version,
+                count(pack.files().len(), "file")
+            ),
+        );
+    }
+    Ok(problems.is_empty())
+}
+
+fn test(folder: &Path) -> anyhow::Result<bool> {
+    let pack = Pack::from_dir(folder)?;
+    let cases = replay::cases(folder);
+    if cases.is_empty() || consent::command_of(&pack).is_none() {
+        let message = format!(
+            "{} has no command with tests in tests/*.json",
+            folder.display()
+        );
+        return Err(failure(
+            message,
+            "`hookpack pack new` makes a pack with examples",
+        ));
+    }
+    let absolute = dunce::canonicalize(folder)?;
+    let mut failed = 0;
+    for case in &cases {
+        match replay::replay(&pack, &absolute, case) {
+            Ok(()) => output::status(output::GOOD, "ok:", case.display()),
+            Err(error) => {
+                failed += 1;
+                output::status(
+                    output::BAD,
+                    "FAILED:",
+                    format!("{}: {error:#}", case.display()),
+                );
+            }
+        }
+    }
+    output::line(format!("{} passed, {failed} failed", cases.len() - failed));
+    Ok(failed == 0)
+}

@@ -1,0 +1,101 @@
+//! `hookpack search`.
+
+use std::process::ExitCode;
+
+use hookpack_packs::text::clip;
+use hookpack_registry::PackName;
+use semver::Version;
+use serde::Serialize;
+
+use crate::app::App;
+use crate::output;
+use crate::registries::Registries;
+use crate::sources::{Catalogue, Offer, Source};
+
+/// Find packs in the built-in set and every registry
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hookpack search\n  hookpack search lint --json")]
+pub struct Args {
+    /// Text to find in a pack's name or description
+    word: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: PackName,
+    version: Version,
+    source: String,
+    description: String,
+    licensed: bool,
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let registries = Registries::load(&app.home)?;
+        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let word = self.word.unwrap_or_default().to_lowercase();
+        let mut rows = Vec::new();
+        for source in catalogue.sources() {
+            match packs_of(source) {
+                Ok(found) => rows.extend(found),
+                Err(error) => output::warning(format!("{error:#}")),
+            }
+        }
+        rows.retain(|row| {
+            row.name.as_str().contains(&word) || row.description.to_lowercase().contains(&word)
+        });
+        if self.json {
+            output::json(&rows)?;
+        } else if rows.is_empty() {
+            output::line(format!("No pack matches {word:?}."));
+        } else {
+            output::columns(
+                ["PACK", "VERSION", "SOURCE", "DESCRIPTION"],
+                rows.iter().map(Row::cells),
+            );
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn packs_of(source: Source) -> anyhow::Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for name in source.names()? {
+        let offers = source.offers(&name)?;
+        if let Some(offer) = Offer::on_show(&offers).cloned() {
+            let Offer {
+                version,
+                description,
+                licensed,
+                ..
+            } = offer;
+            rows.push(Row {
+                name,
+                version,
+                source: source.to_string(),
+                description,
+                licensed,
+            });
+        }
+    }
+    Ok(rows)
+}
+
+impl Row {
+    fn cells(&self) -> [String; 4] {
+        let source = if self.licensed {
+            format!("{} (licensed)", self.source)
+        } else {
+            self.source.clone()
+        };
+        [
+            self.name.to_string(),
+            self.version.to_string(),
+            source,
+            clip(&self.description, 100),
+        ]
+    }
+}

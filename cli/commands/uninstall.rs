@@ -1,0 +1,101 @@
+//! `hookpack uninstall`.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use hookpack_registry::PackName;
+
+use super::ScopeFlag;
+use crate::app::App;
+use crate::output::{self, failure};
+use crate::project::{Place, Plan, Project, Target, not_installed};
+use crate::{binary, sync};
+
+/// Remove packs, and give the settings file back as it was
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookpack uninstall evidence-gate
+  hookpack uninstall command-guard --scope user --dry-run")]
+pub struct Args {
+    /// The packs. Their settings stay in the manifest
+    #[arg(value_name = "PACK", required = true)]
+    packs: Vec<PackName>,
+    #[command(flatten)]
+    scope: ScopeFlag,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let place = Place::here(app, self.scope.scope);
+        let _turn = place.take_turn(&app.home)?;
+        let project = Project::load(place)?;
+        let entries = project.settings()?.entries();
+        let staying = || {
+            project
+                .manifest
+                .packs()
+                .filter(|(name, _)| !self.packs.contains(name))
+        };
+        let needed = project.lock.needed_by(staying().map(|(name, _)| name));
+
+        let mut manifest = project.edit_manifest()?;
+        for name in self.packs.iter().collect::<BTreeSet<_>>() {
+            let was_listed = manifest.remove(&["packs", name.as_str()]);
+            let user = needed.iter().find(|user| {
+                project
+                    .lock
+                    .packs
+                    .get(**user)
+                    .is_some_and(|pack| pack.dependencies.contains(name))
+            });
+            if let Some(user) = user {
+                return Err(failure(
+                    format!("{user} depends on {name}"),
+                    format!(
+                        "uninstall both: hookpack uninstall {user} {name}{}",
+                        project.place.flag()
+                    ),
+                ));
+            }
+            let has_entries = entries
+                .iter()
+                .any(|entry| entry.command.pack == name.as_str());
+            if !was_listed && !has_entries && !project.lock.packs.contains_key(name) {
+                return Err(not_installed(app, &project, name));
+            }
+        }
+        for (_, request) in project.manifest.packs() {
+            let unused = |alias: &&String| {
+                !staying().any(|(_, other)| other.registry.as_ref() == Some(alias))
+            };
+            if let Some(alias) = request.registry.as_ref().filter(unused) {
+                manifest.remove(&["registries", alias]);
+            }
+        }
+
+        let going = project.lock.needed_by(&self.packs);
+        let remove: BTreeSet<_> = going.difference(&needed).copied().cloned().collect();
+        let target = Target {
+            manifest: &manifest,
+            packs: &[],
+            remove,
+            program: binary::BARE,
+        };
+        let plan = Plan::new(&project, &target)?;
+        let go = sync::Go {
+            dry_run: self.dry_run,
+            yes: false,
+        };
+        let announce = || {
+            target
+                .remove
+                .iter()
+                .for_each(|name| output::status(output::GOOD, "Removed", name))
+        };
+        sync::carry_out(&app.home, &plan, &[], go, announce)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

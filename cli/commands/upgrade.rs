@@ -1,0 +1,135 @@
+//! `hookpack upgrade`.
+
+use std::process::ExitCode;
+
+use hookpack_registry::PackName;
+
+use super::ScopeFlag;
+use crate::app::App;
+use crate::output::{self, failure};
+use crate::project::{Place, Plan, Project, Target, not_installed};
+use crate::registries::Registries;
+use crate::sources::{Catalogue, Offer, Policy, Want, resolve};
+use crate::{binary, sync};
+
+/// Move packs to the newest version that the manifest allows
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookpack upgrade
+  hookpack upgrade acme-lint --latest --dry-run")]
+pub struct Args {
+    /// The packs; all of them if none is named
+    #[arg(value_name = "PACK")]
+    packs: Vec<PackName>,
+    #[command(flatten)]
+    scope: ScopeFlag,
+    /// Go past the manifest's requirement, and rewrite it
+    #[arg(long)]
+    latest: bool,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Agree to changed code, changed files or new events
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Args {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let place = Place::here(app, self.scope.scope);
+        let program = binary::program_for(place.scope)?;
+        let _turn = place.take_turn(&app.home)?;
+        let project = Project::load(place)?;
+        let registries = Registries::load(&app.home)?;
+        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let policy = self.policy(app, &project)?;
+
+        let mut manifest = project.edit_manifest()?;
+        let mut wants = sync::manifest_wants(&project, &catalogue, |_| false)?;
+        let mut held_back = Vec::new();
+        for want in wants
+            .iter_mut()
+            .filter(|want| policy.upgrade.contains(&want.name))
+        {
+            let Some(beyond) = newest_beyond(want)? else {
+                continue;
+            };
+            if self.latest {
+                want.version = sync::caret(&beyond.version);
+                sync::record(&project, &mut manifest, want)?;
+            } else {
+                held_back.push(format!(
+                    "{} {} is past the manifest's {}; --latest takes it",
+                    want.name, beyond.version, want.version
+                ));
+            }
+        }
+        let packs = resolve(wants, &project.lock, &policy)?;
+        sync::check_config(&project, &packs)?;
+        let remove = sync::leftovers(&project, &packs);
+        let plan = Plan::new(
+            &project,
+            &Target {
+                manifest: &manifest,
+                packs: &packs,
+                remove,
+                program: &program,
+            },
+        )?;
+        let go = sync::Go {
+            dry_run: self.dry_run,
+            yes: self.yes,
+        };
+        sync::carry_out(&app.home, &plan, &packs, go, || {
+            sync::announce(&project, &catalogue, &plan, &packs)
+        })?;
+        for note in held_back {
+            output::status(output::DOUBTFUL, "Note:", note);
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// The named packs move, and with them what they depend on.
+    fn policy(&self, app: &App, project: &Project) -> anyhow::Result<Policy> {
+        let installed = project
+            .lock
+            .needed_by(project.manifest.packs().map(|(name, _)| name));
+        if let Some(absent) = self.packs.iter().find(|name| !installed.contains(name)) {
+            return Err(not_installed(app, project, absent));
+        }
+        if installed.is_empty() {
+            return Err(failure(
+                format!("no packs are installed in {} scope", project.place.scope),
+                "run `hookpack install`, or pass --scope",
+            ));
+        }
+        let moving = if self.packs.is_empty() {
+            installed
+        } else {
+            project.lock.needed_by(&self.packs)
+        };
+        Ok(Policy {
+            upgrade: moving.into_iter().cloned().collect(),
+            ..Policy::default()
+        })
+    }
+}
+
+/// The newest release that runs here, if it is later than any that the requirement allows.
+fn newest_beyond(want: &Want) -> anyhow::Result<Option<Offer>> {
+    let mut offers = want.source.offers(&want.name)?;
+    let allowed = offers
+        .iter()
+        .rfind(|offer| want.version.matches(&offer.version))
+        .map(|offer| offer.version.clone());
+    let is_beyond = |offer: &&Offer| {
+        allowed
+            .as_ref()
+            .is_none_or(|allowed| offer.version > *allowed)
+    };
+    if let Some(newest) = Offer::latest(&offers).filter(is_beyond) {
+        newest.warn_if_too_new(&want.name);
+    }
+    offers.retain(Offer::runs_here);
+    Ok(Offer::latest(&offers).filter(is_beyond).cloned())
+}

@@ -1,0 +1,113 @@
+//! Hand-copied hook scripts that do an installed gate's job a second time.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::Report;
+use crate::app::App;
+use crate::project::Project;
+
+const MOST_READ: u64 = 256 << 10;
+
+/// How such a script gives itself away: in its command or its text, a word from each list of a sign.
+struct Job {
+    gate: &'static str,
+    events: &'static [&'static str],
+    signs: &'static [&'static [&'static [&'static str]]],
+}
+
+const JOBS: [Job; 3] = [
+    Job {
+        gate: "verify-gate",
+        events: &["Stop", "SubagentStop"],
+        signs: &[&[&["verify-gate", "verify.txt"]]],
+    },
+    Job {
+        gate: "evidence-gate",
+        events: &["Stop", "PostToolUse"],
+        signs: &[
+            &[&["evidence-gate"]],
+            &[&["evidence"], &["checklist.md", "isa.md", "todo.md"]],
+        ],
+    },
+    Job {
+        gate: "command-guard",
+        events: &["PreToolUse"],
+        signs: &[
+            &[&["command-guard"]],
+            &[
+                &["rm -rf", r"rm\s", "rm +-"],
+                &["deny", "block", "exit 2", "exit(2)"],
+            ],
+        ],
+    },
+];
+
+pub fn check(
+    app: &App,
+    projects: &[Project],
+    is_installed: impl Fn(&str) -> bool,
+    report: &mut Report,
+) {
+    for project in projects {
+        let handlers = project
+            .settings()
+            .map(|settings| settings.handlers())
+            .unwrap_or_default();
+        for handler in handlers.iter().filter(|handler| {
+            !handler.command.contains("hookpack hook") && handler.entry().is_none()
+        }) {
+            let text = with_scripts(&handler.command, &project.place.root, app.home.user_dir())
+                .to_lowercase()
+                .replace('_', "-");
+            let shows = |sign: &&[&[&str]]| {
+                sign.iter()
+                    .all(|words| words.iter().any(|word| text.contains(word)))
+            };
+            let does = |job: &&Job| {
+                is_installed(job.gate)
+                    && job.events.contains(&handler.event.as_str())
+                    && job.signs.iter().any(shows)
+            };
+            for job in JOBS.iter().filter(does) {
+                report.problem(
+                    format!(
+                        "{} also runs `{}`, which looks like a second {}",
+                        project.settings_file.name, handler.command, job.gate
+                    ),
+                    format!("remove that entry, or uninstall {}", job.gate),
+                );
+            }
+        }
+    }
+}
+
+/// A command, followed by the text of each file that it names.
+fn with_scripts(command: &str, root: &Path, home: &Path) -> String {
+    let mut text = command.as_bytes().to_vec();
+    for word in shlex::split(command).unwrap_or_default() {
+        let word = word.replace(['{', '}'], "");
+        let prefixes = [
+            ("$CLAUDE_PROJECT_DIR/", root),
+            ("$HOME/", home),
+            ("~/", home),
+            ("", root),
+        ];
+        let path = prefixes
+            .iter()
+            .find_map(|(prefix, base)| Some(base.join(word.strip_prefix(prefix)?)));
+        let mut script = Vec::new();
+        let read = path.filter(|path| path.is_file()).and_then(|path| {
+            File::open(path)
+                .ok()?
+                .take(MOST_READ)
+                .read_to_end(&mut script)
+                .ok()
+        });
+        if read.is_some() && !script.contains(&0) {
+            text.extend(script);
+        }
+    }
+    String::from_utf8_lossy(&text).into_owned()
+}

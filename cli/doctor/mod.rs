@@ -1,0 +1,104 @@
+//! Finding out whether the gates would hold, since the client fails open without a word.
+
+mod copies;
+mod packs;
+mod program;
+mod switches;
+mod trial;
+
+use hookpack_packs::protocol::Scope;
+use serde::Serialize;
+
+use crate::app::App;
+use crate::output::hint_of;
+use crate::project::{Place, Project};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    /// Each of these means that a gate may not hold.
+    pub problems: Vec<Problem>,
+    /// What was tried and held.
+    pub passed: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Problem {
+    pub problem: String,
+    pub fix: String,
+}
+
+impl Report {
+    fn problem(&mut self, problem: impl Into<String>, fix: impl Into<String>) {
+        let problem = Problem {
+            problem: problem.into(),
+            fix: fix.into(),
+        };
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// The value, or else the error becomes a problem.
+    fn unless_failed<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
+        let note = |error: anyhow::Error| {
+            self.problem(
+                format!("{error:#}"),
+                hint_of(&error).unwrap_or("mend that, then run doctor again"),
+            )
+        };
+        result.map_err(note).ok()
+    }
+}
+
+pub fn examine(app: &App) -> Report {
+    let mut report = Report::default();
+    let places = Place::all_here(app);
+    let projects: Vec<_> = places
+        .into_iter()
+        .filter_map(|place| report.unless_failed(Project::load(place)))
+        .collect();
+    switches::check(&projects, &mut report);
+    let mut hooked = Vec::new();
+    for project in &projects {
+        let Some(settings) = report.unless_failed(project.settings()) else {
+            continue;
+        };
+        for fault in settings.reasons_to_be_ignored() {
+            report.problem(
+                format!("{}, {fault}", project.settings_file.name),
+                fault.fix,
+            );
+        }
+        let entries = settings.entries();
+        packs::check(app, project, &settings, &mut report);
+        let runnable = program::check(project, &entries, &mut report);
+        trial::check(project, &runnable, &mut report);
+        hooked.extend(
+            entries
+                .into_iter()
+                .map(|entry| (project.place.scope, entry.command.pack)),
+        );
+    }
+    copies::check(
+        app,
+        &projects,
+        |gate| hooked.iter().any(|(_, pack)| pack == gate),
+        &mut report,
+    );
+    if report.problems.is_empty()
+        && hooked.is_empty()
+        && projects.iter().all(|project| project.lock.packs.is_empty())
+    {
+        report.problem("no packs are installed here", "run `hookpack install`");
+    }
+    let only_in_project = |(_, pack): &(Scope, String)| {
+        hooked
+            .iter()
+            .all(|(scope, other)| other != pack || *scope == Scope::Project)
+    };
+    if hooked.iter().any(only_in_project) {
+        report.notes.push("Claude Code skips the project's settings when it is started in a subfolder; installing with --scope local too covers that".into());
+    }
+    report
+}

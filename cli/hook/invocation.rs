@@ -1,0 +1,58 @@
+//! The hook's command line, read by hand: an argument parser costs time, and exits 2 on a mistake.
+
+use std::ffi::OsString;
+
+use hookpack_packs::protocol::Scope;
+
+pub struct Invocation {
+    pub pack: String,
+    pub scope: Scope,
+    /// What is wrong with the command line, if anything.
+    pub fault: Option<String>,
+}
+
+impl Invocation {
+    /// `None` for any other command, and for a person asking for help.
+    pub fn recognise(args: impl Iterator<Item = OsString>) -> Option<Self> {
+        let mut args = args.map(|arg| arg.to_string_lossy().into_owned());
+        let mut invocation = Self {
+            pack: String::new(),
+            scope: Scope::Project,
+            fault: None,
+        };
+        let mut is_hook = false;
+        while let Some(arg) = args.next() {
+            let (flag, attached) = arg
+                .split_once('=')
+                .map_or((arg.as_str(), None), |(flag, value)| (flag, Some(value)));
+            match flag {
+                // The event says where the agent is.
+                "-C" if attached.is_none() => drop(args.next()),
+                _ if arg.starts_with("-C") => {}
+                "hook" if !is_hook => is_hook = true,
+                _ if !is_hook => return None,
+                "-h" | "--help" if invocation.pack.is_empty() => return None,
+                "--scope" => match attached
+                    .map(String::from)
+                    .or_else(|| args.next())
+                    .unwrap_or_default()
+                    .parse()
+                {
+                    Ok(scope) => invocation.scope = scope,
+                    Err(fault) => invocation.fault = Some(fault),
+                },
+                _ if invocation.pack.is_empty() && !arg.starts_with('-') => invocation.pack = arg,
+                _ => {
+                    invocation.fault = Some(format!(
+                        "its command has an unknown argument, {arg}; run `hookpack install` to mend it"
+                    ))
+                }
+            }
+        }
+        if invocation.pack.is_empty() {
+            invocation.pack = "hookpack".into();
+            invocation.fault = Some("`hookpack hook` needs the name of a pack".into());
+        }
+        is_hook.then_some(invocation)
+    }
+}

@@ -1,0 +1,219 @@
+//! Replacing files so that a kill or a full disk at any step leaves each of them whole.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
+use hookpack_packs::protocol::Scope;
+use tempfile::TempPath;
+
+use super::{Place, links, settings};
+use crate::output::failure;
+
+/// A file as it was read.
+#[derive(Debug, Clone)]
+pub struct Original {
+    /// How to call it in a message: from the project's root, with the real file if it is linked.
+    pub name: String,
+    pub(super) real: PathBuf,
+    /// `None` if there was no file.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Original {
+    pub fn read(place: &Place, path: &Path) -> anyhow::Result<Self> {
+        let real = links::follow(path, (place.scope != Scope::User).then_some(&place.root))?;
+        let short = |path: &Path| {
+            path.strip_prefix(&place.root)
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
+        let name = if real == path {
+            short(path)
+        } else {
+            format!("{} (really {})", short(path), short(&real))
+        };
+        let bytes = read_bounded(&real).with_context(|| format!("cannot read {name}"))?;
+        Ok(Self { name, real, bytes })
+    }
+
+    /// Empty if there was no file.
+    pub fn text(&self) -> anyhow::Result<&str> {
+        str::from_utf8(self.bytes.as_deref().unwrap_or_default()).map_err(|error| {
+            failure(
+                format!("{} is not UTF-8 text: {error}", self.name),
+                "save it as UTF-8",
+            )
+        })
+    }
+
+    /// The change to new content, or to no file; `None` if that is no change.
+    pub(super) fn becomes(&self, after: Option<impl Into<Vec<u8>>>) -> Option<Change> {
+        let after = after.map(Into::into);
+        (after != self.bytes).then(|| Change {
+            file: self.clone(),
+            after,
+            executable: false,
+        })
+    }
+}
+
+fn read_bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Ok(found) if !found.is_file() => {
+            return Err(io::Error::other("it is not a plain file; move it away"));
+        }
+        _ => {}
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(settings::MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > settings::MAX_BYTES {
+        let limit = settings::MAX_BYTES >> 20;
+        return Err(io::Error::other(format!(
+            "it is over the limit of {limit} MiB; make it smaller"
+        )));
+    }
+    Ok(Some(bytes))
+}
+
+#[derive(Debug)]
+pub struct Change {
+    pub file: Original,
+    /// `None` deletes the file.
+    pub after: Option<Vec<u8>>,
+    /// For a new file. An existing one keeps its mode.
+    pub(super) executable: bool,
+}
+
+impl Change {
+    pub fn diff(&self) -> String {
+        let text = |bytes: &Option<Vec<u8>>| {
+            String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()).into_owned()
+        };
+        let label = |bytes: &Option<Vec<u8>>| {
+            if bytes.is_some() {
+                self.file.name.as_str()
+            } else {
+                "/dev/null"
+            }
+        };
+        let (before, after) = (text(&self.file.bytes), text(&self.after));
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        diff.unified_diff()
+            .header(label(&self.file.bytes), label(&self.after))
+            .to_string()
+    }
+
+    /// Writes the new content beside the file. Its name is fixed, so the next run clears up after a kill.
+    fn stage(&self, is_second: bool, made: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
+        let real = &self.file.real;
+        let temporary = |suffix: &str| real.with_added_extension(format!("hookpack-{suffix}"));
+        for suffix in ["new", "next"].into_iter().filter(|_| !is_second) {
+            let _ = fs::remove_file(temporary(suffix));
+        }
+        let Some(bytes) = &self.after else {
+            return Ok(None);
+        };
+        let missing: Vec<_> = real
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| !folder.exists())
+            .collect();
+        for folder in missing.into_iter().rev() {
+            fs::create_dir(folder)?;
+            made.push(folder.to_owned());
+        }
+        let path = temporary(if is_second { "next" } else { "new" });
+        let mut file = create_like(&path, fs::metadata(real).ok(), self.executable)?;
+        let path = TempPath::try_from_path(path)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        Ok(Some(path))
+    }
+
+    /// The client and the user's editor take no lock, so the file is compared once more.
+    fn check_untouched(&self) -> anyhow::Result<()> {
+        if read_bounded(&self.file.real).is_ok_and(|now| now == self.file.bytes) {
+            return Ok(());
+        }
+        Err(failure(
+            format!("another program changed {} just now", self.file.name),
+            "run the command again",
+        ))
+    }
+}
+
+#[cfg(unix)]
+fn create_like(path: &Path, old: Option<fs::Metadata>, executable: bool) -> io::Result<File> {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+    let mode = if old.is_some() {
+        0o600
+    } else if executable {
+        0o777
+    } else {
+        0o666
+    };
+    let file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(mode)
+        .open(path)?;
+    if let Some(old) = old {
+        // Only root can give a file away, and only root would otherwise take it over.
+        let _ = fchown(&file, Some(old.uid()), Some(old.gid()));
+        file.set_permissions(old.permissions())?;
+    }
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn create_like(path: &Path, _old: Option<fs::Metadata>, _executable: bool) -> io::Result<File> {
+    File::create_new(path)
+}
+
+/// Writes everything out first, so that a full disk changes nothing, then renames in order.
+pub fn apply(changes: &[&Change]) -> anyhow::Result<()> {
+    let mut made = Vec::new();
+    let result = stage_then_rename(changes, &mut made);
+    if result.is_err() {
+        for folder in made.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+    result
+}
+
+fn stage_then_rename(changes: &[&Change], made: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+    let cannot_write = |change: &Change, error: io::Error| {
+        failure(
+            format!("cannot write {}: {error}", change.file.name),
+            "every file is still whole; mend the cause and run the command again",
+        )
+    };
+    let mut seen = std::collections::HashSet::new();
+    let mut staged = Vec::new();
+    for change in changes {
+        let is_second = !seen.insert(&change.file.real);
+        staged.push(
+            change
+                .stage(is_second, made)
+                .map_err(|error| cannot_write(change, error))?,
+        );
+    }
+    for (change, temporary) in changes.iter().zip(staged) {
+        change.check_untouched()?;
+        let done = match temporary {
+            Some(temporary) => temporary
+                .persist(&change.file.real)
+                .map_err(io::Error::from),
+            None => fs::remove_file(&change.file.real),
+        };
+        done.map_err(|error| cannot_write(change, error))?;
+    }
+    Ok(())
+}

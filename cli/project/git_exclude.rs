@@ -1,0 +1,71 @@
+//! Keeping the local scope's files out of git, by the clone's own exclude file.
+
+use hookpack_packs::git;
+use hookpack_packs::protocol::Scope;
+
+use super::Place;
+use super::change::{Change, Original};
+use super::lock::Lock;
+
+const END: &str = "# end of hookpack's local files\n";
+
+/// The change that lists this place's files in `info/exclude`, or unlists them once no pack is left.
+pub fn change(place: &Place, lock: &Lock) -> anyhow::Result<Option<Change>> {
+    if place.scope != Scope::Local {
+        return Ok(None);
+    }
+    let question = [
+        "rev-parse",
+        "--path-format=absolute",
+        "--git-path",
+        "info/exclude",
+        "--show-prefix",
+    ];
+    let Ok(Some(answer)) = git::ask_text(&place.root, question) else {
+        return Ok(None);
+    };
+    let (path, prefix) = answer.split_once('\n').unwrap_or((&answer, ""));
+    let file = Original::read(place, path.as_ref())?;
+    // Worktrees share the file, so each has its own block.
+    let start = format!(
+        "# hookpack's local files in {}\n",
+        place.root.display().to_string().escape_debug()
+    );
+    let text = file.text()?;
+    let (before, rest) = text.split_once(&start).unwrap_or((text, ""));
+    let after = rest.split_once(END).map_or(rest, |(_, after)| after);
+    if lock.packs.is_empty() {
+        return Ok(file.becomes(file.bytes.is_some().then(|| format!("{before}{after}"))));
+    }
+    let own = [
+        place.scope.settings_name(),
+        place.scope.manifest_name(),
+        place.scope.lock_name(),
+    ];
+    let placed = lock
+        .packs
+        .values()
+        .flat_map(|pack| pack.files.keys())
+        .map(super::placed::PlacedPath::as_str);
+    let patterns = own
+        .into_iter()
+        .chain(placed)
+        .map(|name| pattern(&format!("/{prefix}.claude/{name}")));
+    let line_end = if before.is_empty() || before.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
+    Ok(file.becomes(Some(format!(
+        "{before}{line_end}{start}{}{END}{after}",
+        patterns.collect::<String>()
+    ))))
+}
+
+/// A line that matches this path and no other.
+fn pattern(path: &str) -> String {
+    let escaped = path
+        .chars()
+        .flat_map(|c| "*?[\\ ".contains(c).then_some('\\').into_iter().chain([c]));
+    escaped.chain(['\n']).collect()
+}

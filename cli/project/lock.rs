@@ -1,0 +1,92 @@
+//! `hookpack.lock`: exactly what is installed. Sorted, with nothing in it of one machine.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hookpack_registry::{Digest, PackName, PublicKey};
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::placed::PlacedPath;
+use super::settings::Footprint;
+use super::toml_file::{self, Format};
+
+const HEADER: &str = "# Written by hookpack. To change it, use install, upgrade or uninstall.\n";
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lock {
+    format: Format,
+    /// Install made `.claude` itself.
+    #[serde(rename = "created-folder", skip_serializing_if = "std::ops::Not::not")]
+    pub created_folder: bool,
+    #[serde(skip_serializing_if = "Footprint::is_empty")]
+    pub settings: Footprint,
+    pub packs: BTreeMap<PackName, Locked>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Locked {
+    /// Exact for a registry's pack. For a built-in one a minimum, as teammates run different binaries.
+    pub version: Version,
+    #[serde(flatten)]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub dependencies: BTreeSet<PackName>,
+    /// The files that the pack places, each with the digest of what was placed.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<PlacedPath, Digest>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "kebab-case")]
+pub enum Origin {
+    BuiltIn,
+    Registry { key: PublicKey, sha256: Digest },
+}
+
+impl Origin {
+    pub fn key(&self) -> Option<&PublicKey> {
+        match self {
+            Self::BuiltIn => None,
+            Self::Registry { key, .. } => Some(key),
+        }
+    }
+}
+
+impl Lock {
+    pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
+        toml_file::parse(
+            name,
+            text,
+            "restore it from git (either side of a merge will do), then run `hookpack install`",
+        )
+    }
+
+    /// The file's text; `None` when there is nothing to record.
+    pub fn text(&self) -> anyhow::Result<Option<String>> {
+        if self.packs.is_empty() && self.settings.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(format!("{HEADER}{}", toml::to_string_pretty(self)?)))
+    }
+
+    /// The `roots` and every pack that they need, as far as the lock knows.
+    pub fn needed_by<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = &'a PackName>,
+    ) -> BTreeSet<&'a PackName> {
+        let mut pending: Vec<_> = roots.into_iter().collect();
+        let mut needed = BTreeSet::new();
+        while let Some(name) = pending.pop() {
+            if needed.insert(name) {
+                pending.extend(
+                    self.packs
+                        .get(name)
+                        .into_iter()
+                        .flat_map(|pack| &pack.dependencies),
+                );
+            }
+        }
+        needed
+    }
+}

@@ -1,0 +1,123 @@
+//! `hookpack.toml`: the packs that people asked for, their registries and their settings.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use hookpack_packs::Builtin;
+use hookpack_registry::{PackName, PublicKey};
+use semver::VersionReq;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::toml_file::{self, Format};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Manifest {
+    #[serde(rename = "format")]
+    _format: Format,
+    /// `None` until a first pack is chosen.
+    packs: Option<BTreeMap<PackName, Request>>,
+    pub registries: BTreeMap<String, RegistryRef>,
+    config: BTreeMap<Spanned<String>, toml::Table>,
+    /// Mistakes that leave the rest of the file usable, each with its line.
+    #[serde(skip)]
+    pub doubts: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, remote = "Self")]
+pub struct Request {
+    pub version: VersionReq,
+    /// `None` means built in.
+    pub registry: Option<String>,
+}
+
+/// Which registry a name means. It grants no trust.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegistryRef {
+    pub url: String,
+    pub key: PublicKey,
+}
+
+impl Manifest {
+    pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
+        let fix = "mend that line; the sections are [packs], [registries] and [config.PACK]";
+        let mut manifest: Self = toml_file::parse(name, text, fix)?;
+        let doubts = manifest.config.keys().filter_map(|section| {
+            let meant = manifest.misspelling_of(section.get_ref())?;
+            let line = toml_file::line_of(text, section.span().start);
+            Some(format!(
+                "{name}, line {line}: no pack is named `{section}`; did you mean `{meant}`?"
+            ))
+        });
+        manifest.doubts = doubts.collect();
+        Ok(manifest)
+    }
+
+    /// The pack that a `[config.NAME]` section was meant for, if `name` is a slip of the finger.
+    fn misspelling_of(&self, name: &str) -> Option<&str> {
+        let builtin = Builtin::all().iter().map(|pack| -> &str { pack.name() });
+        let known = self.packs().map(|(pack, _)| pack.as_str()).chain(builtin);
+        let nearest = known
+            .map(|pack| (strsim::damerau_levenshtein(pack, name), pack))
+            .min()?;
+        (1..=2).contains(&nearest.0).then_some(nearest.1)
+    }
+
+    pub fn has_chosen_packs(&self) -> bool {
+        self.packs.is_some()
+    }
+
+    pub fn packs(&self) -> impl Iterator<Item = (&PackName, &Request)> {
+        self.packs.iter().flatten()
+    }
+
+    pub fn request(&self, pack: &str) -> Option<&Request> {
+        self.packs.as_ref()?.get(pack)
+    }
+
+    /// A pack's `defaults`, with the user's settings over them.
+    pub fn config(&self, pack: &str, defaults: &toml::Table) -> toml::Table {
+        let mut config = defaults.clone();
+        config.extend(self.own_config(pack).cloned().unwrap_or_default());
+        config
+    }
+
+    pub fn own_config(&self, pack: &str) -> Option<&toml::Table> {
+        self.config.get(pack)
+    }
+}
+
+/// A request is a bare requirement or a table. By hand, since `untagged` would hide the cause of a fault.
+impl<'de> Deserialize<'de> for Request {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(RequestVisitor)
+    }
+}
+
+struct RequestVisitor;
+
+impl<'de> Visitor<'de> for RequestVisitor {
+    type Value = Request;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"a requirement such as "^1", or { version = "^1", registry = "NAME" }"#)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Request, E> {
+        let version = text.parse().map_err(|error| {
+            E::custom(format!("{text:?} is not a version requirement: {error}"))
+        })?;
+        Ok(Request {
+            version,
+            registry: None,
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Request, A::Error> {
+        Request::deserialize(de::value::MapAccessDeserializer::new(map))
+    }
+}

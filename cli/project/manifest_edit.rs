@@ -1,0 +1,169 @@
+//! Changing the manifest while keeping its comments, order, line ends and BOM.
+
+use anyhow::Context as _;
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::change::Original;
+use super::manifest::{RegistryRef, Request};
+use super::toml_file::FORMAT;
+use crate::output::failure;
+
+pub struct ManifestEdit {
+    document: DocumentMut,
+    original: Option<String>,
+    edited: bool,
+}
+
+fn blank() -> String {
+    format!("format = {FORMAT}\n\n[packs]\n")
+}
+
+impl ManifestEdit {
+    pub(super) fn open(file: &Original) -> anyhow::Result<Self> {
+        let original = file.bytes.is_some().then_some(file.text()?.to_owned());
+        let document = original.clone().unwrap_or_else(blank).parse();
+        Ok(Self {
+            document: document.with_context(|| format!("cannot edit {}", file.name))?,
+            original,
+            edited: false,
+        })
+    }
+
+    pub fn set_request(&mut self, pack: &str, request: &Request) -> anyhow::Result<()> {
+        let version = Value::from(request.version.to_string());
+        let is_table = self
+            .document
+            .get("packs")
+            .and_then(|packs| packs.get(pack))
+            .is_some_and(Item::is_table_like);
+        match &request.registry {
+            None => self.set(&["packs", pack], version),
+            Some(registry) if is_table => {
+                self.set(&["packs", pack, "version"], version)?;
+                self.set(&["packs", pack, "registry"], registry.into())
+            }
+            Some(registry) => {
+                let table =
+                    InlineTable::from_iter([("version", version), ("registry", registry.into())]);
+                self.set(&["packs", pack], table.into())
+            }
+        }
+    }
+
+    pub fn add_registry(&mut self, name: &str, registry: &RegistryRef) -> anyhow::Result<()> {
+        let table = InlineTable::from_iter([
+            ("url", registry.url.clone()),
+            ("key", registry.key.to_string()),
+        ]);
+        self.set(&["registries", name], table.into())
+    }
+
+    /// Sets the value at a path of keys, keeping any comment beside the old one.
+    pub fn set(&mut self, path: &[&str], mut value: Value) -> anyhow::Result<()> {
+        let (key, parents) = path.split_last().context("the key is empty")?;
+        let mut table: &mut dyn TableLike = self.document.as_table_mut();
+        for parent in parents {
+            let mut section = Table::new();
+            section.set_implicit(true);
+            if !table.contains_key(parent) {
+                table.insert(parent, Item::Table(section));
+            }
+            let inner = table.get_mut(parent).and_then(Item::as_table_like_mut);
+            table = inner.ok_or_else(|| {
+                failure(format!("`{parent}` is not a table"), "set it as a whole")
+            })?;
+        }
+        if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        } else {
+            table.insert(key, Item::Value(value));
+        }
+        self.edited = true;
+        Ok(())
+    }
+
+    /// Removes the value at a path of keys, and says whether there was one.
+    pub fn remove(&mut self, path: &[&str]) -> bool {
+        let mut orphaned = String::new();
+        let removed = remove_from(self.document.as_table_mut(), path, &mut orphaned);
+        if !orphaned.is_empty() {
+            let trailing = self
+                .document
+                .trailing()
+                .as_str()
+                .unwrap_or_default()
+                .to_owned();
+            self.document.set_trailing(trailing + &orphaned);
+        }
+        self.edited |= removed;
+        removed
+    }
+
+    /// The file's new text; `None` when nothing of the user's is left in it.
+    pub fn text(&self) -> Option<String> {
+        if !self.edited {
+            return self.original.clone();
+        }
+        let text = self.document.to_string().replace("\r\n", "\n");
+        let original = self.original.as_deref().unwrap_or_default();
+        let bom = if original.starts_with('\u{feff}') {
+            "\u{feff}"
+        } else {
+            ""
+        };
+        let line_end = if original.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        (text != blank()).then(|| format!("{bom}{}", text.replace('\n', line_end)))
+    }
+}
+
+/// Comment lines above a removed key move to the next key, or else into `orphaned`.
+fn remove_from(table: &mut dyn TableLike, path: &[&str], orphaned: &mut String) -> bool {
+    let Some((&key, rest)) = path.split_first() else {
+        return false;
+    };
+    if !rest.is_empty() {
+        let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut) else {
+            return false;
+        };
+        let removed = remove_from(inner, rest, orphaned);
+        // An empty [packs] says that no packs are wanted, which is not the same as none chosen yet.
+        if !removed || !inner.is_empty() || key == "packs" {
+            return removed;
+        }
+    }
+    let header = table
+        .get(key)
+        .and_then(Item::as_table)
+        .and_then(|section| section.decor().prefix());
+    let above = header
+        .and_then(toml_edit::RawString::as_str)
+        .or_else(|| table.key(key)?.leaf_decor().prefix()?.as_str());
+    if let Some(comments) = above.filter(|text| text.contains('#')).map(str::to_owned) {
+        let next = table
+            .iter()
+            .skip_while(|(name, _)| *name != key)
+            .skip(1)
+            .find(|(_, item)| item.is_value());
+        match next
+            .map(|(name, _)| name.to_owned())
+            .and_then(|name| table.key_mut(&name))
+        {
+            Some(mut next) => {
+                let own = next
+                    .leaf_decor()
+                    .prefix()
+                    .and_then(toml_edit::RawString::as_str)
+                    .unwrap_or_default()
+                    .to_owned();
+                next.leaf_decor_mut().set_prefix(comments + &own);
+            }
+            None => orphaned.push_str(&comments),
+        }
+    }
+    table.remove(key).is_some()
+}

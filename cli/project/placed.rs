@@ -1,0 +1,143 @@
+//! Files that packs place under `.claude/`. One that the user edited is never replaced or deleted.
+
+use std::collections::BTreeMap;
+
+use hookpack_packs::protocol::Scope;
+use hookpack_registry::{Digest, Pack, PackFile};
+use serde::{Deserialize, Serialize};
+
+use super::change::{Change, Original};
+use super::lock::Lock;
+use super::{Place, Target};
+use crate::output::failure;
+
+/// A path inside the scope's folder. A lock can come with a clone, so its paths are checked too.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PlacedPath(String);
+
+impl TryFrom<String> for PlacedPath {
+    type Error = String;
+
+    fn try_from(path: String) -> Result<Self, String> {
+        let leaves = path.split('/').any(|part| matches!(part, "" | "." | ".."))
+            || path.contains(['\\', ':']);
+        let own = |scope: Scope| {
+            [
+                scope.settings_name(),
+                scope.manifest_name(),
+                scope.lock_name(),
+            ]
+        };
+        if leaves
+            || Scope::ALL
+                .into_iter()
+                .flat_map(own)
+                .any(|name| name.eq_ignore_ascii_case(&path))
+        {
+            return Err(format!("a pack cannot place {path:?}"));
+        }
+        Ok(Self(path))
+    }
+}
+
+impl PlacedPath {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Git may turn a committed file's line ends into CRLF, which is not an edit.
+fn digest(bytes: &[u8]) -> Digest {
+    match str::from_utf8(bytes) {
+        Ok(text) => Digest::of(text.replace("\r\n", "\n").as_bytes()),
+        Err(_) => Digest::of(bytes),
+    }
+}
+
+fn files_of(pack: &Pack) -> anyhow::Result<Vec<(PlacedPath, &PackFile)>> {
+    let checked = pack
+        .placed_files()
+        .map(|(path, file)| Ok((path.try_into().map_err(anyhow::Error::msg)?, file)));
+    checked.collect()
+}
+
+/// What the lock records of a pack's files.
+pub fn digests(pack: &Pack) -> anyhow::Result<BTreeMap<PlacedPath, Digest>> {
+    Ok(files_of(pack)?
+        .into_iter()
+        .map(|(path, file)| (path, digest(&file.bytes)))
+        .collect())
+}
+
+/// The changes that take the placed files from the `old` lock to the `new` one.
+pub fn changes(
+    place: &Place,
+    old: &Lock,
+    new: &Lock,
+    target: &Target,
+    warnings: &mut Vec<String>,
+) -> anyhow::Result<Vec<Change>> {
+    check_no_clash(new)?;
+    let all = |lock: &'_ Lock| -> BTreeMap<_, _> {
+        lock.packs
+            .values()
+            .flat_map(|pack| pack.files.clone())
+            .collect()
+    };
+    let (before, after) = (all(old), all(new));
+    let mut wanted: BTreeMap<PlacedPath, Option<&PackFile>> = before
+        .keys()
+        .filter(|path| !after.contains_key(path))
+        .map(|path| (path.clone(), None))
+        .collect();
+    for chosen in target.packs {
+        wanted.extend(
+            files_of(&chosen.pack)?
+                .into_iter()
+                .map(|(path, file)| (path, Some(file))),
+        );
+    }
+    let mut changes = Vec::new();
+    for (path, file) in wanted {
+        let on_disk = Original::read(place, &place.folder.join(path.as_str()))?;
+        let found = on_disk.bytes.as_deref().map(digest);
+        let (was, will_be) = (before.get(&path).copied(), after.get(&path).copied());
+        if found == will_be {
+            continue;
+        }
+        if found.is_none() || found == was {
+            let change = on_disk.becomes(file.map(|file| file.bytes.clone()));
+            changes.extend(change.map(|change| Change {
+                executable: file.is_some_and(|file| file.executable),
+                ..change
+            }));
+        } else if was != will_be {
+            let advice = if file.is_some() {
+                "; delete it and install again to get the pack's"
+            } else {
+                ""
+            };
+            warnings.push(format!(
+                "{} has your own edits, so it is kept{advice}",
+                on_disk.name
+            ));
+        }
+    }
+    Ok(changes)
+}
+
+fn check_no_clash(lock: &Lock) -> anyhow::Result<()> {
+    let mut owners = BTreeMap::new();
+    for (name, pack) in &lock.packs {
+        for path in pack.files.keys() {
+            if let Some(other) = owners.insert(path.as_str().to_lowercase(), name) {
+                return Err(failure(
+                    format!("{other} and {name} both place {}", path.as_str()),
+                    "keep only one of them in this scope",
+                ));
+            }
+        }
+    }
+    Ok(())
+}
