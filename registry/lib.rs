@@ -1,5 +1,6 @@
 //! Pack and index formats, signatures, the client, the store and publishing.
 
+mod catalogue;
 mod client;
 mod digest;
 mod disk;

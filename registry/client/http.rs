@@ -225,6 +225,10 @@ impl Http {
             return Ok(client.clone());
         }
         // It fails only when a provider is installed already.
+        #[expect(
+            deprecated,
+            reason = "the alternative, AWS-LC, is a large C library to link into every hook"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = reqwest::blocking::Client::builder()
             .user_agent(concat!("hookpack/", env!("CARGO_PKG_VERSION")))

@@ -12,6 +12,7 @@ use semver::Version;
 use self::folder::Folder;
 use self::keys::Signer;
 pub use self::keys::{KeyDir, KeyRole};
+use crate::catalogue::Catalogue;
 use crate::document::{Document, Format, KeyList};
 use crate::layout::{self, Series};
 use crate::pack::archive;
@@ -213,8 +214,13 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    fn write_catalogue<'n>(&self, _changed: impl IntoIterator<Item = &'n PackName>) -> Result<()> {
-        Ok(())
+    fn write_catalogue<'n>(&self, changed: impl IntoIterator<Item = &'n PackName>) -> Result<()> {
+        let catalogue = Catalogue {
+            folder: &self.folder.path,
+            index: &self.index,
+            key: self.root_key(),
+        };
+        catalogue.write(changed)
     }
 }
 
