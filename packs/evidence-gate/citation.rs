@@ -80,7 +80,9 @@ fn verdict(said: &[&str]) -> Option<bool> {
                     .iter()
                     .take(2)
                     .any(|w| is_among(w, "before cases paths"));
-            hinted = true;
+            // Further on, or after "the", such a word is about what was tested.
+            let is_subject = at > 2 || before.last().is_some_and(|w| is_among(w, "the"));
+            hinted |= !is_subject || is_among(word, "failed failing fails");
         } else if is_among(word, "exit exited exits returned returns") {
             let status = after.iter().find(|w| !is_among(w, "a code status with"));
             passed |= status == Some(&"0");
@@ -134,6 +136,7 @@ pub(super) fn looks_like_command(text: &str) -> bool {
     let is_installed = || !is_among(program, ENGLISH) && which::which(program).is_ok();
     is_runner
         || program.starts_with("./")
+        || program.strip_suffix(".sh").is_some()
         || arguments.iter().any(is_flag)
         || (is_lower_case && (is_among(program, TOOLS) || program == "cd" || is_installed()))
 }

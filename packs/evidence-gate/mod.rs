@@ -10,6 +10,7 @@ mod files;
 mod finding;
 mod gate;
 mod ids;
+mod keyed;
 mod markdown;
 mod marks;
 mod memory;

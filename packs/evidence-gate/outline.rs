@@ -8,9 +8,12 @@ use super::status::{self, Key, Value};
 /// An index into [`Outline::scopes`]. A scope always comes after its parent.
 pub(super) type ScopeId = usize;
 const DOCUMENT: ScopeId = 0;
+/// The level of a line of text that stands in for a heading.
+pub(super) const BELOW_HEADINGS: usize = 7;
 
 /// Headings over facts about the section around them.
 const SUMMARIES: &str = "document executive info information meta metadata overview summary";
+const STEPS: &str = "milestone phase stage step task";
 /// The last word of a line whose sentence goes on, so that the next line only quotes a status.
 const RUNS_ON: &str = "add as be is like of read reads say says set the to use with write";
 
@@ -22,6 +25,8 @@ struct Scope {
     has_criteria: bool,
     /// If it has no criteria, a claim in it can only be meant for its parent.
     describes_parent: bool,
+    /// The document's first heading, which may be its title or only the first of its parts.
+    is_first: bool,
     /// A status heading, which speaks for its parent unless another one there disagrees.
     is_status: bool,
     has_open_status_heading: bool,
@@ -37,6 +42,8 @@ pub(super) struct Outline {
     sections: Vec<Section>,
     /// The scope whose status is expected on the next line.
     awaited: Option<ScopeId>,
+    /// The last section with a status other than done.
+    last_open: ScopeId,
 }
 
 impl Outline {
@@ -53,6 +60,7 @@ impl Outline {
             }],
             sections: Vec::new(),
             awaited: None,
+            last_open: DOCUMENT,
         }
     }
 
@@ -82,13 +90,14 @@ impl Outline {
 
         let unnumbered = heading.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         let own = status::stated(unnumbered).map(|(_, value)| value);
-        let is_step = words(heading).any(|word| is_among(word, "milestone phase stage step task"));
-        let is_title = is_first && level == 1 && !is_step;
+        let is_step = words(heading).any(|word| is_among(word, STEPS));
         self.scopes[parent].has_open_status_heading |= own == Some(Value::Open);
         self.awaited = (own == Some(Value::Below)).then_some(scope);
         let section = &mut self.scopes[scope];
         section.is_status = own.is_some();
-        section.describes_parent = is_title || words(unnumbered).all(|w| is_among(w, SUMMARIES));
+        section.is_first = is_first && level == 1 && !is_step;
+        section.describes_parent =
+            level == BELOW_HEADINGS || words(unnumbered).all(|w| is_among(w, SUMMARIES));
         if own.or_else(|| status::after_title(heading)) == Some(Value::Done) {
             section.claim = Some(fingerprint(heading));
         }
@@ -112,7 +121,10 @@ impl Outline {
                 self.awaited = Some(scope);
                 None
             }
-            Some((_, Value::Open)) => None,
+            Some((_, Value::Open)) => {
+                self.last_open = self.section();
+                None
+            }
             None => awaited.filter(|_| is_lone_claim(line, lines.get(at + 1))),
         };
         if let Some(scope) = claimed {
@@ -127,8 +139,9 @@ impl Outline {
             let (earlier, rest) = self.scopes.split_at_mut(id);
             let (scope, parent) = (&rest[0], &mut earlier[rest[0].parent]);
             parent.has_criteria |= scope.has_criteria;
+            let is_title = scope.is_first && self.last_open <= id;
             let speaks_for_parent = (scope.is_status && !parent.has_open_status_heading)
-                || (scope.describes_parent && !scope.has_criteria);
+                || ((scope.describes_parent || is_title) && !scope.has_criteria);
             if speaks_for_parent {
                 parent.claim = parent.claim.or(scope.claim);
             }
@@ -138,6 +151,26 @@ impl Outline {
             claims.push(claims.get(scope.parent).copied().flatten().or(scope.claim));
         }
         claims
+    }
+}
+
+/// The level of the heading that `lines[at]` is. `**Phase 2**` above a status does for one.
+pub(super) fn heading_level(lines: &[Line], at: usize) -> Option<usize> {
+    let line = &lines[at];
+    let is_step = || {
+        let mut words = words(&line.text);
+        words.next().is_some_and(|word| is_among(word, STEPS))
+            && words.next().is_some_and(|word| word.parse::<u8>().is_ok())
+    };
+    let has_status = || {
+        lines
+            .get(at + 1)
+            .is_some_and(|next| status::stated(&next.text).is_some())
+    };
+    match line.kind {
+        Kind::Heading(level) => Some(level),
+        Kind::Paragraph if line.indent == 0 && is_step() && has_status() => Some(BELOW_HEADINGS),
+        _ => None,
     }
 }
 
@@ -156,6 +189,7 @@ fn is_lone_claim(line: &Line, next: Option<&Line>) -> bool {
     let legend_goes_on = next.is_some_and(|next| {
         !matches!(next.kind, Kind::Heading(_))
             && !next.text.ends_with(':')
+            && marks::checkbox(&next.text).is_none()
             && status::opens_with_other(&next.text)
     });
     line.kind != Kind::TableHead && status::stands_for_done(&line.text) && !legend_goes_on

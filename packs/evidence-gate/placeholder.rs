@@ -67,7 +67,8 @@ fn is_slot(value: &str) -> bool {
     let is_data = |inside: &str| inside.contains(|c: char| c.is_ascii_digit() || "=\"".contains(c));
     let brackets = [('<', '>'), ('{', '}'), ('[', ']')];
     match brackets.iter().find_map(|&(open, end)| enclosed(open, end)) {
-        Some(inside) => !inside.contains("://") && !inside.contains("</") && !is_data(inside),
+        Some(inside) if inside.contains("://") || inside.contains("</") => false,
+        Some(inside) => !is_data(inside) || instructs(),
         None => {
             words(value)
                 .next_back()

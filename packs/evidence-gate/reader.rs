@@ -1,13 +1,13 @@
 //! Giving each line to the criterion that it belongs to.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 
 use super::checklist::{Criterion, Passage, Proof};
 use super::ids::{self, Id};
+use super::keyed::KeyedProofs;
 use super::markdown::{Kind, Line};
-use super::marks::{self, Label, is_among, words};
-use super::outline::{Outline, ScopeId};
+use super::marks::{self, Label};
+use super::outline::{self, Outline, ScopeId};
 use super::value::Value;
 
 /// How much further in a line must start to lie within an item. CommonMark asks for more under a
@@ -18,12 +18,9 @@ pub(super) fn criteria(front_matter: &str, lines: &[Line]) -> Vec<Criterion> {
     let mut reader = Reader {
         outline: Outline::new(front_matter),
         items: Vec::new(),
-        ids: BTreeSet::new(),
-        entries: Vec::new(),
+        keyed: KeyedProofs::default(),
         bullets: Vec::new(),
         open: None,
-        proofs_level: None,
-        proof_column: None,
     };
     for at in 0..lines.len() {
         reader.read(lines, at);
@@ -41,12 +38,6 @@ struct Item {
     waiver: Value,
     parent: Option<usize>,
     scope: ScopeId,
-}
-
-/// Proof kept in a Verification or Evidence section.
-struct Entry {
-    keys: Vec<RangeInclusive<Id>>,
-    evidence: Value,
 }
 
 struct Bullet {
@@ -72,20 +63,15 @@ struct Open {
 struct Reader {
     outline: Outline,
     items: Vec<Item>,
-    ids: BTreeSet<Id>,
-    entries: Vec<Entry>,
+    keyed: KeyedProofs,
     bullets: Vec<Bullet>,
     open: Option<Open>,
-    /// The level of the Verification or Evidence heading that is in force.
-    proofs_level: Option<usize>,
-    /// Which cell of the current table holds the proof.
-    proof_column: Option<usize>,
 }
 
 impl Reader {
     fn read(&mut self, lines: &[Line], at: usize) {
         let line = &lines[at];
-        if let Kind::Heading(level) = line.kind {
+        if let Some(level) = outline::heading_level(lines, at) {
             return self.heading(level, &line.text);
         }
         let is_outside = |bullet: &Bullet| line.indent < bullet.indent + NESTING;
@@ -107,10 +93,15 @@ impl Reader {
                 return self.checkbox(line, ticked, text);
             }
         }
+        // A status in an entry's output is not the document's.
         let in_entry = self.open.is_some() && self.item().is_none();
-        if !in_item && !in_entry && self.outline.read_status(scope, lines, at) {
+        if !(in_item || (in_entry && within > 0)) && self.outline.read_status(scope, lines, at) {
             self.open = None;
-        } else if !self.starts_entry(line) {
+        } else if self.item().is_none()
+            && let Some(entry) = self.keyed.line(line, in_entry)
+        {
+            self.open_value(Target::Entry(entry));
+        } else {
             self.prose(line);
         }
     }
@@ -123,13 +114,8 @@ impl Reader {
         self.bullets.clear();
         self.open = None;
         self.outline.open_section(level, text);
-        self.proofs_level = self.proofs_level.filter(|&proofs| proofs < level);
-        if self.proofs_level.is_some() {
-            if let Some((keys, _title)) = ids::keys(text) {
-                self.add_entry(keys, "");
-            }
-        } else if names_proofs(text) {
-            self.proofs_level = Some(level);
+        if let Some(entry) = self.keyed.heading(level, text) {
+            self.open_value(Target::Entry(entry));
         }
     }
 
@@ -149,13 +135,8 @@ impl Reader {
     fn checkbox(&mut self, line: &Line, ticked: bool, text: &str) {
         self.open = None;
         let id = ids::leading(text).map(|(id, _)| id);
-        let is_repeat = id.as_ref().is_some_and(|id| !self.ids.insert(id.clone()));
-        if is_repeat
-            && ticked
-            && self.proofs_level.is_some()
-            && let Some((keys, proof)) = ids::keys(text)
-        {
-            return self.add_entry(keys, proof);
+        if let Some(entry) = self.keyed.checkbox(id.as_ref(), ticked, text) {
+            return self.open_value(Target::Entry(entry));
         }
         let Some(bullet) = self.bullets.last_mut() else {
             return;
@@ -177,54 +158,6 @@ impl Reader {
         for (label, value) in values {
             self.start_value(Target::Item(index, label), value);
         }
-    }
-
-    /// Reads a line of a Verification or Evidence section that opens with ids.
-    fn starts_entry(&mut self, line: &Line) -> bool {
-        let in_item = self.item().is_some();
-        if in_item || line.kind == Kind::Code {
-            return false;
-        }
-        if self.proofs_level.is_none() {
-            // A bold word on a line of its own does for a heading, until the next real one.
-            let is_title = line.kind == Kind::Paragraph && words(&line.text).nth(1).is_none();
-            self.proofs_level = (is_title && names_proofs(&line.text)).then_some(usize::MAX);
-            return false;
-        }
-        if line.kind == Kind::TableHead {
-            self.proof_column = proof_column(&line.text);
-        }
-        let keyed = ids::keys(&line.text).filter(|(keys, _)| {
-            // Inside an entry, `sha256 matches` is more proof, and no key.
-            self.open.is_none() || self.ids.is_empty() || keys[0].start().is_like(&self.ids)
-        });
-        let Some((keys, proof)) = keyed else {
-            return false;
-        };
-        if line.kind != Kind::TableRow {
-            self.add_entry(keys, proof);
-            return true;
-        }
-        let mut cells = line.text.split('|');
-        let cell = match self.proof_column {
-            Some(column) => cells.nth(column),
-            None => cells.next_back(),
-        };
-        if !super::placeholder::is_no_evidence(cell.unwrap_or_default()) {
-            self.add_entry(keys, proof);
-        }
-        self.open = None;
-        true
-    }
-
-    fn add_entry(&mut self, keys: Vec<RangeInclusive<Id>>, proof: &str) {
-        self.entries.push(Entry {
-            keys,
-            evidence: Value::default(),
-        });
-        let (text, values) = marks::labelled(proof);
-        let text = values.first().map_or(text, |(_, value)| value);
-        self.start_value(Target::Entry(self.entries.len() - 1), text);
     }
 
     fn prose(&mut self, line: &Line) {
@@ -251,6 +184,10 @@ impl Reader {
 
     fn start_value(&mut self, target: Target, text: &str) {
         self.value(target).start(text, label_of(target));
+        self.open_value(target);
+    }
+
+    fn open_value(&mut self, target: Target) {
         let depth = self.bullets.len();
         self.open = Some(Open { target, depth });
     }
@@ -259,12 +196,12 @@ impl Reader {
         match target {
             Target::Item(index, Label::Evidence) => &mut self.items[index].evidence,
             Target::Item(index, Label::Waived) => &mut self.items[index].waiver,
-            Target::Entry(index) => &mut self.entries[index].evidence,
+            Target::Entry(index) => self.keyed.evidence(index),
         }
     }
 
     fn finish(self) -> Vec<Criterion> {
-        let keyed = keyed_proofs(self.ids, &self.entries);
+        let keyed = self.keyed.by_id();
         let claims = self.outline.claims();
         // `None` for an item without children. Going backwards, they come before their parent.
         let mut children_hold: Vec<Option<bool>> = vec![None; self.items.len()];
@@ -301,21 +238,6 @@ impl Item {
     }
 }
 
-/// Each id with the last entry that proves it. An id is visited once, however wide the ranges.
-fn keyed_proofs(mut waiting: BTreeSet<Id>, entries: &[Entry]) -> BTreeMap<Id, Passage> {
-    let mut proofs = BTreeMap::new();
-    for entry in entries.iter().rev() {
-        let Some(passage) = entry.evidence.given().map(Passage::from) else {
-            continue;
-        };
-        for key in &entry.keys {
-            let proven = waiting.extract_if(key.clone(), |_| true);
-            proofs.extend(proven.map(|id| (id, passage.clone())));
-        }
-    }
-    proofs
-}
-
 fn label_of(target: Target) -> Label {
     match target {
         Target::Item(_, label) => label,
@@ -328,18 +250,4 @@ fn title_of(before_labels: &str, whole: &str) -> String {
     let title = before_labels.trim_end_matches(is_joint);
     let title = if title.is_empty() { whole } else { title };
     title.replace("~~", "")
-}
-
-/// "Verification results" holds proof; a "Verification plan" only promises it.
-fn names_proofs(heading: &str) -> bool {
-    let has = |names| words(heading).any(|word| is_among(word, names));
-    has("evidence verification verifications") && !has("plan planned steps strategy")
-}
-
-fn proof_column(head: &str) -> Option<usize> {
-    let column = |names| {
-        let mut cells = head.split('|');
-        cells.position(|cell| words(cell).any(|word| is_among(word, names)))
-    };
-    column("evidence proof").or_else(|| column("output result verification"))
 }

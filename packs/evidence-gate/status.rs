@@ -123,7 +123,8 @@ fn says_done(value: &str) -> bool {
 fn leaves_it_done(rest: &str) -> bool {
     let (next, after) = first_word(rest);
     let joined = rest.strip_prefix(['-', '_', '.', '/']);
-    let runs_on = rest.trim_start().starts_with(char::is_alphabetic);
+    let unquoted = rest.trim_start_matches([' ', '`', '"', '\'', '”']);
+    let runs_on = unquoted.starts_with(char::is_alphabetic);
     let deadline = is_among(next, "by") && is_among(first_word(after).0, DEADLINES);
     let mut choices = rest.split(|c: char| "|/,;>[".contains(c) || !c.is_ascii());
     !(joined.is_some_and(|word| word.starts_with(char::is_alphabetic))

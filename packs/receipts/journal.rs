@@ -66,6 +66,13 @@ pub(crate) struct Entry {
     pub act: Act,
 }
 
+impl Entry {
+    pub(super) fn new(at: Timestamp, act: Act) -> Self {
+        let format = Some(FORMAT);
+        Self { format, at, act }
+    }
+}
+
 /// Which session last worked in a project, for a person who asks without a session id.
 #[derive(Default, Serialize, Deserialize)]
 struct LatestSession(Option<String>);
@@ -106,11 +113,7 @@ impl<'a> Journal<'a> {
 
     /// Appends in one write, so that hooks running side by side need no lock.
     pub(crate) fn record(&self, act: Act) -> anyhow::Result<()> {
-        let entry = Entry {
-            format: Some(FORMAT),
-            at: Timestamp::now(),
-            act,
-        };
+        let entry = Entry::new(Timestamp::now(), act);
         // The line end comes first, so that a write cut short spoils no other entry.
         let mut line = vec![b'\n'];
         serde_json::to_writer(&mut line, &entry)?;

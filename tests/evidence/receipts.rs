@@ -1,0 +1,185 @@
+//! Evidence against what really ran.
+
+use serde_json::json;
+
+use super::{agent, citing, project};
+use crate::support::Agent;
+
+const REQUIRE: &str = "receipts = \"require\"";
+const CITED: &str = "`sh check.sh` gives 6 pass, 0 fail";
+
+#[test]
+fn a_failed_run_contradicts_until_it_is_rerun_green() {
+    let sandbox = project("");
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh").assert_silent();
+    agent
+        .write("TODO.md", &citing(CITED))
+        .assert_blocks("CONTRADICTED");
+    agent.stop().assert_blocks(
+        "line 3: CONTRADICTED — Refunds work: `sh check.sh` last failed with exit status 3",
+    );
+    agent.bash("touch fixed && sh check.sh");
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn a_failure_that_is_cited_as_one_stands() {
+    let sandbox = project(REQUIRE);
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    agent.write("TODO.md", &citing("`sh check.sh` exits 3 without the file"));
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn a_transcript_and_a_verification_entry_cite_commands_too() {
+    let sandbox = project("");
+    let agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    let transcript = citing("\n  ```\n  $ sh check.sh\n  6 passed\n  ```");
+    let keyed = format!("status: done\n\n- [x] T012 Refunds\n\n## Verification\n- T012: {CITED}\n");
+    for text in [transcript, keyed] {
+        agent
+            .write("TODO.md", &text)
+            .assert_blocks("line 3: CONTRADICTED");
+    }
+}
+
+#[test]
+fn a_command_that_never_ran_is_told_or_blocked_or_let_be() {
+    let stop_with = |settings| {
+        let sandbox = project(settings);
+        let mut agent = agent(&sandbox);
+        agent.write("TODO.md", &citing(CITED));
+        agent.stop()
+    };
+    let warned = stop_with("");
+    warned.assert_tells("line 3: NOT RUN");
+    assert_eq!(warned.decision, "");
+    stop_with(REQUIRE).assert_blocks("line 3: NOT RUN");
+    stop_with("receipts = \"off\"").assert_silent();
+}
+
+#[test]
+fn an_edit_by_tool_or_shell_makes_a_run_stale() {
+    let sandbox = project(REQUIRE);
+    sandbox.write("fixed", "");
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    agent.write("TODO.md", &citing(CITED));
+    agent.write("app.py", "RATE = 2\n");
+    agent
+        .stop()
+        .assert_blocks("line 3: STALE — Refunds work: `sh check.sh` ran before app.py");
+    agent.bash("sh check.sh");
+    agent.stop().assert_silent();
+    // File times can lag the clock by a tick.
+    agent.bash("sleep 0.05; echo 'RATE = 3' > app.py");
+    agent.stop().assert_blocks("STALE");
+}
+
+#[test]
+fn checklists_ignored_files_and_the_output_of_checks_make_nothing_stale() {
+    let sandbox = project(REQUIRE);
+    sandbox.write("fixed", "");
+    sandbox.write(".gitignore", "dist\n");
+    sandbox.write("lint.sh", "sleep 0.05; echo ok > report.xml");
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    agent.bash("sh lint.sh");
+    agent.bash("sleep 0.05; mkdir dist; touch dist/app run.log ISA.md");
+    agent.write("../notes.txt", "elsewhere");
+    agent.write("TODO.md", &citing("`sh check.sh` and `sh lint.sh` pass"));
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn a_pipe_or_the_background_hides_the_outcome() {
+    let sandbox = project(REQUIRE);
+    let mut piped = agent(&sandbox);
+    piped.bash("sh check.sh | tail -1");
+    let mut launched = agent(&sandbox);
+    let input = json!({"command": "sh check.sh"});
+    launched.used("Bash", &input, &json!({"backgroundTaskId": "b1"}));
+    for agent in [&mut piped, &mut launched] {
+        agent.write("TODO.md", &citing(CITED));
+        let answer = agent.stop();
+        answer.assert_tells("OUTCOME UNKNOWN");
+        assert_eq!(answer.decision, "");
+    }
+}
+
+#[test]
+fn names_in_backticks_need_no_receipt() {
+    let sandbox = project(REQUIRE);
+    let mut agent = agent(&sandbox);
+    agent.write(
+        "TODO.md",
+        &citing("`src/app.py` has `refund()`, and logs `6 passed`"),
+    );
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn evidence_from_an_earlier_session_needs_no_receipt() {
+    let sandbox = project(REQUIRE);
+    sandbox.write("TODO.md", citing(CITED).replace("complete", "open"));
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    agent.write("TODO.md", &citing(CITED)).assert_silent();
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn a_check_that_verify_gate_runs_counts_whichever_hook_is_first() {
+    let sandbox = project(REQUIRE);
+    sandbox.write(".claude/verify.txt", "sh check.sh\n");
+    sandbox.sh("git init -q --template= && git add -A && git commit -qm start");
+    let mut evidence = agent(&sandbox);
+    let mut verify = Agent::new(&sandbox, "verify-gate");
+    verify.session_id.clone_from(&evidence.session_id);
+    verify.start("startup");
+    verify.prompt("Go.");
+
+    evidence.write("app.py", "RATE = 2\n");
+    evidence.write("TODO.md", &citing(CITED)).assert_silent();
+    evidence.stop().assert_silent();
+    verify.stop().assert_blocks("check.sh");
+    evidence.stop().assert_blocks("CONTRADICTED");
+
+    evidence.write("fixed", "");
+    evidence.stop().assert_silent();
+    assert_eq!(verify.stop().decision, "");
+    let report = sandbox.run("evidence --json").ok().json();
+    let receipt = &report["files"][0]["criteria"][0]["receipts"][0];
+    assert_eq!(receipt["by"], "verify-gate");
+    assert_eq!(receipt["outcome"], "passed");
+}
+
+#[test]
+fn the_journal_is_private_bounded_and_keeps_the_latest_run() {
+    let sandbox = project("");
+    let mut agent = agent(&sandbox);
+    let long = json!({"command": format!("echo {}", "a".repeat(1_000_000))});
+    for _ in 0..11 {
+        agent.used("Bash", &long, &json!({}));
+    }
+    agent.bash("sh check.sh");
+    agent.write("TODO.md", &citing(CITED));
+    agent.stop().assert_blocks("CONTRADICTED");
+
+    let folder = sandbox
+        .hookpack_home()
+        .join("sessions")
+        .join(&agent.session_id);
+    let files = std::fs::read_dir(folder).unwrap();
+    let files: Vec<_> = files
+        .map(|file| file.unwrap().metadata().unwrap())
+        .collect();
+    assert!(files.iter().map(std::fs::Metadata::len).sum::<u64>() < 8 << 20);
+    #[cfg(unix)]
+    for file in files.iter().filter(|file| file.is_file()) {
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(file) & 0o777, 0o600);
+    }
+}
