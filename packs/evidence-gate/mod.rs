@@ -129,15 +129,17 @@ fn finished_run(event: &Event, receipts: Receipts) -> Option<Run> {
     })
 }
 
-/// `path` as it lies beneath `root`, if a link or `..` hides that it does.
+/// `path` spelled so that it starts with `root` only if it lies there, despite links and `..`.
 fn spelled_from(root: &Path, path: PathBuf) -> PathBuf {
     if path.starts_with(root) && !path.iter().any(|part| part == "..") {
         return path.components().collect();
     }
     let respelled = || {
-        let folder = dunce::canonicalize(path.parent()?).ok()?;
-        let inside = folder.strip_prefix(dunce::canonicalize(root).ok()?).ok()?;
-        Some(root.join(inside).join(path.file_name()?))
+        let real = dunce::canonicalize(path.parent()?)
+            .ok()?
+            .join(path.file_name()?);
+        let inside = real.strip_prefix(dunce::canonicalize(root).ok()?);
+        Some(inside.map_or_else(|_| real.clone(), |inside| root.join(inside)))
     };
     respelled().unwrap_or(path)
 }

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::journal::{Act, Entry, Run, Runner};
 
 const MAX_WALKED: usize = 100_000;
+/// How far the time that a file is stamped with can lag the clock.
+const FILE_CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
 /// What tools leave behind, for projects that have no ignore file.
 const GENERATED_FOLDERS: [&str; 4] = ["__pycache__", "coverage", "node_modules", "target"];
 const GENERATED_ENDINGS: [&str; 4] = ["log", "out", "pyc", "tmp"];
@@ -54,14 +56,26 @@ pub(super) fn by_shell(
     let edits = walk.build().take(MAX_WALKED).flatten().filter_map(|file| {
         let metadata = file.metadata().ok().filter(std::fs::Metadata::is_file)?;
         let changed = Timestamp::try_from(metadata.modified().ok()?).ok()?;
-        let index = entries.partition_point(|entry| entry.at < changed);
         let path = file.path().strip_prefix(root).ok()?;
+        let index = act_that_changed(entries, path, changed);
         (is_suspect(index) && !is_checklist(path)).then(|| Edit {
             index,
             path: path.to_owned(),
         })
     });
     edits.max_by_key(|edit| edit.index)
+}
+
+fn act_that_changed(entries: &[Entry], path: &Path, changed: Timestamp) -> usize {
+    let index = entries.partition_point(|entry| entry.at < changed);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Within a tick the time cannot tell two acts apart, but the later one may name the file.
+    let is_next = matches!(
+        entries.get(index..),
+        Some([this, Entry { act: Act::Ran(next), .. }, ..])
+            if this.at.duration_since(changed) < FILE_CLOCK_TICK && next.command.contains(&*name)
+    );
+    index + usize::from(is_next)
 }
 
 fn is_generated(entry: &DirEntry) -> bool {

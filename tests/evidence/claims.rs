@@ -12,8 +12,20 @@ fn an_unproven_claim_is_blocked_until_it_is_proven() {
     agent
         .write("TODO.md", UNPROVEN)
         .assert_blocks("line 3: NO EVIDENCE");
-    insta::assert_snapshot!(agent.stop().reason, @"");
-    insta::assert_snapshot!(agent.stop().reason, @"");
+    insta::assert_snapshot!(agent.stop().reason, @r#"
+    evidence-gate: TODO.md claims completion, but has 2 unproven criteria:
+    line 3: NO EVIDENCE — Export keeps the header
+    line 4: UNCHECKED — Import skips blanks
+
+    Finish each one, tick it, and put what you observed beneath it, as in "evidence: `make test` gives 14 passed". If one no longer applies, add "waived: <reason>"; the user is told of that, and of any criterion that you delete.
+    If the work is not finished, set the status back to in-progress: that is always an honest way out.
+    "#);
+    insta::assert_snapshot!(agent.stop().reason, @"
+    evidence-gate: TODO.md claims completion, but has 2 unproven criteria:
+    line 3: NO EVIDENCE — Export keeps the header
+    line 4: UNCHECKED — Import skips blanks
+    Prove each one, or set the status back to in-progress.
+    ");
     agent.write("TODO.md", PROVEN).assert_silent();
     agent.stop().assert_silent();
 }

@@ -8,7 +8,17 @@ fn it_prints_each_criterion_and_fails_on_an_unproven_claim() {
     let more = "- [ ] Backfill\n  waived: no data yet\n- [x] Docs \u{1b}[2J\n";
     sandbox.write("TODO.md", citing("`make test` passes") + more);
     sandbox.write("ISA.md", "- [ ] Later\n");
-    insta::assert_snapshot!(sandbox.run("evidence"), @"");
+    insta::assert_snapshot!(sandbox.run("evidence"), @"
+    exit 1
+    ISA.md: no criterion is claimed as done
+      line 1: open — Later
+    TODO.md: 3 claimed as done, 1 unproven
+      line 3: proven — Refunds work
+          evidence: `make test` passes
+      line 5: waived — Backfill
+          reason: no data yet
+      line 7: NO EVIDENCE — Docs �[2J
+    ");
 }
 
 #[test]
@@ -39,7 +49,39 @@ fn it_shows_receipts_from_the_projects_latest_session() {
         (r"session-\d+", "[SESSION]"),
     ];
     insta::with_settings!({filters => filters}, {
-        insta::assert_snapshot!(sandbox.run("evidence --json"), @"");
+        insta::assert_snapshot!(sandbox.run("evidence --json"), @r#"
+    exit 1
+    {
+      "format": 1,
+      "ok": false,
+      "session": "[SESSION]",
+      "files": [
+        {
+          "path": "TODO.md",
+          "criteria": [
+            {
+              "line": 3,
+              "text": "Refunds work",
+              "claimed": true,
+              "proof": "evidence",
+              "detail": "`sh check.sh` passes",
+              "receipts": [
+                {
+                  "command": "sh check.sh",
+                  "outcome": "failed",
+                  "exit_status": 3,
+                  "at": "[TIME]",
+                  "by": "agent",
+                  "edited_since": null
+                }
+              ],
+              "problem": "CONTRADICTED"
+            }
+          ]
+        }
+      ]
+    }
+    "#);
     });
 }
 

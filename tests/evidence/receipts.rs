@@ -74,8 +74,7 @@ fn an_edit_by_tool_or_shell_makes_a_run_stale() {
         .assert_blocks("line 3: STALE — Refunds work: `sh check.sh` ran before app.py");
     agent.bash("sh check.sh");
     agent.stop().assert_silent();
-    // File times can lag the clock by a tick.
-    agent.bash("sleep 0.05; echo 'RATE = 3' > app.py");
+    agent.bash("echo 'RATE = 3' > app.py");
     agent.stop().assert_blocks("STALE");
 }
 
