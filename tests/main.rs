@@ -2,7 +2,9 @@
 
 mod support;
 
+mod catalogue;
 mod evidence;
 mod guard;
 mod registry;
+mod shipping;
 mod verify;

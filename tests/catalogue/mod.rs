@@ -1,0 +1,1 @@
+//! The packs beyond the three gates.

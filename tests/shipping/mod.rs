@@ -1,0 +1,1 @@
+//! Getting the binary onto a machine.
