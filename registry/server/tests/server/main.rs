@@ -1,0 +1,8 @@
+//! The built server, with the built `hookpack` as its publisher and its client.
+
+mod admin;
+mod buying;
+mod operating;
+mod serving;
+mod shop;
+mod stack;
