@@ -124,9 +124,7 @@ pub(super) fn read(path: &Path, name: &str) -> anyhow::Result<String> {
     let read = File::open(path).and_then(|file| file.take(MAX_SIZE).read_to_end(&mut bytes));
     read.with_context(cannot_read)?;
     // Read as UTF-8, such a file would seem to claim nothing.
-    ensure!(
-        !bytes.contains(&0),
-        "{name} is UTF-16 or not text; save it as UTF-8"
-    );
+    let is_wide = bytes.iter().take(64).any(|&byte| byte == 0);
+    ensure!(!is_wide, "{name} is UTF-16 or not text; save it as UTF-8");
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -177,11 +177,14 @@ impl<'a> Ledger<'a> {
     /// Whether verify-gate runs all of it when the agent stops.
     pub(crate) fn is_announced(&self, cited: &Cited) -> bool {
         let announced = self.announced.get_or_init(|| {
-            let latest = self.entries.iter().rev().find_map(|it| match &it.act {
-                Act::Announced { command } => Some(steps(command, Exit::Unknown, &|_| true)),
+            // A check of several commands is announced one command at a time.
+            let newest_first = self.entries.iter().rev().map(|it| match &it.act {
+                Act::Announced { command } => Some(command),
                 _ => None,
             });
-            main_commands(latest.unwrap_or_default()).collect()
+            let latest = newest_first.skip_while(Option::is_none).map_while(|it| it);
+            let parsed = latest.map(|command| steps(command, Exit::Unknown, &|_| true));
+            parsed.flat_map(main_commands).collect()
         });
         cited.0.iter().all(|(it, _)| announced.contains(it))
     }

@@ -233,7 +233,7 @@ fn a_checklist_that_cannot_be_read_is_no_silent_pass() {
     let utf16: Vec<u8> = UNPROVEN.encode_utf16().flat_map(u16::to_le_bytes).collect();
     sandbox.write("TODO.md", utf16);
     sandbox.write("ISA.md", vec![b'a'; (8 << 20) + 1]);
-    sandbox.write("CHECKLIST.md", UNPROVEN);
+    sandbox.write("CHECKLIST.md", format!("{UNPROVEN}A stray \0 is harmless."));
     let answer = agent.stop();
     answer.assert_tells("TODO.md is UTF-16");
     answer.assert_tells("ISA.md is over the limit of 8 MiB");

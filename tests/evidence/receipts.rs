@@ -133,7 +133,7 @@ fn evidence_from_an_earlier_session_needs_no_receipt() {
 #[test]
 fn a_check_that_verify_gate_runs_counts_whichever_hook_is_first() {
     let sandbox = project(REQUIRE);
-    sandbox.write(".claude/verify.txt", "sh check.sh\n");
+    sandbox.write(".claude/verify.txt", "sh check.sh\ntest -e check.sh\n");
     sandbox.sh("git init -q --template= && git add -A && git commit -qm start");
     let mut evidence = agent(&sandbox);
     let mut verify = Agent::new(&sandbox, "verify-gate");
