@@ -7,6 +7,7 @@ use hookpack_packs::text::count;
 use hookpack_registry::{Index, Pack, Publisher};
 
 use crate::app::App;
+use crate::authoring::check;
 use crate::output::{self, GOOD, QUIET};
 use crate::registries::operator::Keys;
 
@@ -61,6 +62,9 @@ impl Args {
 
 fn warn_of_surprises(pack: &Pack, index: &Index, licensed: bool) {
     let name = &pack.manifest().name;
+    for problem in check::problems(pack) {
+        output::warning(format_args!("{name}: {problem}"));
+    }
     if !licensed && index.releases(name).iter().any(|release| release.licensed) {
         output::warning(format_args!(
             "this release of {name} is free to anyone, though others of it were published with --licensed"

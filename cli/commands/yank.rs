@@ -21,7 +21,7 @@ pub struct Args {
     release: (PackName, Version),
     /// The registry's folder
     #[arg(long = "in", value_name = "DIR")]
-    folder: PathBuf,
+    dir: PathBuf,
     #[command(flatten)]
     keys: Keys,
     /// Offer the release again
@@ -39,8 +39,7 @@ fn release(text: &str) -> anyhow::Result<(PackName, Version)> {
 impl Args {
     pub fn run(self, _app: &App) -> anyhow::Result<ExitCode> {
         let ((name, version), keys) = (self.release, self.keys.open());
-        let changed =
-            Publisher::open(&self.folder, &keys)?.set_yanked(&name, &version, !self.undo)?;
+        let changed = Publisher::open(&self.dir, &keys)?.set_yanked(&name, &version, !self.undo)?;
         let (style, label, note) = match (changed, self.undo) {
             (true, false) => (
                 GOOD,

@@ -81,12 +81,6 @@ impl Client {
         self
     }
 
-    /// The current index, or when offline the last one seen. An expired one is refused.
-    pub fn index(&self) -> Result<Index> {
-        self.current_index()
-            .map_err(|error| error.within(format_args!("registry {}", self.name)))
-    }
-
     /// A release, from the store or else the registry. It needs no index.
     pub fn fetch(
         &self,

@@ -23,7 +23,8 @@ struct Head {
 }
 
 impl Client {
-    pub(super) fn current_index(&self) -> Result<Index> {
+    /// The current index, or when offline the last one seen. An expired one is refused.
+    pub fn index(&self) -> Result<Index> {
         let mut seen = Seen::open(&self.cache, &self.key)?;
         let (mut keys, mut head) = self.keys_and_index_head(&mut seen)?;
         if !head.signature.names(&keys.index_key) {

@@ -4,6 +4,8 @@ pub(crate) mod archive;
 mod folder;
 mod manifest;
 mod paths;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

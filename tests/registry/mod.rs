@@ -1,3 +1,11 @@
 //! Publishing, and reading what was published.
 
 pub mod fixture;
+mod forgery;
+
+mod catalogue;
+mod downloads;
+mod publishing;
+mod refusals;
+mod store;
+mod trust;
