@@ -26,11 +26,8 @@ pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::
             project.settings_file.name
         ));
     }
-    if packs
-        .iter()
-        .any(|chosen| chosen.name().as_str() == "verify-gate")
-    {
-        let advice = verify_gate::advice(&app.scoped_context("verify-gate", scope)?);
+    if let Some(gate) = packs.iter().find(|chosen| chosen.is_verify_gate()) {
+        let advice = verify_gate::advice(&app.scoped_context(gate.name().as_str(), scope)?);
         advice.warnings.iter().for_each(output::warning);
         if scope == Scope::User {
             next(

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use hookpack_packs::Builtin;
 use hookpack_packs::protocol::Home;
-use hookpack_registry::{PackName, Run};
+use hookpack_registry::PackName;
 use semver::{Comparator, Op, Version, VersionReq};
 
 use crate::consent::Pending;
 use crate::output::{self, failure};
 use crate::project::manifest::{RegistryRef, Request};
 use crate::project::{ManifestEdit, Plan, Project};
-use crate::sources::{Catalogue, Chosen, Source, Want};
+use crate::sources::{Catalogue, Chosen, Source, Want, code_of};
 
 /// The manifest's packs, each with its source, but for those that the caller decides itself.
 pub fn manifest_wants<'a>(
@@ -130,11 +129,8 @@ pub fn leftovers(project: &Project, chosen: &[Chosen]) -> BTreeSet<PackName> {
 
 /// What the pack's code would reject in its section of `manifest`.
 pub fn config_problems(project: &Project, chosen: &Chosen, manifest: &str) -> Vec<String> {
-    let Some(Run::Builtin(code)) = &chosen.pack.manifest().run else {
-        return Vec::new();
-    };
     let file = project.config_file(chosen.name().as_str(), manifest);
-    let problems = Builtin::named(code.as_str()).map(|builtin| builtin.config_problems(&file));
+    let problems = code_of(chosen.pack.manifest()).map(|builtin| builtin.config_problems(&file));
     problems.iter().flatten().map(ToString::to_string).collect()
 }
 

@@ -34,7 +34,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let typed = typed.to_lowercase();
     let scored = candidates
         .into_iter()
-        .map(|name| (strsim::jaro_winkler(&typed, name), name));
+        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|(score, _)| *score > 0.8).map(|(_, name)| name)
 }

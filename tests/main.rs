@@ -5,6 +5,7 @@ mod support;
 mod catalogue;
 mod evidence;
 mod guard;
+mod manager;
 mod registry;
 mod shipping;
 mod verify;

@@ -117,9 +117,9 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
             );
         }
     }
-    if name.as_str() == "verify-gate"
+    if chosen.is_verify_gate()
         && let Some(context) =
-            report.unless_failed(app.scoped_context("verify-gate", project.place.scope))
+            report.unless_failed(app.scoped_context(name.as_str(), project.place.scope))
     {
         let advice = verify_gate::advice(&context);
         for warning in &advice.warnings {

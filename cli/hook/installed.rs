@@ -105,13 +105,10 @@ impl<'a> Installed<'a> {
     fn context_from(&self, release: anyhow::Result<Option<StoredPack>>) -> anyhow::Result<Context> {
         let mut faults = self.faults.clone();
         let (code, folder): (_, Option<PathBuf>) = match (release, Builtin::named(self.name)) {
-            (Ok(Some(stored)), _) => match &stored.pack().manifest().run {
-                Some(Run::Builtin(code)) => (
-                    Builtin::named(code.as_str()),
-                    Some(stored.folder().to_owned()),
-                ),
-                _ => (None, None),
-            },
+            (Ok(Some(stored)), _) => (
+                sources::code_of(stored.pack().manifest()),
+                Some(stored.folder().to_owned()),
+            ),
             (Err(error), None) => return Err(error),
             (Err(error), builtin) => {
                 faults.push(format!("{}. The built-in copy stands in", in_full(&error)));

@@ -1,10 +1,11 @@
 //! The settings entries that a pack should have.
 
+use hookpack_packs::ConfigFile;
 use hookpack_packs::protocol::Scope;
-use hookpack_packs::{Builtin, ConfigFile};
-use hookpack_registry::{PackManifest, Run};
+use hookpack_registry::PackManifest;
 
 use super::settings::{Entry, HookCommand};
+use crate::sources::code_of;
 
 /// The entries for `pack`. `program` is how to name the binary, and `config` the user's settings for it.
 pub fn wanted_entries(
@@ -13,10 +14,7 @@ pub fn wanted_entries(
     program: &str,
     config: &ConfigFile,
 ) -> Vec<Entry> {
-    let builtin = match &pack.run {
-        Some(Run::Builtin(name)) => Builtin::named(name.as_str()),
-        _ => None,
-    };
+    let builtin = code_of(pack);
     let command = HookCommand {
         program: program.to_owned(),
         pack: pack.name.to_string(),

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use hookpack_packs::Builtin;
 use hookpack_packs::protocol::Home;
-use hookpack_registry::{Digest, Pack, PackFile, PackName, StoredPack};
+use hookpack_registry::{Digest, Pack, PackFile, PackManifest, PackName, Run, StoredPack};
 use semver::{Version, VersionReq};
 
 pub use catalogue::{Catalogue, Offer, Source};
@@ -34,6 +34,11 @@ pub struct Chosen {
 impl Chosen {
     pub fn name(&self) -> &PackName {
         &self.pack.manifest().name
+    }
+
+    /// Whether it is verify-gate itself, from any source, rather than a script of that name.
+    pub fn is_verify_gate(&self) -> bool {
+        code_of(self.pack.manifest()).is_some_and(|code| code.name() == "verify-gate")
     }
 }
 
@@ -98,4 +103,12 @@ fn needs_newer(name: &PackName, version: &Version, requires: &VersionReq) -> Str
         "{name} {version} needs hookpack {requires}, and this is {}",
         *HOOKPACK_VERSION
     )
+}
+
+/// The code in this binary that a pack runs, if that is what it runs.
+pub fn code_of(pack: &PackManifest) -> Option<&'static Builtin> {
+    match &pack.run {
+        Some(Run::Builtin(name)) => Builtin::named(name.as_str()),
+        _ => None,
+    }
 }

@@ -116,14 +116,21 @@ fn choose(
         .iter()
         .filter(usable)
         .rfind(|offer| suits_all(&offer.version));
-    // With no version that suits everyone, the next want in the queue reports the conflict.
-    let best = best.or_else(|| {
-        offers
+    let best = best.ok_or_else(|| {
+        let own: Vec<_> = offers
             .iter()
             .filter(usable)
-            .rfind(|offer| want.version.matches(&offer.version))
-    });
-    let best = best.ok_or_else(|| nothing_fits(want, &offers))?;
+            .filter(|offer| want.version.matches(&offer.version))
+            .collect();
+        let rules_out_all = |other: &&&Want| {
+            !own.iter()
+                .any(|offer| other.version.matches(&offer.version))
+        };
+        match others.iter().find(rules_out_all).or(others.last()) {
+            Some(other) if !own.is_empty() => conflict(want, other),
+            _ => nothing_fits(want, &offers),
+        }
+    })?;
     if let Some(newest) = offers
         .iter()
         .rfind(|offer| !offer.yanked && suits_all(&offer.version))
