@@ -1,18 +1,121 @@
-//! Stops commands that would lose work, leak a secret or switch the gates off
+//! Stops commands that would lose work, leak a secret or switch the gates off.
+//!
+//! A call passes through three stages. `understand` turns it into typed effects, `judge` looks at
+//! the disk and at git to see what each would cost, and `finding` words the answer.
 
-use crate::builtin::Pack;
+mod config;
+mod effect;
+mod finding;
+mod judge;
+mod lists;
+mod options;
+mod paths;
+mod rulebook;
+mod understand;
+
+use std::path::Path;
+
+use config::Config;
+use effect::Step;
+pub use finding::{Finding, Verdict};
+use rulebook::Rulebook;
+
+use crate::builtin::{EntryOptions, Pack};
 use crate::context::Context;
-use crate::protocol::{Event, Reply};
+use crate::protocol::{Dialect, Event, EventKind, Outcome, Reply, Tool};
 
 pub(crate) struct CommandGuard;
-
-#[derive(serde::Deserialize)]
-pub(crate) struct Config {}
 
 impl Pack for CommandGuard {
     type Config = Config;
 
-    fn react(_: &Event, _: &Context, _: &Config) -> anyhow::Result<Reply> {
-        anyhow::bail!("this pack is not built yet")
+    fn react(event: &Event, context: &Context, config: &Config) -> anyhow::Result<Reply> {
+        let EventKind::BeforeTool(call) = &event.kind else {
+            return Ok(Reply::silent());
+        };
+        let (_, findings) = Guard::new(context, config, &event.cwd).examine(&call.tool)?;
+        Ok(finding::reply(&findings, event.can_ask()))
     }
+
+    fn failed(pack: &str, event: Option<&Event>, cause: &str) -> Reply {
+        match event.map(|event| &event.kind) {
+            None | Some(EventKind::BeforeTool(_)) => {
+                let reason = format!("{pack} could not check this call: {cause}");
+                Reply::ask(reason).with_outcome(Outcome::CouldNotRun)
+            }
+            Some(_) => Reply::could_not_run(pack, cause),
+        }
+    }
+
+    fn entry_options(config: &Config, _event: &str) -> EntryOptions {
+        EntryOptions {
+            fail_closed: config.fail_closed,
+            ..EntryOptions::default()
+        }
+    }
+}
+
+/// What every stage needs to know.
+struct Guard<'a> {
+    context: &'a Context,
+    config: &'a Config,
+    rulebook: Rulebook<'a>,
+    cwd: &'a Path,
+}
+
+impl<'a> Guard<'a> {
+    fn new(context: &'a Context, config: &'a Config, cwd: &'a Path) -> Self {
+        Self {
+            context,
+            config,
+            rulebook: Rulebook::new(context, config),
+            cwd,
+        }
+    }
+
+    fn examine(&self, tool: &Tool) -> anyhow::Result<(Vec<Step>, Vec<Finding>)> {
+        let steps = understand::steps(self, tool)?;
+        let findings = judge::findings(self, &steps)?;
+        Ok((steps, findings))
+    }
+}
+
+/// Whether the guard would deny or ask about `tool` in place of the event's own call.
+/// `context` is command-guard's. A call that cannot be checked counts as stopped.
+pub(crate) fn would_stop(event: &Event, context: &Context, tool: &Tool) -> bool {
+    let (config, _) = context.builtin.config(&context.config);
+    let examined = Guard::new(context, &config, &event.cwd).examine(tool);
+    !examined.is_ok_and(|(_, findings)| findings.is_empty())
+}
+
+/// The guard's reasoning about one command.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What the command would do, a line for each effect.
+    pub effects: Vec<String>,
+    /// Why it would be stopped; empty if it passes.
+    pub findings: Vec<Finding>,
+}
+
+/// Judges a bash command, or a PowerShell one, as if the agent were about to run it in `cwd`.
+pub fn explain(
+    context: &Context,
+    cwd: &Path,
+    command: &str,
+    powershell: bool,
+) -> anyhow::Result<Explanation> {
+    let tool = Tool::Shell {
+        dialect: if powershell {
+            Dialect::PowerShell
+        } else {
+            Dialect::Bash
+        },
+        command: command.to_owned(),
+        background: false,
+    };
+    let config = context.strict_config()?;
+    let (steps, findings) = Guard::new(context, &config, cwd).examine(&tool)?;
+    let effects = steps.iter().map(|step| step.effect.to_string()).collect();
+    Ok(Explanation { effects, findings })
 }

@@ -1,0 +1,260 @@
+//! Deleting, overwriting and moving files, and changing who may use them.
+
+use std::path::{Path, PathBuf};
+
+use super::loss::Loss;
+use super::{Check, Judge, Judged, gates, secrets, spelled_remote};
+use crate::command_guard::effect::{Access, Change, Source, Target};
+use crate::command_guard::rulebook::{any_of, wildcard};
+use crate::command_guard::{Verdict, paths};
+
+const VITAL: Check = Check {
+    name: "files.vital",
+    verdict: Verdict::Deny,
+    instead: "name the exact folder that you mean, and write a variable as \"${NAME:?}\"",
+};
+const PROTECTED: Check = Check {
+    name: "files.protected",
+    verdict: Verdict::Deny,
+    instead: "leave it as it is: the user has listed it in protected-paths",
+};
+const DISK: Check = Check {
+    name: "disk.overwrite",
+    verdict: Verdict::Deny,
+    instead: "write to an image file",
+};
+const DELETE: Check = Check {
+    name: "files.delete",
+    verdict: Verdict::Ask,
+    instead: "delete only what can be rebuilt, or commit or move the rest first",
+};
+const OVERWRITE: Check = Check {
+    name: "files.overwrite",
+    verdict: Verdict::Ask,
+    instead: "append with >>, edit the file in place, or copy it first",
+};
+const DISKS: &str = "/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk,md,dm-,mapper/}*";
+
+impl Judge<'_> {
+    pub(super) fn delete(&mut self, target: &Target, recursive: bool) -> Judged {
+        if let Target::Remote(path) = target {
+            self.delete_remote(&spelled_remote(path), recursive);
+        }
+        let mut loss = Loss::default();
+        if let Target::Listed(listing) = target
+            && let Source::Find(find) = &listing.source
+            && find.test.names().is_empty()
+        {
+            // A search of all of `/` or `~` is not worth making to learn that it is a bad idea.
+            let vital = find
+                .roots
+                .iter()
+                .map(|(_, root)| paths::real(root))
+                .find(|root| self.is_vital(root));
+            if let Some(root) = vital.filter(|_| !find.test.wants_empty()) {
+                self.report(
+                    &VITAL,
+                    format!("delete files throughout {}", self.spelled(&root)),
+                );
+                return Ok(());
+            }
+        }
+        for path in self.paths_of(target)? {
+            let path = paths::entry(&path);
+            let is_folder = path.symlink_metadata().is_ok_and(|found| found.is_dir());
+            if (is_folder && !recursive) || self.is_off_limits(&path, "delete") {
+                continue;
+            }
+            loss.merge(self.loss(&path)?);
+            if loss.is_partial {
+                break;
+            }
+            if self.holds_gates(&path)
+                && (loss.is_empty() || path.ends_with(".claude") || !is_folder)
+            {
+                self.report(
+                    &gates::SETTINGS,
+                    format!("delete {}, which the gates need", self.shown(&path)),
+                );
+            }
+        }
+        if !loss.is_empty() {
+            self.report(&DELETE, format!("delete {loss}"));
+        }
+        Ok(())
+    }
+
+    /// Only the name can tell what is there.
+    fn delete_remote(&mut self, path: &str, recursive: bool) {
+        let folder = path
+            .strip_suffix("/*")
+            .map_or(path, |folder| if folder.is_empty() { "/" } else { folder });
+        let lists = &self.lists;
+        if lists.disposable.covers(path) {
+        } else if lists.vital.names(folder) {
+            self.report(&VITAL, format!("delete everything in {folder}"));
+        } else if recursive
+            || folder != path
+            || lists.irreplaceable.covers(path)
+            || lists.secrets.names(path)
+        {
+            self.report(
+                &DELETE,
+                format!("delete {path}, whose contents cannot be checked from here"),
+            );
+        }
+    }
+
+    fn is_vital(&self, path: &Path) -> bool {
+        self.home.starts_with(path)
+            || (self.lists.vital.names(&self.spelled(path))
+                && !path.starts_with(&self.guard.context.root))
+    }
+
+    /// Reports a path that nothing may destroy, whatever state it is in.
+    fn is_off_limits(&mut self, path: &Path, verb: &str) -> bool {
+        if self.is_vital(path) {
+            self.report(
+                &VITAL,
+                format!("{verb} {} and everything in it", self.spelled(path)),
+            );
+        } else if self.is_protected(path) {
+            self.report(
+                &PROTECTED,
+                format!("{verb} {}, which is protected", self.shown(path)),
+            );
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Whether one of the user's `protected-paths` is at, above or beneath `path`.
+    fn is_protected(&self, path: &Path) -> bool {
+        self.guard.config.protected_paths.iter().any(|pattern| {
+            let pattern = match pattern.strip_prefix("~/") {
+                Some(below) => self.home.join(below),
+                None => self.guard.context.root.join(pattern),
+            };
+            let pattern = paths::real(&pattern);
+            let fixed: PathBuf = pattern
+                .components()
+                .take_while(|name| !paths::has_wildcard(&name.as_os_str().to_string_lossy()))
+                .collect();
+            let pattern = paths::text(&pattern);
+            (fixed.starts_with(path) && fixed.exists())
+                || path
+                    .ancestors()
+                    .any(|above| wildcard(&pattern, &paths::text(above)))
+        })
+    }
+
+    pub(super) fn write(&mut self, target: &Target, change: &Change) -> Judged {
+        if let Target::Remote(path) = target {
+            let path = spelled_remote(path);
+            if any_of(DISKS, &path) {
+                self.report(&DISK, format!("overwrite the disk {path}"));
+            } else if !matches!(change, Change::Amend(_)) && self.lists.irreplaceable.names(&path) {
+                self.report(&OVERWRITE, format!("replace {path}"));
+            }
+        }
+        let mut loss = Loss::default();
+        for written in self.paths_of(target)? {
+            let path = paths::real(&written);
+            if any_of(DISKS, &paths::text(&path)) {
+                self.report(&DISK, format!("overwrite the disk {}", path.display()));
+            } else if path.is_dir() || self.is_off_limits(&path, "change") {
+            } else if let Some(harm) = self.harm_to_gates(&paths::entry(&written), change) {
+                self.report(&gates::SETTINGS, harm);
+            } else if self.may_lose_by(&path, change) {
+                loss.merge(self.loss(&path)?);
+            }
+        }
+        if !loss.is_empty() {
+            self.report(&OVERWRITE, format!("replace {loss}"));
+        }
+        Ok(())
+    }
+
+    /// Writing a project's files anew is an agent's daily work, and so is saving output again.
+    fn may_lose_by(&self, path: &Path, change: &Change) -> bool {
+        let is_special =
+            || self.lists.irreplaceable.names(&self.spelled(path)) || self.is_secret(path);
+        let in_project = || {
+            path.starts_with(paths::real(&self.guard.context.root))
+                || paths::work_tree(path).is_some_and(|root| root != self.home)
+        };
+        match change {
+            Change::Amend(_) => false,
+            _ if gates::is_agents_own(path) => false,
+            Change::Replace(_) => true,
+            Change::Author(_) => is_special() || !in_project(),
+            Change::Generate => {
+                is_special() || !self.lists.output.names(&self.spelled(path)) || !in_project()
+            }
+        }
+    }
+
+    pub(super) fn relocate(&mut self, from: &Target, to: &Target) -> Judged {
+        let into = match to {
+            Target::Local(path) => paths::real(path),
+            _ => PathBuf::new(),
+        };
+        for path in self.paths_of(from)? {
+            let path = paths::entry(&path);
+            // What goes to the temp folder from outside the project is as good as deleted.
+            let is_thrown_away = into.starts_with("/dev")
+                || (self.is_temporary(&into) && !path.starts_with(&self.guard.context.root));
+            if self.is_off_limits(&path, "move") {
+            } else if self.holds_gates(&path)
+                && !self.guard.context.root.starts_with(&path)
+                && paths::work_tree(&path) != Some(&path)
+            {
+                self.report(
+                    &gates::SETTINGS,
+                    format!("move {}, which the gates need", self.shown(&path)),
+                );
+            } else if is_thrown_away {
+                self.delete(&Target::Local(path), true)?;
+            } else {
+                self.saved.push(path);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn permissions(
+        &mut self,
+        target: &Target,
+        recursive: bool,
+        access: Access,
+    ) -> Judged {
+        if let Target::Remote(path) = target
+            && recursive
+            && self.lists.vital.names(&spelled_remote(path))
+        {
+            self.report(
+                &VITAL,
+                format!("change the permissions of everything in {path}"),
+            );
+        }
+        for path in self.paths_of(target)? {
+            let path = paths::real(&path);
+            let name = self.spelled(&path);
+            let is_key = name.starts_with("~/.")
+                && (self.lists.secrets.names(&name) || self.lists.secret_folders.names(&name));
+            if (recursive || access.owner_cannot_read)
+                && self.is_off_limits(&path, "change the permissions of")
+            {
+            } else if self.is_disabled_by(&path, access) {
+                self.report(
+                    &gates::SETTINGS,
+                    format!("make {name} unusable, which the gates need"),
+                );
+            } else if access.everyone_reads && (is_key || name == "/etc/shadow") {
+                self.report(&secrets::LEAK, format!("let every user read {name}"));
+            }
+        }
+        Ok(())
+    }
+}

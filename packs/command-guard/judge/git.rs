@@ -1,0 +1,272 @@
+//! What a git command would lose: uncommitted work, stashes, commits, or a shared branch.
+
+use std::path::{Path, PathBuf};
+
+use super::listing::git_lines;
+use super::loss::{Kind, Loss};
+use super::repo::{Branches, Entry, commits, resolved};
+use super::{Check, Judge, Judged};
+use crate::command_guard::effect::{Branch, Clean, GitAction};
+use crate::command_guard::rulebook::wildcard;
+use crate::command_guard::{Verdict, paths};
+
+const DISCARD: Check = Check {
+    name: "git.discard",
+    verdict: Verdict::Ask,
+    instead: "run `git stash` or commit first, which keeps the work",
+};
+const CLEAN: Check = Check {
+    name: "git.clean",
+    verdict: Verdict::Ask,
+    instead: "name the build folders to clean, or run `git stash -u`",
+};
+const STASH: Check = Check {
+    name: "git.drop-stash",
+    verdict: Verdict::Ask,
+    instead: "leave it, or keep it with `git stash branch NAME`",
+};
+const COMMITS: Check = Check {
+    name: "git.lose-commits",
+    verdict: Verdict::Ask,
+    instead: "push the commits first, or keep them with `git branch backup`",
+};
+const REWRITE: Check = Check {
+    name: "git.rewrite-remote",
+    verdict: Verdict::Deny,
+    instead: "push to a new branch and open a pull request, or undo with `git revert`",
+};
+
+fn names(branch: &Branch) -> Judged<Vec<String>> {
+    match branch {
+        Branch::Named(name) => Ok(vec![name.clone()]),
+        Branch::Listed(listing) => git_lines(listing),
+    }
+}
+
+impl Judge<'_> {
+    pub(super) fn git(&mut self, dir: &Path, action: &GitAction) -> Judged {
+        if action.only_keeps() {
+            return Ok(());
+        }
+        let dir = paths::real(dir);
+        let root = paths::work_tree(&dir).filter(|_| dir.is_dir());
+        if let GitAction::RewriteRemote { branch, deletes } = action {
+            return self.rewrite_remote(root, branch, *deletes);
+        }
+        let Some(root) = root.filter(|root| !self.is_temporary(root)) else {
+            return Ok(());
+        };
+        let (check, verb, loss) = match action {
+            GitAction::Discard { paths, staged } => (
+                DISCARD,
+                "discard the changes in",
+                self.discarded(root, paths, *staged)?,
+            ),
+            GitAction::Clean(clean) => (CLEAN, "delete", self.cleaned(root, clean)?),
+            GitAction::DropStash { all } => (STASH, "drop", self.dropped(root, *all)?),
+            GitAction::MoveBranch { branch, to } => (
+                COMMITS,
+                "leave behind",
+                self.left_behind(root, branch.as_deref(), to)?,
+            ),
+            GitAction::DeleteBranches(branches) => (COMMITS, "lose", self.deleted(root, branches)?),
+            _ => return Ok(()),
+        };
+        if !loss.is_empty() {
+            self.report(&check, format!("{verb} {loss}"));
+        }
+        Ok(())
+    }
+
+    fn discarded(&mut self, root: &Path, pathspecs: &[PathBuf], staged: bool) -> Judged<Loss> {
+        let (mut loss, pathspecs) = (Loss::default(), resolved(pathspecs));
+        for entry in self.entries(root)?.unwrap_or_default().iter() {
+            // Taking one side of a conflict is how it is resolved, and both sides stay in git.
+            let resolves = entry.conflicted && !pathspecs.is_empty();
+            if (entry.unstaged || (staged && entry.staged))
+                && !resolves
+                && entry.is_among(&pathspecs)
+            {
+                self.loss_of_entry(entry, &entry.path, &mut loss);
+            }
+        }
+        Ok(loss)
+    }
+
+    fn cleaned(&mut self, root: &Path, clean: &Clean) -> Judged<Loss> {
+        let (mut loss, pathspecs) = (Loss::default(), resolved(&clean.paths));
+        let is_cleaned = |entry: &&Entry| {
+            let path = paths::text(&entry.path);
+            let spares = |glob: &String| {
+                wildcard(
+                    &format!("*/{}", glob.trim_matches('/')),
+                    path.trim_end_matches('/'),
+                )
+            };
+            (if entry.ignored {
+                clean.ignored
+            } else {
+                clean.untracked
+            }) && !entry.is_tracked()
+                && (clean.folders || !entry.path.is_dir())
+                && !clean.spared.iter().any(spares)
+        };
+        for entry in self
+            .entries(root)?
+            .unwrap_or_default()
+            .iter()
+            .filter(is_cleaned)
+        {
+            if !pathspecs.is_empty() && entry.is_among(&pathspecs) {
+                self.loss_of_entry(entry, &entry.path, &mut loss);
+            }
+            for inside in pathspecs
+                .iter()
+                .filter(|spec| spec.starts_with(&entry.path))
+            {
+                self.loss_of_entry(entry, inside, &mut loss);
+            }
+        }
+        Ok(loss)
+    }
+
+    fn dropped(&mut self, root: &Path, all: bool) -> Judged<Loss> {
+        let mut loss = Loss::default();
+        let earlier = self.earlier(root);
+        let stashed_here = earlier
+            .iter()
+            .any(|action| matches!(action, GitAction::Stash { .. }));
+        let was_applied = earlier
+            .iter()
+            .any(|action| matches!(action, GitAction::Unstash { drops: false }));
+        if stashed_here {
+            for entry in self.newly_stashed(root)?.concat() {
+                self.loss_of_entry(&entry, &entry.path, &mut loss);
+            }
+        }
+        if all || (loss.is_empty() && !was_applied) {
+            let stashes = self
+                .stashes(root)?
+                .into_iter()
+                .skip(usize::from(was_applied));
+            loss.add_all(Kind::Stash, stashes.take(if all { usize::MAX } else { 1 }));
+        }
+        Ok(loss)
+    }
+
+    /// The branch that is checked out by now; `None` if that is unknown.
+    fn current(&self, root: &Path, branches: &Branches) -> Option<String> {
+        let switched = self
+            .earlier(root)
+            .into_iter()
+            .rev()
+            .find_map(|action| match action {
+                GitAction::Switch(branch) => Some(branch.clone()),
+                _ => None,
+            });
+        switched.unwrap_or_else(|| branches.current.clone())
+    }
+
+    fn left_behind(&mut self, root: &Path, branch: Option<&str>, to: &str) -> Judged<Loss> {
+        let mut loss = Loss::default();
+        let earlier = self.earlier(root);
+        let latest = earlier
+            .iter()
+            .rev()
+            .find(|action| matches!(action, GitAction::Keep | GitAction::Commit));
+        let has_new_commit = matches!(latest, Some(GitAction::Commit));
+        if branch.is_none() && matches!(latest, Some(GitAction::Keep)) {
+            return Ok(loss);
+        }
+        let current = match branch {
+            Some(_) if !to.starts_with("HEAD") => None,
+            _ => self.current(root, &Branches::read(root)?),
+        };
+        if branch.is_none() && has_new_commit {
+            loss.add(Kind::Commit, "the one just made".into());
+        }
+        let tip = branch.or(current.as_deref()).unwrap_or("HEAD");
+        // A target that git does not know yet, such as a branch still to be fetched, keeps nothing.
+        let to = to.replacen(
+            "HEAD",
+            current
+                .as_deref()
+                .filter(|_| to.starts_with("HEAD"))
+                .unwrap_or("HEAD"),
+            1,
+        );
+        loss.add_all(Kind::Commit, only_on(root, &[tip], Some(&to))?);
+        Ok(loss)
+    }
+
+    fn deleted(&mut self, root: &Path, branches: &[Branch]) -> Judged<Loss> {
+        let mut loss = Loss::default();
+        let doomed = branches
+            .iter()
+            .map(names)
+            .collect::<Judged<Vec<_>>>()?
+            .concat();
+        let was_merged = |name: &&str| {
+            self.earlier(root)
+                .iter()
+                .any(|action| matches!(action, GitAction::KeepBranch(kept) if kept == name))
+        };
+        let doomed: Vec<_> = doomed
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !was_merged(name))
+            .collect();
+        loss.add_all(Kind::Commit, only_on(root, &doomed, None)?);
+        Ok(loss)
+    }
+
+    fn rewrite_remote(&mut self, root: Option<&Path>, branch: &Branch, deletes: bool) -> Judged {
+        let known = root.map(Branches::read).transpose()?.unwrap_or_default();
+        let mut targets = Vec::new();
+        for name in names(branch)? {
+            match &*name {
+                "HEAD" | "@" => targets.extend(
+                    root.and_then(|root| self.current(root, &known))
+                        .map(|current| {
+                            let pushed = known.local.iter().find(|(local, _)| *local == current);
+                            pushed.map_or(current, |(_, remote)| remote.clone())
+                        }),
+                ),
+                "*" => targets.extend(known.local.iter().map(|(local, _)| local.clone())),
+                _ => targets.push(name),
+            }
+        }
+        let is_shared = |name: &&String| {
+            self.guard.config.protects_branch(name) || known.defaults.contains(name)
+        };
+        if let Some(name) = targets.iter().find(is_shared) {
+            let verb = if deletes { "delete" } else { "rewrite" };
+            self.report(
+                &REWRITE,
+                format!("{verb} {name} on the remote, which others build on"),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The commits that only these branches have, leaving out those that `kept` has too.
+fn only_on(root: &Path, branches: &[&str], kept: Option<&str>) -> Judged<Vec<String>> {
+    let branches: Vec<_> = branches
+        .iter()
+        .copied()
+        .filter(|name| !name.starts_with('-'))
+        .collect();
+    if branches.is_empty() {
+        return Ok(Vec::new());
+    }
+    let excluded: Vec<_> = branches
+        .iter()
+        .map(|name| format!("--exclude={name}"))
+        .collect();
+    let mut revisions = [&["--ignore-missing"], &branches[..], &["--not"]].concat();
+    revisions.extend(kept.filter(|kept| !kept.starts_with('-')));
+    revisions.extend(excluded.iter().map(String::as_str));
+    revisions.extend(["--branches", "--tags", "--remotes"]);
+    commits(root, &revisions)
+}

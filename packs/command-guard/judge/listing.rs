@@ -1,0 +1,143 @@
+//! Working out the names that `find` or git would print.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Judge, Judged};
+use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{finds, wildcard};
+use crate::git;
+
+/// No walk of the disk looks at more entries than this.
+pub(super) const MOST_VISITED: usize = 50_000;
+
+/// One file on its way through a `find` expression.
+struct Visit<'a> {
+    entry: &'a DirEntry,
+    below_root: &'a Path,
+    /// The path as `find` prints it.
+    printed: &'a str,
+    acted_on: bool,
+    pruned: bool,
+}
+
+impl Visit<'_> {
+    /// `None` where it may go either way.
+    fn passes(&mut self, test: &Test) -> Option<bool> {
+        let entry = self.entry;
+        Some(match test {
+            Test::Name(glob) => wildcard(glob, paths::file_name(self.printed)),
+            Test::Path(glob) => wildcard(glob, self.printed),
+            Test::Regex(regex) => finds(&format!("^(?:{regex})$"), self.printed),
+            Test::Folder => entry.file_type().is_dir(),
+            Test::Link => entry.path_is_symlink(),
+            Test::Empty => match entry.path().read_dir() {
+                Ok(mut inside) => inside.next().is_none(),
+                Err(_) => entry.metadata().is_ok_and(|found| found.len() == 0),
+            },
+            Test::MissingFrom(other) => !other.join(self.below_root).exists(),
+            Test::Prune | Test::Acts => {
+                *if *test == Test::Prune {
+                    &mut self.pruned
+                } else {
+                    &mut self.acted_on
+                } = true;
+                true
+            }
+            Test::Maybe => return None,
+            Test::Not(test) => !self.passes(test)?,
+            Test::All(tests) => return self.until(false, tests),
+            Test::Any(tests) => return self.until(true, tests),
+        })
+    }
+
+    fn until(&mut self, decisive: bool, tests: &[Test]) -> Option<bool> {
+        let mut result = Some(!decisive);
+        for test in tests {
+            match self.passes(test) {
+                Some(answer) if answer == decisive => return Some(decisive),
+                answer => result = result.and(answer),
+            }
+        }
+        result
+    }
+}
+
+fn is_wanted(listing: &Listing, line: &str) -> bool {
+    listing
+        .filters
+        .iter()
+        .all(|(pattern, wanted)| finds(pattern, line) == *wanted)
+}
+
+/// The lines that a git command prints, less the marks that `git branch` puts before them.
+pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
+    let Source::Git { dir, args } = &listing.source else {
+        return Ok(Vec::new());
+    };
+    let text = git::ask_text(dir, args)?.unwrap_or_default();
+    let lines = text.lines().filter(|line| is_wanted(listing, line));
+    Ok(lines
+        .map(|line| line.trim_start_matches(['*', '+', ' ']).to_owned())
+        .collect())
+}
+
+impl Judge<'_> {
+    /// The paths on this machine that a target stands for.
+    pub(super) fn paths_of(&self, target: &Target) -> Judged<Vec<PathBuf>> {
+        Ok(match target {
+            Target::Local(path) => vec![path.clone()],
+            Target::Remote(_) => Vec::new(),
+            Target::Listed(listing) => match &listing.source {
+                Source::Paths(paths) => paths.clone(),
+                Source::Git { dir, .. } => git_lines(listing)?
+                    .iter()
+                    .map(|line| dir.join(line))
+                    .collect(),
+                Source::Find(find) => self.found(find, listing),
+            },
+        })
+    }
+
+    fn found(&self, find: &Find, listing: &Listing) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for (written, root) in &find.roots {
+            let mut walk = WalkDir::new(paths::real(root))
+                .max_depth(find.max_depth)
+                .into_iter();
+            let mut top = None;
+            for _ in 0..MOST_VISITED {
+                let Some(entry) = walk.next() else { break };
+                let Ok(entry) = entry else { continue };
+                let top = top.get_or_insert_with(|| entry.path().to_owned());
+                let below_root = entry.path().strip_prefix(top).unwrap_or(entry.path());
+                let printed = format!(
+                    "{}/{}",
+                    written.trim_end_matches('/'),
+                    paths::text(below_root)
+                );
+                let mut visit = Visit {
+                    entry: &entry,
+                    below_root,
+                    printed: printed.trim_end_matches('/'),
+                    acted_on: false,
+                    pruned: false,
+                };
+                if entry.depth() >= find.min_depth {
+                    visit.passes(&find.test);
+                }
+                if visit.acted_on && is_wanted(listing, visit.printed) {
+                    found.push(entry.path().to_owned());
+                }
+                // Nothing inside a disposable folder matters, and they are the large ones.
+                if entry.file_type().is_dir() && (visit.pruned || self.is_disposable(entry.path()))
+                {
+                    walk.skip_current_dir();
+                }
+            }
+        }
+        found
+    }
+}

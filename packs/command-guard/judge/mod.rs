@@ -1,0 +1,209 @@
+//! Works out what each effect would cost, here and now. Git is asked only about a suspect one.
+
+mod files;
+mod gates;
+mod git;
+mod listing;
+mod loss;
+mod repo;
+mod secrets;
+mod sql;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::effect::{Effect, GitAction, Origin, Step, Target};
+use super::lists::List;
+use super::{Finding, Guard, Verdict, paths};
+
+/// A reply shows a few findings, so there is no use in gathering many.
+const ENOUGH_FINDINGS: usize = 20;
+
+/// A rule that is decided by looking, and so has no rule file.
+struct Check {
+    name: &'static str,
+    verdict: Verdict,
+    instead: &'static str,
+}
+
+const RUN_DOWNLOAD: Check = Check {
+    name: "download.run",
+    verdict: Verdict::Ask,
+    instead: "save it to a file and read it; run it in a later command if it is sound",
+};
+const UNREADABLE: Check = Check {
+    name: "guard.unreadable",
+    verdict: Verdict::Ask,
+    instead: "mend its syntax, or split it into smaller commands",
+};
+
+type Judged<T = ()> = anyhow::Result<T>;
+
+/// The gravest comes first.
+pub(super) fn findings(guard: &Guard<'_>, steps: &[Step]) -> Judged<Vec<Finding>> {
+    if steps.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut judge = Judge::new(guard)?;
+    for step in steps {
+        judge.origin = step.origin.clone();
+        judge.effect(&step.effect)?;
+        if judge.findings.len() >= ENOUGH_FINDINGS {
+            break;
+        }
+    }
+    judge
+        .findings
+        .sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
+    Ok(judge.findings)
+}
+
+struct Judge<'a> {
+    guard: &'a Guard<'a>,
+    origin: Origin,
+    findings: Vec<Finding>,
+    home: PathBuf,
+    lists: Lists,
+    repos: BTreeMap<PathBuf, repo::Repo>,
+    /// The git commands so far, each with the folder that it ran in.
+    history: Vec<(PathBuf, GitAction)>,
+    /// What has been copied or moved elsewhere so far, and so can no longer be lost.
+    saved: Vec<PathBuf>,
+}
+
+struct Lists {
+    disposable: List,
+    irreplaceable: List,
+    output: List,
+    secrets: List,
+    secret_folders: List,
+    maybe_secrets: List,
+    places: List,
+    vital: List,
+}
+
+impl<'a> Judge<'a> {
+    fn new(guard: &'a Guard<'a>) -> Judged<Self> {
+        let list = |name| List::load(guard.context, name);
+        Ok(Self {
+            guard,
+            origin: Origin::default(),
+            findings: Vec::new(),
+            home: paths::real(guard.context.home.user_dir()),
+            lists: Lists {
+                disposable: list("disposable")?,
+                irreplaceable: list("irreplaceable")?,
+                output: list("output")?,
+                secrets: list("secrets")?,
+                secret_folders: list("secret-folders")?,
+                maybe_secrets: list("maybe-secrets")?,
+                places: list("places")?,
+                vital: list("vital")?,
+            },
+            repos: BTreeMap::new(),
+            history: Vec::new(),
+            saved: Vec::new(),
+        })
+    }
+
+    fn effect(&mut self, effect: &Effect) -> Judged {
+        match effect {
+            Effect::Delete { target, recursive } => self.delete(target, *recursive)?,
+            Effect::Write { target, change } => self.write(target, change)?,
+            Effect::Move { from, to } => self.relocate(from, to)?,
+            Effect::Copy { from, to } => self.copy(from, to)?,
+            Effect::Permissions {
+                target,
+                recursive,
+                access,
+            } => self.permissions(target, *recursive, *access)?,
+            Effect::Reveal { target, search } => self.reveal(target, search.as_ref())?,
+            Effect::RevealVariable(name) => {
+                self.report(&secrets::REVEAL, format!("print the secret in ${name}"))
+            }
+            Effect::Send(target) => self.send(target)?,
+            Effect::Git { dir, action } => {
+                self.git(dir, action)?;
+                self.history.push((dir.clone(), action.clone()));
+            }
+            Effect::Query { text, database } => self.query(text, database.as_ref())?,
+            Effect::RunDownload => self.report(
+                &RUN_DOWNLOAD,
+                "run code from the network that nobody has read",
+            ),
+            Effect::Matched(rule) => {
+                self.add(&rule.name, rule.verdict, rule.would.clone(), &rule.instead)
+            }
+            Effect::Unreadable(cause) => {
+                self.report(&UNREADABLE, format!("run unchecked, since {cause}"))
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, check: &Check, would: impl Into<String>) {
+        self.add(check.name, check.verdict, would.into(), check.instead);
+    }
+
+    /// Each command is reported once under each rule.
+    fn add(&mut self, rule: &str, default: Verdict, would: String, instead: &str) {
+        let is_new = !self
+            .findings
+            .iter()
+            .any(|known| known.rule == rule && known.origin == self.origin);
+        if let Some(verdict) = self.guard.config.verdict(rule, default).filter(|_| is_new) {
+            self.findings.push(Finding {
+                rule: rule.to_owned(),
+                verdict,
+                would,
+                instead: instead.to_owned(),
+                origin: self.origin.clone(),
+            });
+        }
+    }
+
+    fn query(&mut self, text: &str, database: Option<&Target>) -> Judged {
+        let Some(harm) = sql::harm(text) else {
+            return Ok(());
+        };
+        if let Some(Target::Local(file)) = database
+            && self.loss(&paths::real(file))?.is_empty()
+        {
+            return Ok(());
+        }
+        self.report(&sql::DESTROY, harm);
+        Ok(())
+    }
+
+    /// A path as the lists spell it: with `~` for the home folder.
+    fn spelled(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(below) if below.as_os_str().is_empty() => "~".into(),
+            Ok(below) => format!("~/{}", paths::text(below)),
+            Err(_) => paths::text(path),
+        }
+    }
+
+    /// A path as a person would write it here.
+    fn shown(&self, path: &Path) -> String {
+        match path.strip_prefix(self.guard.cwd) {
+            Ok(below) if !below.as_os_str().is_empty() => paths::text(below),
+            _ => self.spelled(path),
+        }
+    }
+}
+
+/// A path on another machine as the lists spell it.
+fn spelled_remote(path: &str) -> String {
+    let path = paths::text(&paths::tidy(Path::new(path)));
+    let mut names = path.split('/');
+    let below_home = match (names.next(), names.next()) {
+        (Some(""), Some("root")) => Some(names),
+        (_, Some("home" | "Users")) if names.next().is_some_and(|user| user != "*") => Some(names),
+        _ => None,
+    };
+    match below_home {
+        Some(names) => ["~"].into_iter().chain(names).collect::<Vec<_>>().join("/"),
+        None => path.clone(),
+    }
+}

@@ -1,0 +1,252 @@
+//! The state of a repository: what git says now, as the earlier commands of the call will leave it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Judge, Judged};
+use crate::command_guard::effect::GitAction;
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::wildcard;
+use crate::git;
+
+/// Git's answers so far, so that no question is asked twice.
+#[derive(Default)]
+pub(super) struct Repo {
+    status: Option<Status>,
+    unpushed: Option<Vec<String>>,
+    stashes: Option<Vec<String>>,
+}
+
+struct Status {
+    /// `None` if git would not say.
+    entries: Option<Rc<Vec<Entry>>>,
+    /// How many of the call's git commands are reflected in the entries.
+    replayed: usize,
+    stashed: Vec<Vec<Entry>>,
+}
+
+/// A file that differs from the last commit, or a whole folder that git does not track.
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub path: PathBuf,
+    pub staged: bool,
+    pub unstaged: bool,
+    pub ignored: bool,
+    pub conflicted: bool,
+    /// The last commit does not have it.
+    is_new: bool,
+}
+
+impl Entry {
+    fn parse(root: &Path, line: &str) -> Option<Self> {
+        let (&[index, tree, _], name) = (line.as_bytes().first_chunk()?, line.get(3..)?);
+        // A deletion holds nothing that could be lost.
+        let holds_work = |mark| !matches!(mark, b' ' | b'?' | b'!' | b'D');
+        (holds_work(index) || holds_work(tree) || matches!(index, b'?' | b'!')).then(|| Self {
+            path: root.join(name),
+            staged: holds_work(index),
+            unstaged: holds_work(tree),
+            ignored: index == b'!',
+            conflicted: index == b'U' || tree == b'U' || (index, tree) == (b'A', b'A'),
+            is_new: matches!(index, b'?' | b'A'),
+        })
+    }
+
+    pub fn is_tracked(&self) -> bool {
+        self.staged || self.unstaged
+    }
+
+    /// Whether git would take this entry to be meant by `pathspecs`.
+    pub fn is_among(&self, pathspecs: &[PathBuf]) -> bool {
+        let names = |spec: &PathBuf| {
+            self.path.starts_with(spec) || wildcard(&paths::text(spec), &paths::text(&self.path))
+        };
+        pathspecs.is_empty() || pathspecs.iter().any(names)
+    }
+}
+
+pub(super) fn resolved(pathspecs: &[PathBuf]) -> Vec<PathBuf> {
+    pathspecs.iter().map(|spec| paths::entry(spec)).collect()
+}
+
+impl Status {
+    fn read(root: &Path) -> Judged<Self> {
+        let args = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--ignored=matching",
+            "--untracked-files=normal",
+        ];
+        let entries = git::ask_text(root, args)?.map(|text| {
+            text.split('\0')
+                .filter_map(|line| Entry::parse(root, line))
+                .collect()
+        });
+        Ok(Self {
+            entries: entries.map(Rc::new),
+            replayed: 0,
+            stashed: Vec::new(),
+        })
+    }
+
+    fn replay(&mut self, action: &GitAction) {
+        let Some(entries) = self.entries.as_mut().map(Rc::make_mut) else {
+            return;
+        };
+        let chosen = |paths: &[PathBuf], untracked: bool| {
+            let paths = resolved(paths);
+            move |entry: &Entry| {
+                !entry.ignored && (untracked || entry.is_tracked()) && entry.is_among(&paths)
+            }
+        };
+        match action {
+            GitAction::Stage { paths, untracked } => {
+                let is_chosen = chosen(paths, *untracked);
+                for entry in entries.iter_mut().filter(|entry| is_chosen(entry)) {
+                    (entry.staged, entry.unstaged) = (true, false);
+                }
+            }
+            GitAction::Unstage => {
+                for entry in entries.iter_mut().filter(|entry| entry.staged) {
+                    (entry.staged, entry.unstaged) = (false, !entry.is_new);
+                }
+            }
+            GitAction::Commit => {
+                entries.retain(|entry| entry.unstaged || !entry.staged);
+                entries.iter_mut().for_each(|entry| entry.staged = false);
+            }
+            GitAction::Stash { paths, untracked } => {
+                let is_chosen = chosen(paths, *untracked);
+                self.stashed
+                    .push(entries.extract_if(.., |entry| is_chosen(entry)).collect());
+            }
+            GitAction::Unstash { .. } => entries.extend(self.stashed.pop().unwrap_or_default()),
+            _ => {}
+        }
+    }
+}
+
+fn lines(root: &Path, args: &[&str]) -> Judged<Vec<String>> {
+    Ok(git::ask_text(root, args)?
+        .unwrap_or_default()
+        .lines()
+        .map(String::from)
+        .collect())
+}
+
+/// The commits that `revisions` select, as `hash subject`.
+pub(super) fn commits(root: &Path, revisions: &[&str]) -> Judged<Vec<String>> {
+    lines(
+        root,
+        &[
+            &[
+                "log",
+                "--no-show-signature",
+                "--format=%h %s",
+                "--max-count=200",
+            ],
+            revisions,
+            &["--"],
+        ]
+        .concat(),
+    )
+}
+
+pub(super) fn is_in(dir: &Path, root: &Path) -> bool {
+    paths::work_tree(&paths::real(dir)) == Some(root)
+}
+
+impl Judge<'_> {
+    /// The call's earlier git commands in this repository.
+    pub(super) fn earlier(&self, root: &Path) -> Vec<&GitAction> {
+        self.history
+            .iter()
+            .filter(|(dir, _)| is_in(dir, root))
+            .map(|(_, action)| action)
+            .collect()
+    }
+
+    pub(super) fn entries(&mut self, root: &Path) -> Judged<Option<Rc<Vec<Entry>>>> {
+        let status = match &mut self.repos.entry(root.to_owned()).or_default().status {
+            Some(status) => status,
+            unread => unread.insert(Status::read(root)?),
+        };
+        for (_, action) in self.history[status.replayed..]
+            .iter()
+            .filter(|(dir, _)| is_in(dir, root))
+        {
+            status.replay(action);
+        }
+        status.replayed = self.history.len();
+        Ok(status.entries.clone())
+    }
+
+    /// What the call itself has stashed and not taken out again, the latest last.
+    pub(super) fn newly_stashed(&mut self, root: &Path) -> Judged<Vec<Vec<Entry>>> {
+        self.entries(root)?;
+        let status = self.repos.get(root).and_then(|repo| repo.status.as_ref());
+        Ok(status
+            .map(|status| status.stashed.clone())
+            .unwrap_or_default())
+    }
+
+    /// The commits on local branches that no remote has.
+    pub(super) fn unpushed(&mut self, root: &Path) -> Judged<Vec<String>> {
+        match &mut self.repos.entry(root.to_owned()).or_default().unpushed {
+            Some(known) => Ok(known.clone()),
+            unread => Ok(unread
+                .insert(commits(root, &["--branches", "--not", "--remotes"])?)
+                .clone()),
+        }
+    }
+
+    pub(super) fn stashes(&mut self, root: &Path) -> Judged<Vec<String>> {
+        match &mut self.repos.entry(root.to_owned()).or_default().stashes {
+            Some(known) => Ok(known.clone()),
+            unread => Ok(unread
+                .insert(lines(root, &["stash", "list", "--format=%gs"])?)
+                .clone()),
+        }
+    }
+}
+
+/// The branches that a push or a reset has to know about.
+#[derive(Default)]
+pub(super) struct Branches {
+    pub current: Option<String>,
+    /// Each local branch, with the name on the remote that a bare `git push` sends it to.
+    pub local: Vec<(String, String)>,
+    /// The default branch of each remote.
+    pub defaults: Vec<String>,
+}
+
+impl Branches {
+    pub fn read(root: &Path) -> Judged<Self> {
+        let format = "--format=%(HEAD)\t%(refname)\t%(push:lstrip=3)\t%(symref:lstrip=3)";
+        let mut branches = Self::default();
+        for line in lines(
+            root,
+            &["for-each-ref", format, "refs/heads", "refs/remotes/*/HEAD"],
+        )? {
+            let mut fields = line.split('\t');
+            let [head, reference, pushed_to, default] =
+                std::array::from_fn(|_| fields.next().unwrap_or_default());
+            let Some(name) = reference.strip_prefix("refs/heads/") else {
+                branches.defaults.push(default.to_owned());
+                continue;
+            };
+            if head == "*" {
+                branches.current = Some(name.to_owned());
+            }
+            let pushed_to = if pushed_to.is_empty() {
+                name
+            } else {
+                pushed_to
+            };
+            branches.local.push((name.to_owned(), pushed_to.to_owned()));
+        }
+        Ok(branches)
+    }
+}

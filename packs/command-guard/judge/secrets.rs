@@ -1,0 +1,218 @@
+//! Keys and credentials: printing them, and copying or sending them where they do not belong.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Check, Judge, Judged, spelled_remote};
+use crate::command_guard::effect::{Listing, Search, Source, Target};
+use crate::command_guard::rulebook::{finds, wildcard};
+use crate::command_guard::{Verdict, paths};
+
+pub(super) const REVEAL: Check = Check {
+    name: "secrets.read",
+    verdict: Verdict::Ask,
+    instead: "read the example file, list only the names (`cut -d= -f1 FILE`), \
+        or let the program that needs the secret load it",
+};
+pub(super) const LEAK: Check = Check {
+    name: "secrets.leak",
+    verdict: Verdict::Ask,
+    instead: "leave the secret where it is, and pass on a template without the values",
+};
+
+/// What shows a file such as `.npmrc` or `x.pem` to hold a secret after all.
+const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="];
+const MOST_READ: u64 = 256 << 10;
+/// A search of a folder is checked against this many of the entries nearest to its top.
+const MOST_SEARCHED: usize = 400;
+
+fn head(path: &Path) -> String {
+    let mut bytes = Vec::new();
+    // An unreadable file shows nothing, to the guard or to the agent.
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes));
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+impl Judge<'_> {
+    pub(super) fn is_secret(&self, path: &Path) -> bool {
+        let name = self.spelled(path);
+        let has_sign = || {
+            let text = head(path).to_lowercase();
+            text.lines()
+                .any(|line| !line.contains("${") && SIGNS.iter().any(|sign| line.contains(sign)))
+        };
+        self.lists.secrets.names(&name) || (self.lists.maybe_secrets.names(&name) && has_sign())
+    }
+
+    /// The secret that `path` is, by its own name or by that of the file that it links to.
+    fn secret_at(&self, path: &Path) -> Option<PathBuf> {
+        let real = paths::real(path);
+        let is_secret =
+            self.is_secret(&real) || (real != path && self.is_secret(&paths::tidy(path)));
+        (is_secret && !real.is_dir()).then_some(real)
+    }
+
+    pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) -> Judged {
+        let secret = match target {
+            Target::Remote(path) => self
+                .lists
+                .secrets
+                .names(&spelled_remote(path))
+                .then(|| path.into()),
+            Target::Local(path) => self
+                .secret_at(path)
+                .or_else(|| self.secret_found(&paths::real(path), search?)),
+            Target::Listed(listing) if !self.may_list_secrets(listing) => None,
+            Target::Listed(_) => {
+                let is_shown = |path: &PathBuf| {
+                    search.is_none_or(|search| finds(&search.pattern, &head(path)))
+                };
+                self.paths_of(target)?
+                    .into_iter()
+                    .filter(|path| self.is_secret(path))
+                    .find(is_shown)
+            }
+        };
+        if let Some(secret) = secret {
+            self.report(
+                &REVEAL,
+                format!("show the secrets in {}", self.shown(&secret)),
+            );
+        }
+        Ok(())
+    }
+
+    /// Spares `find -name '*.rs' | xargs cat` the walk, and `git ls-files | xargs cat` the process.
+    fn may_list_secrets(&self, listing: &Listing) -> bool {
+        let Source::Find(find) = &listing.source else {
+            return matches!(listing.source, Source::Paths(_));
+        };
+        let names = find.test.names();
+        let fits = |glob: &&str| {
+            let guesses = [
+                glob.replace('*', ""),
+                glob.replace('*', "x"),
+                glob.replace('*', "rsa"),
+            ];
+            guesses
+                .iter()
+                .any(|name| self.lists.secrets.names(name) || self.lists.maybe_secrets.names(name))
+        };
+        names.is_empty()
+            || names.iter().any(fits)
+            || find
+                .roots
+                .iter()
+                .any(|(_, root)| self.is_secret_folder(root))
+    }
+
+    fn is_secret_folder(&self, path: &Path) -> bool {
+        self.lists
+            .secret_folders
+            .covers(&self.spelled(&paths::real(path)))
+    }
+
+    /// A secret in `folder` of which the search would print a line.
+    fn secret_found(&self, folder: &Path, search: &Search) -> Option<PathBuf> {
+        let holds_keys = folder.is_dir() && self.is_secret_folder(folder);
+        if !holds_keys && !search.descends {
+            return None;
+        }
+        let is_searched = |path: &PathBuf| {
+            let name = paths::text(path);
+            let fits = |glob: &String| wildcard(paths::file_name(glob), paths::file_name(&name));
+            (search.include.is_empty() || search.include.iter().any(fits))
+                && !search.exclude.iter().any(fits)
+        };
+        let is_asked_for = holds_keys || search.include.iter().any(|glob| glob.contains("env"));
+        let mut secrets = self
+            .files_near_top(folder)
+            .into_iter()
+            .filter(is_searched)
+            .filter(|path| self.is_secret(path));
+        secrets.find(|path| is_asked_for || finds(&search.pattern, &head(path)))
+    }
+
+    fn files_near_top(&self, folder: &Path) -> Vec<PathBuf> {
+        let depth = if self.is_secret_folder(folder) || folder == self.home {
+            2
+        } else {
+            1
+        };
+        let entries = WalkDir::new(folder)
+            .min_depth(1)
+            .max_depth(depth)
+            .into_iter()
+            .flatten();
+        let files = entries
+            .take(MOST_SEARCHED)
+            .filter(|entry| !entry.file_type().is_dir());
+        files.map(walkdir::DirEntry::into_path).collect()
+    }
+
+    /// The secret that `path` is, or the first one in it if it is a folder of keys.
+    fn secret_in(&self, path: &Path) -> Option<PathBuf> {
+        let inside = || {
+            let folder = paths::real(path);
+            let files = self
+                .is_secret_folder(&folder)
+                .then(|| self.files_near_top(&folder))?;
+            files.into_iter().find(|file| self.is_secret(file))
+        };
+        self.secret_at(path).or_else(inside)
+    }
+
+    pub(super) fn send(&mut self, target: &Target) -> Judged {
+        for path in self.paths_of(target)? {
+            let beside = || fs::canonicalize(path.join(".env")).ok();
+            if let Some(secret) = self.secret_in(&path).or_else(beside) {
+                self.report(
+                    &LEAK,
+                    format!("hand on the secrets in {}", self.shown(&secret)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, from: &Target, to: &Target) -> Judged {
+        let Target::Local(source) = from else {
+            return Ok(());
+        };
+        if let Some(secret) = self.secret_in(source).filter(|_| !self.keeps_secret(to)) {
+            self.report(
+                &LEAK,
+                format!("copy the secrets in {} to {to}", self.shown(&secret)),
+            );
+        }
+        if matches!(to, Target::Local(copy) if !copy.starts_with("/dev")) {
+            self.saved.push(paths::entry(source));
+        }
+        Ok(())
+    }
+
+    /// Whether a copy there is guarded as the original is, and is not about to be published.
+    fn keeps_secret(&self, copy: &Target) -> bool {
+        let Target::Local(copy) = copy else {
+            return false;
+        };
+        let copy = paths::real(copy);
+        let is_published = copy.parent().is_some_and(|folder| {
+            let below = folder
+                .strip_prefix(&self.guard.context.root)
+                .unwrap_or(Path::new(""));
+            below.iter().any(|name| {
+                ["dist", "build", "public", "static", "docs"]
+                    .iter()
+                    .any(|served| name == *served)
+            })
+        });
+        let is_backup = self.spelled(&copy).starts_with("~/.");
+        (self.is_secret(&copy) || is_backup) && !is_published
+    }
+}

@@ -1,0 +1,127 @@
+//! Statements that destroy data, in SQL and in the shells of MongoDB and Neo4j.
+
+use super::Check;
+use crate::command_guard::Verdict;
+use crate::command_guard::rulebook::any_of;
+
+pub(super) const DESTROY: Check = Check {
+    name: "database.destroy",
+    verdict: Verdict::Ask,
+    instead: "narrow it with a condition, take a dump first, or use a test database",
+};
+
+const SCRATCH_NAMES: &str = "{tmp,temp,test,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
+
+/// What the first destructive statement would do.
+pub(super) fn harm(text: &str) -> Option<String> {
+    let code = without_strings_or_comments(text).to_lowercase();
+    in_sql(&code).or_else(|| in_mongo(&code))
+}
+
+fn without_strings_or_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some(c) = text.chars().next() {
+        let spans = [
+            ("'", "'", "''"),
+            ("$$", "$$", "''"),
+            ("--", "\n", " "),
+            ("/*", "*/", " "),
+        ];
+        if let Some((open, close, stand_in)) =
+            spans.into_iter().find(|(open, ..)| text.starts_with(open))
+        {
+            text = text[open.len()..]
+                .split_once(close)
+                .map_or("", |(_, after)| after);
+            code.push_str(stand_in);
+        } else {
+            code.push(c);
+            text = &text[c.len_utf8()..];
+        }
+    }
+    code
+}
+
+fn in_sql(code: &str) -> Option<String> {
+    let (mut made, mut pending) = (std::collections::BTreeSet::new(), None);
+    let mut in_transaction = false;
+    // A line that starts with a backslash or a dot is the client's own command, with no `;`.
+    let lines = code
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(['\\', '.']) && line.trim() != "go");
+    let code = lines
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(['"', '`', '[', ']'], "")
+        .replace('=', " = ");
+    for statement in code.split(';') {
+        let words = statement.split(|c: char| c.is_whitespace() || "(),".contains(c));
+        let words: Vec<_> = words
+            .filter(|word| !matches!(*word, "" | "if" | "exists" | "only" | "temp" | "temporary"))
+            .collect();
+        match words[..] {
+            ["begin" | "start", ..] if words.len() <= 2 => in_transaction = true,
+            ["rollback"] if in_transaction => (pending, in_transaction) = (None, false),
+            ["create", "table" | "database" | "schema", name, ..] => drop(made.insert(name)),
+            _ => {
+                let harm = in_statement(&words)
+                    .filter(|(_, name)| !made.contains(name) && !any_of(SCRATCH_NAMES, name));
+                pending = pending.or(harm.map(|(harm, name)| format!("{harm} {name}")));
+            }
+        }
+        if pending.is_some() && (!in_transaction || words == ["commit"]) {
+            break;
+        }
+    }
+    pending
+}
+
+/// The harm, and the name of what suffers it.
+fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
+    let condition = words
+        .iter()
+        .position(|word| *word == "where")
+        .map(|at| &words[at + 1..]);
+    let every_row = match condition {
+        None => !words.contains(&"limit") && !words.contains(&"join"),
+        Some(["true" | "1"] | ["id", ">", "0"] | ["id", "is", "not", "null"]) => true,
+        Some([left, "=", right]) => left == right && *left != "''",
+        Some(_) => false,
+    };
+    Some(match *words {
+        ["drop", "table", name, ..] => ("drop the table", name),
+        ["drop", "database" | "schema" | "keyspace", name, ..] => ("drop everything in", name),
+        ["drop", "owned", "by", name, ..] => ("drop everything that is owned by", name),
+        ["truncate", "table", name, ..] | ["truncate", name, ..] => ("empty the table", name),
+        ["delete", "from", name, ..] | ["delete", name] if every_row => {
+            ("delete every row of", name)
+        }
+        ["update", name, ..] if every_row && words.contains(&"set") => {
+            ("overwrite every row of", name)
+        }
+        ["alter", "table", name, "drop", what, ..]
+            if !any_of("constraint|index|key|foreign|primary|check", what) =>
+        {
+            ("drop a column of", name)
+        }
+        ["match", name, "detach", "delete", _] => ("delete every node as", name),
+        _ => return None,
+    })
+}
+
+fn in_mongo(code: &str) -> Option<String> {
+    let code: String = code.split_whitespace().collect();
+    let calls = [
+        (".dropdatabase(", "drop the database"),
+        (".drop()", "drop a collection"),
+        (".deletemany({})", "delete every document of a collection"),
+        (".deletemany()", "delete every document of a collection"),
+        (".remove({})", "delete every document of a collection"),
+        (
+            ".updatemany({},",
+            "overwrite every document of a collection",
+        ),
+    ];
+    let found = calls.into_iter().find(|(call, _)| code.contains(call));
+    found.map(|(_, harm)| harm.to_owned())
+}

@@ -1,0 +1,29 @@
+//! `test`, `[` and `[[`, as far as their answer is certain.
+
+use super::{Tracer, opaque};
+use crate::command_guard::paths;
+
+impl Tracer<'_> {
+    pub(super) fn condition(&self, words: &[String]) -> Option<bool> {
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        match words.as_slice() {
+            ["!", rest @ ..] => self.plain_condition(rest).map(|holds| !holds),
+            all => self.plain_condition(all),
+        }
+    }
+
+    fn plain_condition(&self, words: &[&str]) -> Option<bool> {
+        match *words {
+            ["-z", text] => opaque::known(text).map(str::is_empty),
+            ["-n", text] => opaque::known(text).map(|text| !text.is_empty()),
+            ["-d" | "-e" | "-f", ""] => Some(false),
+            // A file that is missing now may be made before the test runs.
+            ["-e" | "-f" | "-s" | "-r", path] => self.on_disk(path)?.is_file().then_some(true),
+            ["-d", path] => self.on_disk(path)?.is_dir().then_some(true),
+            [left, operator @ ("=" | "==" | "!="), right] if !paths::has_wildcard(right) => {
+                Some((opaque::known(left)? == opaque::known(right)?) == (operator != "!="))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Applying a program's rule file to a call.
+
+use super::opaque::{self, DOWNLOAD};
+use super::{Call, Traced, Tracer};
+use crate::command_guard::effect::{Change, Effect};
+use crate::command_guard::lists::List;
+use crate::command_guard::options::Options;
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{Action, Facts, Patterns, ToolFile, Use};
+
+/// The arguments that `on` selects, less `stdin`.
+fn select<'a>(on: &str, options: &Options<'a>) -> Vec<&'a str> {
+    let operands = || options.operands.iter().copied();
+    let selected = on.split_ascii_whitespace().flat_map(|selector| {
+        match (selector.trim_end_matches('.').parse::<usize>(), selector) {
+            (Ok(first), _) => {
+                let count = if selector.ends_with("..") {
+                    usize::MAX
+                } else {
+                    1
+                };
+                operands()
+                    .skip(first.saturating_sub(1))
+                    .take(count)
+                    .collect()
+            }
+            (_, "last") => operands().last().into_iter().collect(),
+            (_, key) if key.ends_with('=') => {
+                operands().filter_map(|arg| arg.strip_prefix(key)).collect()
+            }
+            (_, flag) => options.values(flag),
+        }
+    });
+    selected.collect()
+}
+
+impl Tracer<'_> {
+    pub(super) fn fits(&self, patterns: &Patterns, options: &Options<'_>) -> bool {
+        let variables = &self.state.variables;
+        patterns.matches(&Facts { options, variables })
+    }
+
+    /// Notes the effects that the file describes, and returns what it says of the output.
+    pub(super) fn described(&mut self, tool: &ToolFile, call: Call<'_>) -> Traced<String> {
+        let mut output = String::new();
+        if tool.rules.is_empty() && tool.uses.is_empty() {
+            return Ok(output);
+        }
+        let options = Options::parse(call.args, &tool.valued);
+        if options.only_describes() || self.fits(&tool.harmless, &options) {
+            return Ok(output);
+        }
+        for rule in &tool.rules {
+            if !self.fits(&rule.when, &options)
+                || self.fits(&rule.unless, &options)
+                || (rule.unless_scratch && self.is_scratch(call.args.iter())?)
+            {
+                continue;
+            }
+            let effect = Effect::Matched(rule.clone());
+            if rule.only_if_shown {
+                output += &self.sensitive(effect);
+            } else {
+                self.note(effect);
+            }
+        }
+        for usage in &tool.uses {
+            let applies = usage
+                .when
+                .as_ref()
+                .is_none_or(|when| self.fits(when, &options));
+            if applies && !self.fits(&usage.unless, &options) {
+                output += &self.apply(usage, &options, call)?;
+            }
+        }
+        Ok(output)
+    }
+
+    fn apply(&mut self, usage: &Use, options: &Options<'_>, call: Call<'_>) -> Traced<String> {
+        let selected = select(&usage.on, options);
+        let input = if usage.on.contains("stdin") {
+            call.input
+        } else {
+            ""
+        };
+        match usage.action {
+            Action::Delete | Action::DeleteTree => {
+                let recursive = usage.action == Action::DeleteTree;
+                selected
+                    .iter()
+                    .for_each(|path| self.delete(path, recursive));
+            }
+            Action::Overwrite => selected
+                .iter()
+                .for_each(|path| self.change(path, Change::Replace(None))),
+            Action::Edit => selected
+                .iter()
+                .for_each(|path| self.change(path, Change::Amend(None))),
+            Action::Print => {
+                let texts: String = selected
+                    .iter()
+                    .map(|path| self.contents(path, None))
+                    .collect();
+                let reads_input = selected.is_empty() || selected.contains(&"-");
+                return Ok(self.passed_on(&texts, if reads_input { input } else { "" }));
+            }
+            Action::Send => self.send(&selected, input),
+            Action::Download => return Ok(self.download(&selected, options)),
+            Action::Query | Action::QueryFile => {
+                let text = [selected.join(";\n"), input.to_owned()].join(";\n");
+                self.query(&text, usage.action, options, call)?;
+            }
+            Action::QueryScript => {
+                let text: String = selected
+                    .iter()
+                    .map(|path| self.contents(path, None))
+                    .collect();
+                self.query(&text, usage.action, options, call)?;
+            }
+            Action::Repeat => {
+                for line in input.lines() {
+                    let words = line.split_whitespace().map(String::from);
+                    let args: Vec<_> = call.args.iter().cloned().chain(words).collect();
+                    self.run_as(&[call.program], &args, "")?;
+                }
+            }
+        }
+        Ok(String::new())
+    }
+
+    /// The output of a filter. A list of names is taken to come through whole.
+    fn passed_on(&self, files: &str, input: &str) -> String {
+        match self.as_listing(input) {
+            Some(_) => input.to_owned(),
+            None => opaque::filtered(&[files, input].concat()),
+        }
+    }
+
+    pub(super) fn delete(&mut self, path: &str, recursive: bool) {
+        if let Some(target) = self.target(path) {
+            self.note(Effect::Delete { target, recursive });
+        }
+    }
+
+    pub(super) fn change(&mut self, path: &str, change: Change) {
+        if let Some(target) = self.target(path) {
+            self.note(Effect::Write { target, change });
+        }
+    }
+
+    /// A value is a path, `@path`, `field=@path`, or text that was read from a file.
+    fn send(&mut self, values: &[&str], input: &str) {
+        let mut sent = self.files_in(input);
+        for value in values {
+            sent.extend(self.files_in(value));
+            let path = value.split_once('@').map_or(*value, |(_, path)| path);
+            sent.extend(self.target(&self.with_home(path.split(';').next().unwrap_or(path))));
+        }
+        for target in sent {
+            self.note(Effect::Send(target));
+        }
+    }
+
+    fn download(&mut self, files: &[&str], options: &Options<'_>) -> String {
+        // Without a name of its own, the file may be saved under the last part of the address.
+        let addresses = options
+            .operands
+            .iter()
+            .filter(|operand| operand.contains("://"));
+        for address in addresses.filter(|_| files.is_empty()) {
+            let path = self.state.absolute(paths::file_name(address));
+            self.written.insert(path, DOWNLOAD.into());
+        }
+        for path in files {
+            self.write(path, DOWNLOAD, false);
+        }
+        DOWNLOAD.into()
+    }
+
+    fn query(
+        &mut self,
+        text: &str,
+        action: Action,
+        options: &Options<'_>,
+        call: Call<'_>,
+    ) -> Traced<()> {
+        let mut database = None;
+        if action == Action::QueryFile {
+            database = options.operands.first().and_then(|path| self.target(path));
+            if database.is_none() {
+                return Ok(());
+            }
+        } else if self.is_scratch(
+            call.args
+                .iter()
+                .filter(|arg| !arg.contains([' ', '(', '\n'])),
+        )? {
+            return Ok(());
+        }
+        let text = opaque::readable(text);
+        self.note(Effect::Query { text, database });
+        Ok(())
+    }
+
+    /// Whether the call's own words, or the settings around it, name a target made for tests.
+    fn is_scratch<'w>(&'w self, args: impl Iterator<Item = &'w String>) -> Traced<bool> {
+        let settings = self
+            .state
+            .variables
+            .iter()
+            .filter(|(name, _)| names_a_target(name));
+        let around = settings
+            .flat_map(|(_, values)| values)
+            .chain(&self.state.surroundings);
+        let texts = args.chain(around).filter(|text| !text.starts_with('/'));
+        let words: Vec<_> = texts
+            .flat_map(|text| text.split(|c: char| !c.is_ascii_alphabetic()))
+            .collect();
+        let scratch = List::load(self.guard.context, "scratch")?;
+        let is_real = |word: &&str| matches!(&*word.to_lowercase(), "prod" | "production" | "live");
+        Ok(words.iter().any(|word| scratch.names(word)) && !words.iter().any(is_real))
+    }
+}
+
+fn names_a_target(variable: &str) -> bool {
+    let words = [
+        "ENV",
+        "URL",
+        "DATABASE",
+        "DB",
+        "HOST",
+        "WORKSPACE",
+        "SETTINGS",
+        "PROJECT",
+    ];
+    words.iter().any(|word| variable.contains(word))
+}

@@ -1,0 +1,207 @@
+//! `find` and `fd`: what they select, and what they do with it.
+
+use std::iter::Peekable;
+use std::slice::Iter;
+
+use super::opaque::UNKNOWN;
+use super::{Call, Outcome, Traced, Tracer};
+use crate::command_guard::effect::{Find, Source, Test};
+use crate::command_guard::options::{Options, among};
+use crate::shell::{MAX_DEPTH, ParseError};
+
+const UNKNOWN_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user \
+    -group -perm -links -inum -samefile -lname";
+const ALWAYS: Test = Test::All(Vec::new());
+
+struct Expression<'a> {
+    words: Peekable<Iter<'a, String>>,
+    min_depth: usize,
+    max_depth: usize,
+    commands: Vec<Vec<String>>,
+}
+
+impl Expression<'_> {
+    fn eat(&mut self, set: &str) -> bool {
+        self.words.next_if(|word| among(set, word)).is_some()
+    }
+
+    fn value(&mut self) -> String {
+        self.words.next().cloned().unwrap_or_default()
+    }
+
+    fn any(&mut self, depth: usize) -> Result<Test, ParseError> {
+        let mut alternatives = vec![self.all(depth)?];
+        while self.eat("-o -or") {
+            alternatives.push(self.all(depth)?);
+        }
+        Ok(Test::Any(alternatives))
+    }
+
+    fn all(&mut self, depth: usize) -> Result<Test, ParseError> {
+        let mut tests = Vec::new();
+        while self
+            .words
+            .peek()
+            .is_some_and(|word| !among("-o -or )", word))
+        {
+            tests.push(self.test(depth)?);
+        }
+        Ok(Test::All(tests))
+    }
+
+    fn test(&mut self, depth: usize) -> Result<Test, ParseError> {
+        Ok(match &*self.value() {
+            _ if depth > MAX_DEPTH => return Err(ParseError::TooDeep),
+            "(" => {
+                let inside = self.any(depth + 1)?;
+                self.eat(")");
+                inside
+            }
+            "!" | "-not" => Test::Not(Box::new(self.test(depth + 1)?)),
+            "-name" | "-iname" => Test::Name(self.value()),
+            "-path" | "-ipath" | "-wholename" => Test::Path(self.value()),
+            "-regex" | "-iregex" => Test::Regex(
+                self.value()
+                    .replace("\\|", "|")
+                    .replace("\\(", "(")
+                    .replace("\\)", ")"),
+            ),
+            "-type" | "-xtype" => of_type(&self.value()),
+            "-empty" => Test::Empty,
+            "-prune" => Test::Prune,
+            bound @ ("-mindepth" | "-maxdepth") => {
+                let number = self.value().parse().ok();
+                let bound = if bound == "-mindepth" {
+                    &mut self.min_depth
+                } else {
+                    &mut self.max_depth
+                };
+                *bound = number.unwrap_or(*bound);
+                ALWAYS
+            }
+            "-delete" => {
+                self.commands.push(vec!["unlink".into(), "{}".into()]);
+                Test::Acts
+            }
+            "-exec" | "-execdir" | "-ok" => {
+                let command = self.words.by_ref().take_while(|word| !among("; +", word));
+                self.commands.push(command.cloned().collect());
+                Test::Acts
+            }
+            "-print" | "-print0" => Test::Acts,
+            test if among(UNKNOWN_TESTS, test) => {
+                self.value();
+                Test::Maybe
+            }
+            _ => ALWAYS,
+        })
+    }
+}
+
+fn of_type(letter: &str) -> Test {
+    match letter {
+        "d" | "directory" => Test::Folder,
+        "f" | "file" => Test::Not(Box::new(Test::Folder)),
+        _ => Test::Link,
+    }
+}
+
+impl Tracer<'_> {
+    pub(super) fn find(&mut self, call: Call<'_>) -> Traced {
+        let mut words = call.args.iter().peekable();
+        while words
+            .next_if(|word| among("-H -L -P -E -x", word))
+            .is_some()
+        {}
+        let roots = std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!'])));
+        let roots: Vec<_> = roots.map(String::as_str).collect();
+        let mut expression = Expression {
+            words,
+            min_depth: 0,
+            max_depth: usize::MAX,
+            commands: Vec::new(),
+        };
+        let mut test = expression.any(0)?;
+        if expression.commands.is_empty()
+            && !call.args.iter().any(|word| word.starts_with("-print"))
+        {
+            test = Test::All(vec![test, Test::Acts]);
+        }
+        let found = self.found(&roots, expression.min_depth..expression.max_depth, test);
+        self.act_on(found, &expression.commands)
+    }
+
+    pub(super) fn fd(&mut self, call: Call<'_>) -> Traced {
+        let mut parts = call
+            .args
+            .splitn(2, |word| among("-x -X --exec --exec-batch", word));
+        let options = Options::parse(
+            parts.next().unwrap_or_default(),
+            "-e -t -d -E --extension --type --exclude",
+        );
+        let mut tests: Vec<_> = options
+            .values("-t --type")
+            .into_iter()
+            .map(of_type)
+            .collect();
+        let endings = options.values("-e --extension").into_iter();
+        let endings: Vec<_> = endings
+            .map(|ending| Test::Name(format!("*.{ending}")))
+            .collect();
+        tests.extend((!endings.is_empty()).then_some(Test::Any(endings)));
+        tests.extend(options.operands.first().map(|&pattern| {
+            if options.has("-g --glob") {
+                Test::Name(pattern.into())
+            } else {
+                Test::Regex(format!(".*{}[^/]*", pattern.replace('^', "/")))
+            }
+        }));
+        if !options.has("-H --hidden -u") {
+            tests.push(Test::Not(Box::new(Test::Path("*/.*".into()))));
+        }
+        tests.push(Test::Acts);
+        let found = self.found(options.from(1), 1..usize::MAX, Test::All(tests));
+        let command = parts.next().map(|command| {
+            let placeholder =
+                (!command.iter().any(|word| word.contains("{}"))).then(|| "{}".to_owned());
+            command.iter().cloned().chain(placeholder).collect()
+        });
+        self.act_on(found, command.as_slice())
+    }
+
+    /// Text that stands for what a search finds, between two depths that both count.
+    pub(super) fn found(
+        &mut self,
+        roots: &[&str],
+        depths: std::ops::Range<usize>,
+        test: Test,
+    ) -> String {
+        let roots = if roots.is_empty() { &["."] } else { roots };
+        let located = roots
+            .iter()
+            .map(|root| Some(((*root).to_owned(), self.on_disk(root)?)));
+        let Some(roots) = located.collect() else {
+            // On another machine, any file beneath the root may be the one.
+            let name = test.names().first().map_or("*", |name| name);
+            return format!("{}/{name}", roots.first().unwrap_or(&UNKNOWN));
+        };
+        let find = Find {
+            roots,
+            min_depth: depths.start,
+            max_depth: depths.end,
+            test,
+        };
+        self.listing(Source::Find(find), Vec::new())
+    }
+
+    fn act_on(&mut self, found: String, commands: &[Vec<String>]) -> Traced {
+        if commands.is_empty() {
+            return Ok(Outcome::printing(found));
+        }
+        let mut outcome = Outcome::default();
+        for command in commands {
+            outcome.then(&self.run_with(command, "{}", &found)?);
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,397 @@
+//! What a git command does to the work tree, the branches and the remote.
+
+use std::path::{Path, PathBuf};
+
+use super::opaque::{self, UNKNOWN};
+use super::{Call, Outcome, Tracer};
+use crate::command_guard::effect::{Branch, Clean, Effect, GitAction, Source, Target};
+use crate::command_guard::options::{Options, among};
+use crate::command_guard::paths;
+
+/// The flags of `git branch` and `git ls-files` that only choose what is listed.
+const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
+    -i --ignored -c --cached --exclude-standard --directory -z";
+
+fn valued(subcommand: &str) -> &'static str {
+    match subcommand {
+        "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan",
+        "restore" => "-s --source",
+        "clean" => "-e --exclude",
+        "push" => "-o --push-option --repo",
+        "commit" | "merge" | "stash" | "tag" | "update-ref" => "-m --message -F --file -C",
+        "branch" | "for-each-ref" => "--format",
+        _ => "",
+    }
+}
+
+impl Tracer<'_> {
+    pub(super) fn git(&mut self, call: Call<'_>) -> Outcome {
+        let mut global = Options::default();
+        let [subcommand, args @ ..] = global.read_flags(call.args, "-C -c --git-dir --work-tree")
+        else {
+            return Outcome::unknown();
+        };
+        let options = Options::parse(args, valued(subcommand));
+        if options.only_describes() || options.has("-h") {
+            return Outcome::unknown();
+        }
+        let cwd = self.state.cwd.clone();
+        for folder in global.values("-C --work-tree") {
+            self.state.cwd = paths::join(&self.state.cwd, folder);
+        }
+        // A repository on another machine is known by its name alone.
+        let dir = self.on_disk(".").unwrap_or_default();
+        for action in self.git_actions(subcommand, &options) {
+            self.note(Effect::Git {
+                dir: dir.clone(),
+                action,
+            });
+        }
+        let output = self.git_output(subcommand, args, &options, dir);
+        self.state.cwd = cwd;
+        Outcome::printing(output)
+    }
+
+    fn git_output(
+        &mut self,
+        subcommand: &str,
+        args: &[String],
+        options: &Options<'_>,
+        dir: PathBuf,
+    ) -> String {
+        let only_lists = options
+            .flags
+            .iter()
+            .all(|flag| among(LISTING_FLAGS, &flag.name))
+            && args.iter().all(|arg| opaque::is_known(arg));
+        match subcommand {
+            "rev-parse" if options.has("--show-toplevel") => {
+                paths::work_tree(&paths::tidy(&dir)).map_or(UNKNOWN.into(), paths::text)
+            }
+            "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => "HEAD".into(),
+            "branch"
+                if !options.operands.is_empty()
+                    && !options.has("--merged --no-merged --list -l") =>
+            {
+                UNKNOWN.into()
+            }
+            "branch" | "ls-files" | "for-each-ref" if only_lists => {
+                let args = args.iter().filter(|arg| *arg != "-z").cloned();
+                let args = [subcommand.to_owned()].into_iter().chain(args).collect();
+                self.listing(Source::Git { dir, args }, Vec::new())
+            }
+            "diff" if options.has("--no-index") => options
+                .operands
+                .iter()
+                .map(|path| self.contents(path, None))
+                .collect(),
+            "show" => {
+                let files = options
+                    .operands
+                    .iter()
+                    .filter_map(|object| object.split_once(':'));
+                // An older text is no edit of the file, so it must not count as read from it.
+                files
+                    .map(|(commit, path)| self.contents(&format!("{commit}/{path}"), None))
+                    .collect()
+            }
+            _ => UNKNOWN.into(),
+        }
+    }
+
+    fn git_actions(&mut self, subcommand: &str, options: &Options<'_>) -> Vec<GitAction> {
+        let forced = options.has("-f --force");
+        match subcommand {
+            "add" if !options.has("-n") => self.add(options),
+            "commit" => {
+                let paths = self.pathspecs(options.from(0));
+                let stages = options.has("-a --all") || !paths.is_empty();
+                let stage = stages.then_some(GitAction::Stage {
+                    paths,
+                    untracked: false,
+                });
+                stage.into_iter().chain([GitAction::Commit]).collect()
+            }
+            "stash" => self.stash(options).into_iter().collect(),
+            "reset" => reset(options),
+            "checkout" | "switch" => self.checkout(subcommand, options),
+            "restore" => match (options.has("-S --staged"), options.has("-W --worktree")) {
+                (true, false) => vec![GitAction::Unstage],
+                (staged, _) => self.discard(options.from(0), staged || options.has("-s --source")),
+            },
+            "checkout-index" if forced && options.has("-a --all") => self.discard(&["."], false),
+            "checkout-index" if forced => self.discard(options.from(0), false),
+            "read-tree" if options.has("--reset") && options.has("-u") => vec![discard_all()],
+            "clean" if !options.has("-n -i") => vec![self.clean(options)],
+            "rm" if !options.has("--cached -n") => {
+                // Unforced, git spares all uncommitted work, but not the gates' settings.
+                let settings = options
+                    .operands
+                    .iter()
+                    .filter(|path| path.contains(".claude"));
+                settings.for_each(|path| self.delete(path, true));
+                if forced {
+                    self.discard(options.from(0), true)
+                } else {
+                    Vec::new()
+                }
+            }
+            "mv" => {
+                let ends: Vec<_> = options
+                    .operands
+                    .iter()
+                    .filter_map(|path| self.target(path))
+                    .collect();
+                if let Ok([from, to]) = <[Target; 2]>::try_from(ends) {
+                    self.note(Effect::Move { from, to });
+                }
+                Vec::new()
+            }
+            "worktree" if forced && options.operands.first() == Some(&"remove") => {
+                options
+                    .from(1)
+                    .iter()
+                    .for_each(|path| self.delete(path, true));
+                Vec::new()
+            }
+            "branch" => self.branch_action(options).into_iter().collect(),
+            "tag" if !options.has("-d -l") => kept(options.operands.get(1).copied()),
+            "merge" if !options.operands.is_empty() => kept(options.operands.first().copied()),
+            "update-ref" => update_ref(options).into_iter().collect(),
+            "push" if !options.has("-n") => self.push(options),
+            _ => Vec::new(),
+        }
+    }
+
+    fn pathspecs(&self, operands: &[&str]) -> Vec<PathBuf> {
+        let located = operands.iter().filter_map(|&operand| match operand {
+            // A list of files that git printed, and `:/`, are taken as the whole tree.
+            _ if operand == ":/" || self.as_listing(operand).is_some() => {
+                paths::work_tree(&self.on_disk(".")?).map(Path::to_owned)
+            }
+            _ => self.on_disk(operand),
+        });
+        located.collect()
+    }
+
+    fn discard(&self, operands: &[&str], staged: bool) -> Vec<GitAction> {
+        let paths = self.pathspecs(operands);
+        Vec::from_iter((!paths.is_empty()).then_some(GitAction::Discard { paths, staged }))
+    }
+
+    fn add(&mut self, options: &Options<'_>) -> Vec<GitAction> {
+        if options.has("-f --force") {
+            let added = if options.operands.is_empty() {
+                &["."]
+            } else {
+                options.from(0)
+            };
+            for target in added
+                .iter()
+                .filter_map(|path| self.target(path))
+                .collect::<Vec<_>>()
+            {
+                self.note(Effect::Send(target));
+            }
+        }
+        let (paths, untracked) = (self.pathspecs(options.from(0)), !options.has("-u --update"));
+        vec![GitAction::Stage { paths, untracked }]
+    }
+
+    fn stash(&self, options: &Options<'_>) -> Option<GitAction> {
+        let verb = options
+            .operands
+            .first()
+            .filter(|_| options.dashes != Some(0));
+        let untracked = options.has("-u --include-untracked -a --all");
+        Some(match verb.copied() {
+            None => GitAction::Stash {
+                paths: self.pathspecs(options.from(0)),
+                untracked,
+            },
+            Some("push") => GitAction::Stash {
+                paths: self.pathspecs(options.from(1)),
+                untracked,
+            },
+            Some("save") => GitAction::Stash {
+                paths: Vec::new(),
+                untracked,
+            },
+            Some(verb @ ("pop" | "apply")) => GitAction::Unstash {
+                drops: verb == "pop",
+            },
+            Some(verb @ ("drop" | "clear")) => GitAction::DropStash {
+                all: verb == "clear",
+            },
+            Some(_) => return None,
+        })
+    }
+
+    fn checkout(&self, subcommand: &str, options: &Options<'_>) -> Vec<GitAction> {
+        let is_path = |operand: &&str| {
+            paths::has_wildcard(operand)
+                || *operand == ":/"
+                || self.as_listing(operand).is_some()
+                || self.on_disk(operand).is_some_and(|path| path.exists())
+        };
+        let revisions = options
+            .dashes
+            .unwrap_or_else(|| usize::from(!options.operands.first().is_some_and(is_path)));
+        if subcommand == "checkout" && !options.from(revisions).is_empty() {
+            return if options.has("-p --patch") {
+                Vec::new()
+            } else {
+                self.discard(options.from(revisions), revisions > 0)
+            };
+        }
+        let start = options.operands.first().copied();
+        let mut actions = Vec::from_iter(
+            options
+                .has("-f --force --discard-changes")
+                .then(discard_all),
+        );
+        if let Some(branch) = options.value("-B -C --force-create") {
+            let (branch, to) = (Some(branch.to_owned()), start.unwrap_or("HEAD").to_owned());
+            actions.push(GitAction::MoveBranch { branch, to });
+        }
+        let created = options.value("-b -B -c -C --create --force-create --orphan");
+        actions.extend((created.is_some() && start.is_none()).then_some(GitAction::Keep));
+        if let Some(branch) = created.or(start).filter(|branch| *branch != "HEAD") {
+            let is_named = branch != "-" && !options.has("--detach");
+            actions.push(GitAction::Switch(is_named.then(|| branch.to_owned())));
+        }
+        actions
+    }
+
+    fn clean(&self, options: &Options<'_>) -> GitAction {
+        let named = !options.operands.is_empty();
+        GitAction::Clean(Clean {
+            paths: self.pathspecs(if named { options.from(0) } else { &["."] }),
+            folders: named || options.has("-d"),
+            untracked: !options.has("-X"),
+            ignored: options.has("-x -X"),
+            spared: options
+                .values("-e --exclude")
+                .into_iter()
+                .map(String::from)
+                .collect(),
+        })
+    }
+
+    fn branch_named(&self, name: &str) -> Branch {
+        self.as_listing(name).map_or_else(
+            || Branch::Named(name.trim_start_matches("refs/heads/").into()),
+            Branch::Listed,
+        )
+    }
+
+    fn branch_action(&self, options: &Options<'_>) -> Option<GitAction> {
+        let forced = options.has("-f --force");
+        let moved = |branch: &str, to: &str| GitAction::MoveBranch {
+            branch: Some(branch.into()),
+            to: to.into(),
+        };
+        Some(match options.operands[..] {
+            _ if options.has("-r --remotes") => return None,
+            _ if options.has("-D") || (forced && options.has("-d --delete")) => {
+                GitAction::DeleteBranches(
+                    options
+                        .operands
+                        .iter()
+                        .map(|name| self.branch_named(name))
+                        .collect(),
+                )
+            }
+            [new] if options.has("-M -C") => moved(new, "HEAD"),
+            [old, new] if options.has("-M -C") => moved(new, old),
+            [branch] if forced => moved(branch, "HEAD"),
+            [branch, to] if forced => moved(branch, to),
+            [_] | [_, _] if options.flags.is_empty() => {
+                return kept(options.operands.get(1).copied()).pop();
+            }
+            _ => return None,
+        })
+    }
+
+    fn push(&self, options: &Options<'_>) -> Vec<GitAction> {
+        let forced = options.has("-f --force --force-with-lease --mirror");
+        let mut refspecs = options.from(1).to_vec();
+        if refspecs.is_empty() && !options.has("--tags") {
+            refspecs.push(if options.has("--all --mirror --branches") {
+                "*"
+            } else {
+                "HEAD"
+            });
+        }
+        let actions = refspecs.into_iter().flat_map(|refspec| {
+            let deletes = options.has("-d --delete") || refspec.starts_with(':');
+            let destination = refspec
+                .rsplit(':')
+                .next()
+                .unwrap_or(refspec)
+                .trim_start_matches('+');
+            if deletes || forced || refspec.starts_with('+') {
+                vec![GitAction::RewriteRemote {
+                    branch: self.branch_named(destination),
+                    deletes,
+                }]
+            } else {
+                [kept(None), kept(refspec.split(':').next())].concat()
+            }
+        });
+        actions.collect()
+    }
+}
+
+fn kept(branch: Option<&str>) -> Vec<GitAction> {
+    let branch = branch.filter(|branch| *branch != "HEAD");
+    vec![branch.map_or(GitAction::Keep, |branch| {
+        GitAction::KeepBranch(branch.to_owned())
+    })]
+}
+
+fn discard_all() -> GitAction {
+    GitAction::Discard {
+        paths: Vec::new(),
+        staged: true,
+    }
+}
+
+fn reset(options: &Options<'_>) -> Vec<GitAction> {
+    let to = options
+        .operands
+        .first()
+        .filter(|to| !matches!(**to, "HEAD" | "@"));
+    let moved = to.map(|to| GitAction::MoveBranch {
+        branch: None,
+        to: (*to).to_owned(),
+    });
+    if options.has("--hard") {
+        [discard_all()].into_iter().chain(moved).collect()
+    } else if options.has("--keep --merge") {
+        moved.into_iter().collect()
+    } else {
+        Vec::from_iter((!options.has("--soft")).then_some(GitAction::Unstage))
+    }
+}
+
+fn update_ref(options: &Options<'_>) -> Option<GitAction> {
+    let reference = *options.operands.first()?;
+    if reference == "refs/stash" {
+        return Some(GitAction::DropStash { all: true });
+    }
+    let branch = if reference == "HEAD" {
+        None
+    } else {
+        Some(reference.strip_prefix("refs/heads/")?.to_owned())
+    };
+    Some(match options.operands.get(1) {
+        Some(to) if !options.has("-d") => GitAction::MoveBranch {
+            branch,
+            to: (*to).to_owned(),
+        },
+        _ => {
+            GitAction::DeleteBranches(vec![Branch::Named(branch.unwrap_or_else(|| "HEAD".into()))])
+        }
+    })
+}

@@ -1,0 +1,355 @@
+//! PowerShell source to the shell's syntax tree, as far as it names commands and paths.
+//!
+//! An expression becomes an `echo` of its words, and a block becomes code that may run.
+//! Variable names are put in upper case, since PowerShell ignores case.
+
+use std::mem;
+
+use crate::command_guard::rulebook::any_of;
+use crate::shell::{
+    Assignment, Command, CommandKind, ListBuilder, MAX_DEPTH, Operator, ParseError, Part, Redirect,
+    RedirectKind, Script, Simple, Word, push_text,
+};
+
+type Parsed<T> = Result<T, ParseError>;
+
+const OPERATORS: &[(&str, Operator)] = &[
+    ("&&", Operator::And),
+    ("||", Operator::Or),
+    ("|", Operator::Pipe),
+    (";", Operator::End),
+    ("\n", Operator::End),
+];
+
+pub(super) fn parse(source: &str) -> Parsed<Script> {
+    Parser {
+        rest: source,
+        depth: 0,
+    }
+    .script(None)
+}
+
+pub(super) fn word_of(parts: Vec<Part>) -> Word {
+    Word { parts, range: 0..0 }
+}
+
+fn text_word(text: &str) -> Word {
+    word_of(vec![Part::Text {
+        text: text.into(),
+        quoted: true,
+    }])
+}
+
+fn simple(words: Vec<Word>) -> Command {
+    CommandKind::Simple(Simple {
+        words,
+        assignments: Vec::new(),
+    })
+    .into()
+}
+
+fn sequence(commands: impl IntoIterator<Item = Command>) -> Parsed<Script> {
+    let mut builder = ListBuilder::default();
+    for command in commands {
+        builder.command(command, false)?;
+        builder.operator(Operator::End)?;
+    }
+    builder.finish()
+}
+
+fn output_of(script: Script) -> Part {
+    Part::Substitution {
+        script,
+        quoted: true,
+    }
+}
+
+fn in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn eat(&mut self, text: &str) -> bool {
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len());
+        self.take(end)
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        taken
+    }
+
+    fn take_char(&mut self) -> &'a str {
+        self.take(self.rest.chars().next().map_or(0, char::len_utf8))
+    }
+
+    fn until(&mut self, end: &str) -> Parsed<&'a str> {
+        let inside;
+        (inside, self.rest) = self
+            .rest
+            .split_once(end)
+            .ok_or(ParseError::Unclosed("quote or comment"))?;
+        Ok(inside)
+    }
+
+    fn skip_blanks(&mut self) -> Parsed<()> {
+        loop {
+            if self.eat("<#") {
+                self.until("#>")?;
+            } else if self.eat("#") {
+                self.take_while(|c| c != '\n');
+            } else if ![" ", "\t", "\r", ",", "`\n", "`\r\n"]
+                .iter()
+                .any(|blank| self.eat(blank))
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    fn script(&mut self, closer: Option<&str>) -> Parsed<Script> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH / 2 {
+            return Err(ParseError::TooDeep);
+        }
+        let mut builder = ListBuilder::default();
+        loop {
+            self.skip_blanks()?;
+            if closer.map_or(self.rest.is_empty(), |closer| self.eat(closer)) {
+                self.depth -= 1;
+                return builder.finish();
+            } else if let Some((_, operator)) = OPERATORS.iter().find(|(text, _)| self.eat(text)) {
+                if builder.after_command() {
+                    builder.operator(*operator)?;
+                }
+            } else if self.rest.is_empty() || self.rest.starts_with([')', '}']) {
+                return Err(ParseError::Unclosed("bracket"));
+            } else {
+                if builder.after_command() {
+                    builder.operator(Operator::End)?;
+                }
+                builder.command(self.statement()?, false)?;
+            }
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<Command> {
+        let start = self.rest;
+        if self.eat("$") {
+            let name = self.variable_name();
+            self.take_while(|c| c == ' ');
+            if self.eat("=") {
+                self.skip_blanks()?;
+                let value = word_of(vec![output_of(sequence([self.command()?])?)]);
+                let value = word_of(vec![Part::Array(vec![value])]);
+                let assignments = vec![Assignment {
+                    name,
+                    appends: false,
+                    value,
+                }];
+                return Ok(CommandKind::Simple(Simple {
+                    assignments,
+                    words: Vec::new(),
+                })
+                .into());
+            }
+        } else if self.take_while(in_name).eq_ignore_ascii_case("foreach")
+            && let Some(each) = self.foreach()?
+        {
+            return Ok(each);
+        }
+        self.rest = start;
+        self.command()
+    }
+
+    fn foreach(&mut self) -> Parsed<Option<Command>> {
+        self.skip_blanks()?;
+        if !self.eat("($") {
+            return Ok(None);
+        }
+        let variable = self.variable_name();
+        self.until("in")?;
+        let items = Some(vec![word_of(vec![output_of(self.script(Some(")"))?)])]);
+        self.until("{")?;
+        let body = self.script(Some("}"))?;
+        Ok(Some(
+            CommandKind::For {
+                variable,
+                items,
+                body,
+            }
+            .into(),
+        ))
+    }
+
+    fn command(&mut self) -> Parsed<Command> {
+        let is_call = self.eat("&") || self.eat(". ");
+        let is_expression = !is_call && self.rest.starts_with(['$', '"', '\'', '@', '(']);
+        let mut words = Vec::from_iter(is_expression.then(|| text_word("Write-Output")));
+        let (mut redirects, mut blocks) = (Vec::new(), Vec::new());
+        loop {
+            self.skip_blanks()?;
+            let start = self.rest;
+            if start.is_empty() || start.starts_with(['\n', ';', '|', ')', '}', '&']) {
+                break;
+            } else if self.eat("{") || self.eat("@{") {
+                blocks.push(self.script(Some("}"))?);
+                words.push(text_word(&start[..start.len() - self.rest.len()]));
+            } else if let Some(redirect) = self.redirect()? {
+                redirects.push(redirect);
+            } else {
+                words.push(self.word()?);
+            }
+        }
+        let mut command = if blocks.is_empty() {
+            simple(words)
+        } else {
+            with_blocks(words, blocks)?
+        };
+        command.redirects = redirects;
+        Ok(command)
+    }
+
+    fn redirect(&mut self) -> Parsed<Option<Redirect>> {
+        let start = self.rest;
+        let descriptor = self
+            .take_while(|c| c.is_ascii_digit() || c == '*')
+            .parse()
+            .ok();
+        let kinds = [
+            (">>", RedirectKind::Append),
+            (">&", RedirectKind::Duplicate),
+            (">", RedirectKind::Write),
+        ];
+        let Some((_, kind)) = kinds.into_iter().find(|(text, _)| self.eat(text)) else {
+            self.rest = start;
+            return Ok(None);
+        };
+        self.skip_blanks()?;
+        let target = self.word()?;
+        Ok(Some(Redirect {
+            descriptor,
+            kind,
+            target,
+        }))
+    }
+
+    fn word(&mut self) -> Parsed<Word> {
+        let ends = |c| {
+            matches!(
+                c,
+                ' ' | '\t' | '\r' | '\n' | ',' | ';' | '|' | '&' | ')' | '{' | '}' | '>'
+            )
+        };
+        let mut parts = Vec::new();
+        while self.rest.starts_with(|c| !ends(c)) && !self.rest.starts_with("`\n") {
+            if self.eat("@'") {
+                push_text(&mut parts, self.until("\n'@")?, true);
+            } else if self.eat("'") {
+                push_text(&mut parts, self.until("'")?, true);
+            } else if self.eat("@\"") {
+                self.interpolated(&mut parts, "\n\"@")?;
+            } else if self.eat("\"") {
+                self.interpolated(&mut parts, "\"")?;
+            } else if self.rest.starts_with('(') && !parts.is_empty() {
+                // The arguments of a method, or the condition of an `if`, are a word of their own.
+                break;
+            } else if self.eat("(") || self.eat("@(") {
+                parts.push(output_of(self.script(Some(")"))?));
+                self.member(&mut parts)?;
+            } else if self.piece(&mut parts)? {
+                self.member(&mut parts)?;
+            }
+        }
+        Ok(word_of(parts))
+    }
+
+    /// `.FullName` and the like leave a value as it is; any other member makes it unknown.
+    fn member(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
+        if self.eat(".") {
+            let name = self.take_while(in_name);
+            if name.eq_ignore_ascii_case("DownloadString") {
+                *parts = vec![output_of(sequence([simple(vec![text_word("irm")])])?)];
+            } else if !any_of("FullName|Path|Content|Name", name) {
+                *parts = vec![Part::Arithmetic(mem::take(parts))];
+            }
+        }
+        Ok(())
+    }
+
+    fn interpolated(&mut self, parts: &mut Vec<Part>, end: &str) -> Parsed<()> {
+        push_text(parts, "", true);
+        while !self.eat(end) {
+            if self.rest.is_empty() {
+                return Err(ParseError::Unclosed("quote"));
+            }
+            self.piece(parts)?;
+        }
+        Ok(())
+    }
+
+    /// Reads one character or expansion, and says whether it was an expansion.
+    fn piece(&mut self, parts: &mut Vec<Part>) -> Parsed<bool> {
+        if self.eat("$(") {
+            parts.push(output_of(self.script(Some(")"))?));
+        } else if self
+            .rest
+            .strip_prefix('$')
+            .is_some_and(|name| name.starts_with(|c| in_name(c) || c == '{'))
+        {
+            self.eat("$");
+            match self.variable_name() {
+                name if any_of("true|false", &name) => push_text(parts, &name, true),
+                name => parts.push(Part::Parameter {
+                    name,
+                    modifier: None,
+                    quoted: true,
+                }),
+            }
+        } else {
+            self.eat("`");
+            push_text(parts, self.take_char(), true);
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn variable_name(&mut self) -> String {
+        let name = if self.eat("{") {
+            self.until("}").unwrap_or_default()
+        } else {
+            self.take_while(|c| in_name(c) || c == ':')
+        };
+        name.rsplit(':').next().unwrap_or(name).to_uppercase()
+    }
+}
+
+fn with_blocks(words: Vec<Word>, blocks: Vec<Script>) -> Parsed<Command> {
+    let program = words.first().and_then(Word::literal).unwrap_or_default();
+    if any_of("Where-Object|where|[?]", &program) {
+        return Ok(simple(words));
+    }
+    let first = if any_of("ForEach-Object|foreach|%", &program) {
+        simple(vec![text_word("read"), text_word("_")])
+    } else {
+        simple(words)
+    };
+    let maybe = CommandKind::Case {
+        subject: Word::default(),
+        arms: blocks,
+    };
+    Ok(CommandKind::Group(sequence([first, maybe.into()])?).into())
+}

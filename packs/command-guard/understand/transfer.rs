@@ -1,0 +1,263 @@
+//! Programs that copy, move, mirror or pack files, and those that change who may use them.
+
+use super::opaque::{self, UNKNOWN};
+use super::{Call, Outcome, Tracer};
+use crate::command_guard::effect::{Access, Change, Effect, Find, Source, Target, Test};
+use crate::command_guard::options::Options;
+use crate::command_guard::paths;
+
+/// The path in `host:path`.
+fn remote_path(operand: &str) -> Option<&str> {
+    let (host, path) = operand.split_once(':')?;
+    (host.len() > 1 && !host.contains('/')).then_some(path)
+}
+
+fn access(mode: &str) -> Access {
+    if let Ok(bits) = u32::from_str_radix(mode, 8) {
+        return Access {
+            everyone_reads: bits & 0o004 != 0,
+            owner_cannot_read: bits & 0o400 == 0,
+            owner_cannot_run: bits & 0o100 == 0,
+        };
+    }
+    let (who, what) = mode.split_once(['+', '-', '=']).unwrap_or_default();
+    let concerns = |class| who.is_empty() || who.contains(['a', class]);
+    let takes = |right| mode.contains('-') && concerns('u') && what.contains(right);
+    Access {
+        everyone_reads: !mode.contains('-') && concerns('o') && what.contains('r'),
+        owner_cannot_read: takes('r'),
+        owner_cannot_run: takes('x'),
+    }
+}
+
+impl Tracer<'_> {
+    /// As [`Self::target`], where `host:path` is on another machine.
+    fn endpoint(&self, operand: &str) -> Option<Target> {
+        match remote_path(operand) {
+            Some(path) => Some(Target::Remote(paths::join(
+                "/home/user",
+                path.trim_start_matches("~/"),
+            ))),
+            None => self.target(operand),
+        }
+    }
+
+    pub(super) fn copy(&mut self, call: Call<'_>) -> Outcome {
+        let valued = if call.program == "scp" {
+            "-i -P -o -F -J"
+        } else {
+            "-t --target-directory -m -o -g -S"
+        };
+        let options = Options::parse(call.args, valued);
+        let folder = options.value("-t --target-directory");
+        let (destination, sources) = match (folder, options.operands.split_last()) {
+            _ if options.only_describes() => return Outcome::default(),
+            (Some(folder), _) => (folder, options.from(0)),
+            (None, Some((last, before))) => (*last, before),
+            (None, None) => return Outcome::default(),
+        };
+        let into_folder = !options.has("-T")
+            && (destination.ends_with('/')
+                || self.on_disk(destination).is_some_and(|path| path.is_dir()));
+        let replaces = !options.has("-n -i -b --no-clobber --backup --interactive")
+            && (call.program != "ln" || options.has("-f --force"));
+        for source in sources {
+            let path = match into_folder {
+                true => format!(
+                    "{}/{}",
+                    destination.trim_end_matches('/'),
+                    paths::file_name(source)
+                ),
+                false => destination.to_owned(),
+            };
+            if replaces {
+                self.replace_with(&path, source);
+            }
+            let to = self.endpoint(&path).or_else(|| self.endpoint(destination));
+            match (self.endpoint(source).zip(to), call.program) {
+                (None, _) | (_, "ln") => {}
+                (Some((from, to)), "mv") => self.note(Effect::Move { from, to }),
+                (Some((from, to)), _) => self.note(Effect::Copy { from, to }),
+            }
+        }
+        Outcome::default()
+    }
+
+    fn replace_with(&mut self, path: &str, source: &str) {
+        let (from, to) = (self.state.absolute(source), self.state.absolute(path));
+        let text = self.written.get(&from).cloned();
+        // `sed ... file > new && mv new file` is an edit, and `mv file.bak file` undoes one.
+        let origins = self.files_in(text.as_deref().unwrap_or_default());
+        let is_edit = self
+            .target(path)
+            .is_some_and(|target| origins.contains(&target))
+            || from
+                .strip_prefix(&to)
+                .is_some_and(|ending| matches!(ending, ".bak" | ".orig" | ".tmp" | ".new"));
+        let known = text.as_deref().and_then(opaque::known).map(String::from);
+        if remote_path(path).is_none() {
+            self.change(
+                path,
+                if is_edit {
+                    Change::Amend(None)
+                } else {
+                    Change::Replace(known)
+                },
+            );
+        }
+        let text = text.unwrap_or_else(|| self.contents(source, None));
+        self.written.insert(to, text);
+    }
+
+    pub(super) fn rsync(&mut self, call: Call<'_>) -> Outcome {
+        let options = Options::parse(
+            call.args,
+            "-e -f --rsh --exclude --include --filter --exclude-from",
+        );
+        let Some((destination, sources)) = options.operands.split_last() else {
+            return Outcome::default();
+        };
+        if options.only_describes() || options.has("-n --list-only") {
+            return Outcome::default();
+        }
+        let mirrors = options
+            .flags
+            .iter()
+            .any(|flag| flag.name.starts_with("--del"));
+        for source in sources {
+            let name = if source.ends_with('/') {
+                ""
+            } else {
+                paths::file_name(source)
+            };
+            let path = format!("{}/{name}", destination.trim_end_matches('/'));
+            if let Some((from, to)) = self.endpoint(source).zip(self.endpoint(&path)) {
+                self.note(Effect::Copy { from, to });
+            }
+            if mirrors {
+                self.mirror(source, &path, &options.values("--exclude"));
+            }
+        }
+        Outcome::default()
+    }
+
+    pub(super) fn robocopy(&mut self, call: Call<'_>) -> Outcome {
+        let has = |flag: &str| {
+            call.args
+                .iter()
+                .any(|arg| arg.trim_start_matches('/').eq_ignore_ascii_case(flag))
+        };
+        if let [source, destination, ..] = call.args
+            && (has("mir") || has("purge"))
+            && !has("l")
+        {
+            let [source, destination] = [source, destination].map(|path| path.replace('\\', "/"));
+            self.mirror(&source, &destination, &[]);
+        }
+        Outcome::default()
+    }
+
+    /// Deletes whatever `destination` has and `source` lacks.
+    fn mirror(&mut self, source: &str, destination: &str, spared: &[&str]) {
+        match self.endpoint(destination) {
+            Some(Target::Local(folder)) => {
+                let spared = spared
+                    .iter()
+                    .map(|name| Test::Name(name.trim_matches('/').to_owned()));
+                let skipped = Test::All(vec![Test::Any(spared.collect()), Test::Prune]);
+                let missing = self.on_disk(source).map_or(Test::Maybe, Test::MissingFrom);
+                let find = Find {
+                    roots: vec![(".".into(), folder)],
+                    min_depth: 1,
+                    max_depth: usize::MAX,
+                    test: Test::Any(vec![
+                        skipped,
+                        Test::All(vec![missing, Test::Acts, Test::Prune]),
+                    ]),
+                };
+                let extra = self.listing(Source::Find(find), Vec::new());
+                self.delete(&extra, true);
+            }
+            // Mirroring into a folder of a server is how sites are deployed; its top is another matter.
+            Some(Target::Remote(path))
+                if path.trim_matches('/').matches('/').count() < 2 && !path.contains("/srv/") =>
+            {
+                let (target, recursive) = (Target::Remote(path), true);
+                self.note(Effect::Delete { target, recursive });
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn archive(&mut self, call: Call<'_>) -> Outcome {
+        let mut args = call.args.to_vec();
+        if let Some(first) = args
+            .first_mut()
+            .filter(|first| call.program == "tar" && !first.starts_with('-'))
+        {
+            first.insert(0, '-');
+        }
+        let options = Options::parse(&args, "-f -C -X -T --file --exclude --directory");
+        let (archive, members) = match call.program {
+            "zip" => {
+                let excluded = args.iter().skip_while(|arg| *arg != "-x").skip(1).count();
+                let members = options.from(1);
+                (
+                    options.operands.first().copied(),
+                    &members[..members.len().saturating_sub(excluded)],
+                )
+            }
+            _ if options.has("-c --create") => (options.value("-f --file"), options.from(0)),
+            _ => return Outcome::default(),
+        };
+        let folder = paths::join(
+            &self.state.cwd,
+            options.value("-C --directory").unwrap_or("."),
+        );
+        for from in members
+            .iter()
+            .filter_map(|member| self.target(&paths::join(&folder, member)))
+            .collect::<Vec<_>>()
+        {
+            let to = archive.and_then(|path| self.target(path));
+            self.note(match to {
+                Some(to) => Effect::Copy { from, to },
+                None => Effect::Send(from),
+            });
+        }
+        if let Some(path) = archive {
+            self.change(path, Change::Generate);
+        }
+        Outcome::printing(UNKNOWN)
+    }
+
+    pub(super) fn permissions(&mut self, call: Call<'_>) -> Outcome {
+        let is_option = |arg: &&String| {
+            arg.starts_with("--")
+                || matches!(&***arg, "-R" | "-v" | "-f" | "-h" | "-Rf" | "-Rv" | "-hR")
+        };
+        let (flags, operands): (Vec<_>, Vec<_>) = call.args.iter().partition(is_option);
+        let recursive = flags
+            .iter()
+            .any(|flag| flag.contains('R') || *flag == "--recursive");
+        if let Some((mode, files)) = operands.split_first() {
+            let access = if call.program == "chmod" {
+                access(mode)
+            } else {
+                Access::default()
+            };
+            for target in files
+                .iter()
+                .filter_map(|path| self.target(path))
+                .collect::<Vec<_>>()
+            {
+                self.note(Effect::Permissions {
+                    target,
+                    recursive,
+                    access,
+                });
+            }
+        }
+        Outcome::default()
+    }
+}
