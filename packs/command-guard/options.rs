@@ -27,6 +27,11 @@ fn is_flag(arg: &str) -> bool {
     arg.len() > 1 && arg.starts_with('-')
 }
 
+/// Never a value: one letter may take a value under one subcommand and none under another.
+fn is_long_flag(arg: &str) -> bool {
+    arg.starts_with("--") && !arg.contains(char::is_whitespace)
+}
+
 impl<'a> Options<'a> {
     /// `valued` are the flags that take a value.
     pub fn parse(args: &'a [String], valued: &str) -> Self {
@@ -49,9 +54,7 @@ impl<'a> Options<'a> {
             let next = rest.first().map(String::as_str);
             if arg == "--" {
                 self.dashes = Some(self.operands.len());
-            } else if self.read_flag(arg, valued)
-                && !next.is_some_and(|next| next.starts_with("--"))
-            {
+            } else if self.read_flag(arg, valued) && !next.is_some_and(is_long_flag) {
                 self.set_last_value(next);
                 args = rest.get(1..).unwrap_or_default();
             } else if next.is_some_and(|next| !is_flag(next)) && self.set_last_value(next) {
@@ -73,7 +76,8 @@ impl<'a> Options<'a> {
             .split_once('=')
             .map_or((arg, None), |(n, v)| (n, Some(v)));
         let takes_value = among(valued, name);
-        if arg.starts_with("--") || takes_value || name.len() == 2 {
+        let is_setting = value.is_some() && !arg.get(..2).is_some_and(|first| among(valued, first));
+        if arg.starts_with("--") || takes_value || is_setting || name.len() == 2 {
             add(name.to_owned(), value);
             return takes_value && value.is_none();
         }

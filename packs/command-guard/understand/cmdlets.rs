@@ -200,7 +200,7 @@ impl Tracer<'_> {
         self.run_as(command, &paths, "")
     }
 
-    fn remove_item(&mut self, mut given: Parameters<'_>, input: &str) -> Traced {
+    fn remove_item<'a>(&mut self, mut given: Parameters<'a>, input: &'a str) -> Traced {
         let recursive = given.has("recurse") || given.has("rf");
         let mut paths = self.all_paths(&mut given, input)?;
         paths.retain(|path| !any_of("env:*|variable:*|alias:*|function:*", path));
