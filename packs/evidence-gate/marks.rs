@@ -10,10 +10,22 @@ const STRUCK_BECAUSE: &str = "because canceled cancelled covered cut deferred de
     dropped duplicate moved n no not obsolete out postponed removed replaced see skipped \
     superseded unnecessary waived won";
 
-/// Whether `word` is one of the space-separated `words`, in any letter case.
+/// Whether `word`, in any letter case, is one of the space-separated, lower-case `words`.
 pub(super) fn is_among(word: &str, words: &str) -> bool {
-    let mut words = words.as_bytes().split(|&byte| byte == b' ');
-    words.any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, words) = (word.as_bytes(), words.as_bytes());
+    let Some(initial) = word.first() else {
+        return false;
+    };
+    // This runs for most words of a checklist, so the list is searched and not split.
+    memchr::memchr_iter(initial.to_ascii_lowercase(), words).any(|at| {
+        let end = at + word.len();
+        (at == 0 || words[at - 1] == b' ')
+            && words.get(end).is_none_or(|&next| next == b' ')
+            && words
+                .get(at..end)
+                .is_some_and(|known| known.eq_ignore_ascii_case(word))
+            && !word.contains(&b' ')
+    })
 }
 
 /// The runs of letters and digits in `text`.

@@ -13,6 +13,17 @@ const FILE_CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
 /// What tools leave behind, for projects that have no ignore file.
 const GENERATED_FOLDERS: [&str; 4] = ["__pycache__", "coverage", "node_modules", "target"];
 const GENERATED_ENDINGS: [&str; 4] = ["log", "out", "pyc", "tmp"];
+const READERS: [&str; 9] = [
+    "cat",
+    "git diff",
+    "git log",
+    "git status",
+    "grep",
+    "head",
+    "ls",
+    "rg",
+    "tail",
+];
 
 pub(super) struct Edit {
     /// The place in the journal of the act that made it.
@@ -45,8 +56,7 @@ pub(super) fn by_shell(
 ) -> Option<Edit> {
     let is_suspect = |index: usize| {
         let act = entries.get(index).map(|entry| &entry.act);
-        let by_agent = matches!(act, Some(Act::Ran(Run { by, .. })) if *by == Runner::Agent);
-        by_agent && may_edit(index)
+        may_edit(index) && matches!(act, Some(Act::Ran(run)) if may_write(run))
     };
     if !(0..entries.len()).any(is_suspect) {
         return None;
@@ -64,6 +74,17 @@ pub(super) fn by_shell(
         })
     });
     edits.max_by_key(|edit| edit.index)
+}
+
+/// Spares the walk after an agent has only looked around.
+fn may_write(run: &Run) -> bool {
+    let opens_with = |reader: &&str| {
+        let rest = run.command.strip_prefix(reader);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+    };
+    let only_reads = READERS.iter().any(opens_with)
+        && !run.command.contains(['>', '|', '&', ';', '(', '`', '\n']);
+    run.by == Runner::Agent && !only_reads
 }
 
 fn act_that_changed(entries: &[Entry], path: &Path, changed: Timestamp) -> usize {
