@@ -1,5 +1,6 @@
 //! Holding the commands that evidence cites against the receipts.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -8,6 +9,9 @@ use super::citation::{citations, looks_like_command};
 use super::files::{Patterns, name_of};
 use crate::receipts::{Cited, Entry, Exit, Ledger, Receipt, Runner};
 use crate::text::clip;
+
+/// Many criteria can share a passage, so only its most doubtful checks are kept.
+const MAX_CHECKS: usize = 32;
 
 /// One cited command, and what is on record about it.
 #[derive(Debug, Clone)]
@@ -112,7 +116,10 @@ impl Audit {
                     announced,
                 })
             });
-            (passage, checks.collect())
+            let mut checks: Vec<Check> = checks.collect();
+            checks.sort_by_key(|check| Reverse(check.doubt()));
+            checks.truncate(MAX_CHECKS);
+            (passage, checks)
         });
         Ok(Self(checks.collect()))
     }

@@ -92,6 +92,10 @@ impl Lines<'_> {
             Event::End(tag) => self.end(tag, at),
             Event::Text(text) | Event::Html(text) if self.is_in(Kind::Code) => self.push(&text, at),
             Event::Text(text) if self.over_indented => self.raw_lines(&text, at),
+            // An escaped bracket opens no box.
+            Event::Text(text) if text.starts_with('[') && self.source[..at].ends_with('\\') => {
+                self.push(&format!("\\{text}"), at);
+            }
             Event::Text(text) if text.contains('`') => self.push(&text.replace('`', "'"), at),
             Event::Text(text) => self.push(&text, at),
             Event::Code(code) => self.push(&format!("`{}`", code.replace('`', "'")), at),
@@ -118,10 +122,11 @@ impl Lines<'_> {
             Tag::HtmlBlock if self.source[at..].trim_start().starts_with("<pre") => {
                 self.begin(Kind::Code, at);
             }
-            Tag::Paragraph | Tag::Heading { .. } | Tag::HtmlBlock => {
-                if self.open.as_ref().is_none_or(|line| !line.text.is_empty()) {
-                    self.close();
-                }
+            // A bullet that is still empty takes the block's first line as its own.
+            Tag::Paragraph | Tag::Heading { .. } | Tag::HtmlBlock
+                if self.open.as_ref().is_none_or(|line| !line.text.is_empty()) =>
+            {
+                self.close()
             }
             Tag::List(_) => self.lists += 1,
             Tag::BlockQuote(_) if self.lists == 0 => self.outer_quotes += 1,
@@ -236,7 +241,7 @@ impl Lines<'_> {
             _ => {}
         }
         if text.len() != line.text.len() {
-            line.text = text.to_owned();
+            line.text = String::from(text);
         }
         if !line.text.is_empty() || line.kind == Kind::Bullet {
             self.done.push(line);

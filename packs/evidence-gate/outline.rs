@@ -113,6 +113,7 @@ impl Outline {
         let stated = status::stated(&line.text);
         let claimed = match stated {
             Some((Key::Phase, _)) if line.kind == Kind::TableHead => None,
+            Some((key, Value::Done)) if is_one_of_several(key, lines, at) => None,
             Some((key, Value::Done)) => {
                 self.scopes[scope].describes_parent |= key == Key::OverallStatus;
                 Some(scope)
@@ -183,6 +184,16 @@ fn runs_on(before: &[Line]) -> bool {
             .next();
         last.is_some_and(|word| is_among(word, RUNS_ON))
     })
+}
+
+/// Whether the next or previous bullet gives the same key another value, as in a legend.
+fn is_one_of_several(key: Key, lines: &[Line], at: usize) -> bool {
+    let mut around = lines.iter().take(at + 2).skip(at.saturating_sub(1));
+    lines[at].kind == Kind::Bullet
+        && around.any(|line| {
+            (line.kind, line.indent) == (Kind::Bullet, lines[at].indent)
+                && status::stated(&line.text) == Some((key, Value::Open))
+        })
 }
 
 fn is_lone_claim(line: &Line, next: Option<&Line>) -> bool {

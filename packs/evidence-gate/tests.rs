@@ -34,7 +34,10 @@ fn assert_marked(opening: &str, documents: &[&str]) {
 fn assert_each(template: &str, values: &str) {
     let values = values.split(";;").map(str::trim);
     let documents: Vec<String> = values.map(|it| template.replace("{}", it)).collect();
-    assert_marked("", &Vec::from_iter(documents.iter().map(String::as_str)));
+    assert_marked(
+        "",
+        &documents.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
 }
 
 const CLAIM: &str = "status: done\n\n";
@@ -77,6 +80,7 @@ fn much_that_says_done_is_no_claim() {
         Status: done, in progress, blocked ;; Status: [complete|draft] ;; Status: [ ] Done ;;
         Status: ✅ = done ;; Status: ✅ Done 🚧 In progress ;; Status: ❌ Complete ;;
         Status: ~~done~~ reopened ;; ~~Status: done~~ ;; Status: draft → done ;; Status: ;;
+        Use one of\n- status: done\n- status: blocked ;;
         Build status: done ;; Statuses: done ;; Status legend: done ;; Phase 1: complete ;;
         The status is complete. ;; Phase complete ;; Status done means that it shipped. ;;
         Example: a | status: done ;; Set the line to\n`status: done`\nat the end. ;;
@@ -143,6 +147,7 @@ fn boxes_are_found_as_people_write_them() {
             "Like this:\n\n    - [ ] a",
             "<!-- - [ ] a -->\n- [ ] b ←\n\n<!--\n\n- [ ] c",
             "```\n- [ ] a",
+            "- \\[ \\] a",
         ],
     );
 }

@@ -22,6 +22,7 @@ const WRAPPERS: &[(&[&str], &[&str])] = &[
         &["--with", "--group", "--extra", "--python"],
     ),
 ];
+const MAX_WRAPPERS: usize = 16;
 const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
 /// Options that change what is printed, and not what is checked.
 const COSMETIC: [&str; 9] = [
@@ -42,7 +43,7 @@ pub(super) struct Invocation(pub Vec<String>);
 
 impl Invocation {
     pub(super) fn new(mut words: Vec<String>) -> Self {
-        loop {
+        for _ in 0..MAX_WRAPPERS {
             if let Some(program) = words.first_mut() {
                 *program = program_name(program).to_owned();
             }
@@ -94,7 +95,7 @@ fn is_inline_flag(word: &str) -> bool {
 }
 
 /// An installed program is known by its name, and a project's script by its path.
-fn program_name(path: &str) -> &str {
+pub(crate) fn program_name(path: &str) -> &str {
     let name = match path.rsplit_once('/') {
         Some((folder, name)) if folder.ends_with("/bin") || folder.ends_with("/.bin") => name,
         _ => path.trim_start_matches("./"),
@@ -102,7 +103,8 @@ fn program_name(path: &str) -> &str {
     if name == "python3" { "python" } else { name }
 }
 
-fn wrapper_length(words: &[String]) -> Option<usize> {
+/// How many of the first words only run the rest, as `timeout 60` does.
+pub(crate) fn wrapper_length(words: &[String]) -> Option<usize> {
     if let [shell, script, ..] = words
         && SHELLS.contains(&shell.as_str())
     {

@@ -11,6 +11,7 @@ mod tests;
 use std::path::Path;
 
 use crate::context::Context;
+pub(crate) use invocation::{program_name, wrapper_length};
 pub(crate) use journal::{Act, Entry, Exit, Journal, Run, Runner};
 pub(crate) use ledger::{Cited, Ledger, Receipt};
 

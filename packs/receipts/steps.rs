@@ -121,7 +121,7 @@ impl Walk<'_> {
         };
         let fallible: Vec<bool> = pipeline.commands.iter().map(|it| !pages(it)).collect();
         let suspects = fallible.iter().filter(|&&can| can).count();
-        let first = self.steps.len();
+        let mut filters = false;
         for (index, command) in pipeline.commands.iter().enumerate() {
             let exit = match exit {
                 _ if pipeline.negated => Exit::Unknown,
@@ -131,10 +131,10 @@ impl Walk<'_> {
             };
             let before = self.steps.len();
             self.command(command, exit);
-            if self.steps[first..before].iter().any(|step| step.matters) {
-                let filters = &mut self.steps[before..];
-                filters.iter_mut().for_each(|step| step.matters = false);
+            for step in &mut self.steps[before..] {
+                step.matters &= !filters;
             }
+            filters |= self.steps[before..].iter().any(|step| step.matters);
         }
     }
 
