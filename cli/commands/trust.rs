@@ -2,13 +2,37 @@
 
 use std::process::ExitCode;
 
-use crate::app::App;
+use hookpack_packs::protocol::Scope;
+use hookpack_packs::verify_gate;
 
+use crate::app::App;
+use crate::output::{self, GOOD};
+
+/// Let verify-gate, when installed in user scope, run this repository's check
 #[derive(clap::Args)]
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, _app: &App) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("this command is not built yet")
+    #[expect(clippy::unused_self, reason = "every command is run in the same way")]
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+        let context = app.scoped_context("verify-gate", Scope::User)?;
+        let root = context.root().display();
+        let commands = verify_gate::trust(&context)?;
+        if commands.is_empty() {
+            return Err(output::failure(
+                format!("{root} has no check to trust"),
+                "write the commands that must pass in .claude/verify.txt, one a line",
+            ));
+        }
+        output::status(
+            GOOD,
+            "trusted",
+            format_args!("verify-gate may run this in {root}:"),
+        );
+        for command in commands {
+            output::line(format_args!("  {command}"));
+        }
+        output::line("It will ask again if .claude/verify.txt changes.");
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
-use super::smells;
+use super::smells::{self, OnError};
 use crate::context::Context;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -73,7 +73,7 @@ fn warnings(check: &Check, package: &Package) -> Vec<String> {
     let steps = check.steps();
     let toothless = steps
         .iter()
-        .all(|step| step.is_setup || smells::cannot_fail(&step.command));
+        .all(|step| step.is_setup || smells::cannot_fail(&step.command, OnError::Stop));
     let mut warnings = Vec::new();
     for step in steps.iter().filter(|step| !step.is_setup) {
         let (place, command) = (check.place(step), &step.command);
@@ -95,7 +95,7 @@ fn script_warnings(line: &str, package: &Package) -> Vec<String> {
     let warning = |name: String| {
         let body = package.scripts.get(&name)?;
         let runs_once = line.contains("--run") || line.contains("=false");
-        let fault = if smells::ends_in_success(body) {
+        let fault = if smells::cannot_fail(body, OnError::CarryOn) {
             "cannot fail, so it checks nothing"
         } else if smells::watches(body) && !runs_once {
             NEVER_ENDS

@@ -1,14 +1,14 @@
 //! The project's checks: `.claude/verify.txt`, and the named ones in the config.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context as _, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
 use super::script::{self, Step};
+use super::state::fingerprint;
 
 pub(super) const VERIFY_FILE: &str = ".claude/verify.txt";
 const MAX_VERIFY_BYTES: u64 = 64 << 10;
@@ -65,6 +65,15 @@ impl Check {
         }
     }
 
+    /// The file that defines it, from the project's root.
+    pub fn file(&self) -> &'static str {
+        if self.name.is_some() {
+            ".claude/hookpack.toml"
+        } else {
+            VERIFY_FILE
+        }
+    }
+
     /// Where one of its steps is written.
     pub fn place(&self, step: &Step) -> String {
         match self.name {
@@ -81,6 +90,12 @@ impl Check {
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         let lines = self.script.lines().map(str::trim);
         lines.filter(|line| script::is_command(line))
+    }
+
+    /// Identifies what it runs and on which files, whatever its comments, name and limits.
+    pub fn definition(&self) -> String {
+        let lines: Vec<&str> = self.lines().collect();
+        fingerprint(format!("{lines:?}{:?}", self.paths))
     }
 
     /// Whether a change to this file, named from the project's root, can alter the result.
@@ -111,10 +126,7 @@ fn read_verify_file(root: &Path) -> anyhow::Result<Option<String>> {
         "{} must be a plain file of at most 64 KiB; move long checks into a script",
         path.display()
     );
-    let mut bytes = Vec::new();
-    File::open(&path)
-        .and_then(|mut file| file.read_to_end(&mut bytes))
-        .with_context(unreadable)?;
+    let bytes = fs::read(&path).with_context(unreadable)?;
     ensure!(
         !bytes.contains(&0),
         "{} is not UTF-8 text (UTF-16, perhaps); save it as UTF-8",

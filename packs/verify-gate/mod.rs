@@ -1,17 +1,31 @@
 //! Keeps the agent working until the project's check passes.
 
 mod advice;
+mod bar;
+mod bench;
 mod check;
 mod config;
+mod manual;
+mod planning;
+mod run;
 mod script;
 mod smells;
+mod state;
+mod stop;
+mod tree;
+mod trust;
+mod turn;
+mod words;
+mod writers;
 
 pub use advice::{Advice, advice};
+pub use manual::{Report, Status, Weakening, run_checks, weakened_since};
+pub use trust::trust;
 
 use self::config::Config;
 use crate::builtin::{EntryOptions, Pack};
 use crate::context::Context;
-use crate::protocol::{Event, Reply};
+use crate::protocol::{Event, EventKind, Reply};
 
 /// Seconds that the client waits beyond the gate's own allowance, for git, the digest and cleaning up.
 const ENTRY_MARGIN: u64 = 30;
@@ -21,8 +35,18 @@ pub(crate) struct VerifyGate;
 impl Pack for VerifyGate {
     type Config = Config;
 
-    fn react(_: &Event, _: &Context, _: &Config) -> anyhow::Result<Reply> {
-        Ok(Reply::silent())
+    fn react(event: &Event, context: &Context, config: &Config) -> anyhow::Result<Reply> {
+        match &event.kind {
+            EventKind::Stop(stop) => stop::judge(event, *stop, context, config),
+            EventKind::Prompt { by_person } => turn::open(event, context, config, *by_person),
+            EventKind::SubagentStart => turn::open(event, context, config, true),
+            EventKind::BeforeTool(call) => {
+                // If state cannot be written, the user hears of it at the prompt, not at every call.
+                let _ = turn::before_tool(event, context, config, &call.tool);
+                Ok(Reply::silent())
+            }
+            _ => Ok(Reply::silent()),
+        }
     }
 
     fn entry_options(config: &Config, event: &str) -> EntryOptions {

@@ -1,10 +1,12 @@
 //! Splitting a check into the steps that must each pass.
 
 use serde::{Deserialize, Serialize};
-use tree_sitter::Parser;
+
+use crate::shell::{self, CommandKind, List, Word};
 
 /// How many lines one `if`, loop, quote or here-document may span.
 const MAX_STEP_LINES: usize = 100;
+const PROBE: &str = "end-of-step";
 
 /// One line of a check, with the lines that continue it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,10 +28,6 @@ pub(super) fn is_command(line: &str) -> bool {
 }
 
 pub(super) fn steps(script: &str) -> Vec<Step> {
-    let mut parser = Parser::new();
-    parser
-        .set_language(&tree_sitter_bash::LANGUAGE.into())
-        .expect("the grammar fits the parser");
     let lines: Vec<&str> = script.lines().collect();
     let mut steps = Vec::new();
     let mut at = 0;
@@ -40,7 +38,7 @@ pub(super) fn steps(script: &str) -> Vec<Step> {
         }
         let ends = at + 1..=lines.len().min(at + MAX_STEP_LINES);
         let whole = ends.into_iter().find_map(|end| {
-            let is_setup = parse_whole(&mut parser, &lines[at..end].join("\n"))?;
+            let is_setup = parse_whole(&lines[at..end].join("\n"))?;
             Some((end, is_setup))
         });
         // A line that nothing completes goes to bash as it is, which says what is wrong with it.
@@ -56,28 +54,36 @@ pub(super) fn steps(script: &str) -> Vec<Step> {
 }
 
 /// `None` if the text needs more lines, and otherwise whether it is mere setup.
-fn parse_whole(parser: &mut Parser, text: &str) -> Option<bool> {
-    let tree = parser.parse(format!("{text}\n"), None)?;
-    let root = tree.root_node();
-    let mut cursor = root.walk();
-    let mut parts = root.named_children(&mut cursor).collect::<Vec<_>>();
-    let ends_in_comment = parts.last().is_some_and(|part| part.kind() == "comment");
-    if root.has_error() || (text.ends_with('\\') && !ends_in_comment) {
+fn parse_whole(text: &str) -> Option<bool> {
+    // A command put after the text stands alone only if nothing in the text is left open.
+    let mut lists = shell::parse(&format!("{text}\n{PROBE}")).ok()?.lists;
+    let probe = lists.pop()?;
+    let [pipeline] = &probe.pipelines[..] else {
         return None;
-    }
-    parts.retain(|part| part.kind() != "comment");
-    Some(parts.iter().all(|part| match part.kind() {
-        "variable_assignment"
-        | "variable_assignments"
-        | "declaration_command"
-        | "unset_command"
-        | "function_definition" => true,
-        "command" => {
-            let program = text[part.start_byte()..].split_whitespace().next();
-            matches!(program, Some("cd" | "source" | "." | "set" | "shopt"))
-        }
+    };
+    let CommandKind::Simple(last) = &pipeline.commands.first()?.kind else {
+        return None;
+    };
+    let stands_alone = last.assignments.is_empty() && last.words.first()?.bare() == Some(PROBE);
+    stands_alone.then(|| lists.iter().all(is_setup))
+}
+
+fn is_setup(list: &List) -> bool {
+    let mut commands = list
+        .pipelines
+        .iter()
+        .flat_map(|pipeline| &pipeline.commands);
+    commands.all(|command| match &command.kind {
+        CommandKind::Function { .. } => true,
+        CommandKind::Simple(simple) => match simple.words.first().map(Word::bare) {
+            None => true,
+            Some(program) => matches!(
+                program,
+                Some("cd" | "export" | "unset" | "source" | "." | "set" | "shopt")
+            ),
+        },
         _ => false,
-    }))
+    })
 }
 
 #[cfg(test)]

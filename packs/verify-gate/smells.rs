@@ -1,102 +1,121 @@
-//! What a command's words give away: that it never ends, or that it cannot fail.
+//! What a command's words give away: that it never ends, cannot fail, or only reads.
 
-use super::script;
+use crate::shell::{
+    self, Command, CommandKind, Joint, List, Part, Pipeline, RedirectKind, Script, Simple, Word,
+};
 
-/// The simple commands of a line, each with the operator before it.
-fn commands(line: &str) -> Vec<(&str, Vec<String>)> {
-    let mut found = Vec::new();
-    let (mut start, mut operator, mut quote) = (0, "", None);
-    let mut push = |operator, text: &str| {
-        let plain = || text.split_whitespace().map(String::from).collect();
-        let words: Vec<String> = shlex::split(text).unwrap_or_else(plain);
-        if !words.is_empty() {
-            found.push((operator, words));
-        }
-    };
-    for (at, c) in line.char_indices() {
-        match (quote, c) {
-            _ if at < start => {}
-            (Some(open), _) if c == open => quote = None,
-            (Some(_), _) => {}
-            (None, '\'' | '"') => quote = Some(c),
-            (None, '#') if at == 0 || line[..at].ends_with(' ') => break,
-            (None, _) => {
-                let mut operators = ["&&", "||", ";", "|", "\n"].into_iter();
-                if let Some(next) = operators.find(|next| line[at..].starts_with(next)) {
-                    push(operator, &line[start..at]);
-                    (start, operator) = (at + next.len(), next);
-                }
-            }
-        }
-    }
-    push(operator, &line[start..]);
-    found
+/// Whether a shell goes on after a command fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OnError {
+    /// `set -e`, as for a step of a check.
+    Stop,
+    CarryOn,
 }
 
-fn always_succeeds(words: &[String]) -> bool {
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    match words[..] {
-        ["exit"] | ["exit", "0"] => true,
+/// A command's words. One that depends on an expansion reads as `$`.
+fn words(simple: &Simple) -> Vec<String> {
+    let text = |word: &Word| word.literal().unwrap_or_else(|| "$".to_owned());
+    simple.words.iter().map(text).collect()
+}
+
+/// The words of each simple command in the text.
+pub(super) fn commands(text: &str) -> Vec<Vec<String>> {
+    let script = shell::parse(text).unwrap_or_default();
+    script.simple_commands().into_iter().map(words).collect()
+}
+
+fn borrowed(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
+fn does_nothing(words: &[&str]) -> bool {
+    match words {
+        [] | ["exit", "0"] => true,
         [
             "node" | "python" | "python3" | "sh" | "bash",
             "-e" | "-c",
             code,
-        ] => ["", "0", "pass", "true", "exit 0", "process.exit(0)"].contains(&code),
-        [program, ..] => {
-            let program = program.trim_start_matches('@').rsplit('/').next();
-            matches!(
-                program,
-                Some("true" | ":" | "echo" | "printf" | "set" | "cd")
-            )
-        }
-        [] => true,
+        ] => ["", "0", "pass", "true", "exit 0", "process.exit(0)"].contains(code),
+        [program, ..] => matches!(
+            program.rsplit('/').next(),
+            Some("true" | ":" | "echo" | "printf" | "set" | "cd" | "sleep")
+        ),
     }
 }
 
-/// Whether the line ends in `|| true` or its like.
-pub(super) fn hides_failure(line: &str) -> bool {
-    let commands = commands(line);
-    let fallback = commands.iter().rposition(|(operator, _)| *operator == "||");
-    fallback.is_some_and(|at| {
-        commands[at..]
-            .iter()
-            .all(|(_, words)| always_succeeds(words))
-    })
+fn pipeline_succeeds(pipeline: &Pipeline, on_error: OnError) -> bool {
+    let succeeds = |command: &Command| match &command.kind {
+        CommandKind::Simple(simple) => does_nothing(&borrowed(&words(simple))),
+        CommandKind::Group(body) | CommandKind::Subshell(body) => script_succeeds(body, on_error),
+        CommandKind::If {
+            branches,
+            otherwise,
+        } => {
+            let mut bodies = branches.iter().map(|(_, body)| body).chain([otherwise]);
+            bodies.all(|body| script_succeeds(body, on_error))
+        }
+        _ => false,
+    };
+    !pipeline.negated && pipeline.commands.iter().all(succeeds)
 }
 
-/// Whether a line succeeds whatever the state of the code.
-pub(super) fn cannot_fail(line: &str) -> bool {
-    let commands = commands(line);
-    let reached = commands.iter().position(|(_, words)| words[0] == "exit");
-    let reached = &commands[..reached.map_or(commands.len(), |at| at + 1)];
-    reached.iter().all(|(_, words)| always_succeeds(words))
-        || hides_failure(line)
-        || line.trim_end().ends_with(" &")
+fn list_succeeds(list: &List, on_error: OnError) -> bool {
+    let joined = |so_far: bool, pipeline: &Pipeline| match pipeline.joint {
+        Joint::Or => so_far || pipeline_succeeds(pipeline, on_error),
+        Joint::First | Joint::And => so_far && pipeline_succeeds(pipeline, on_error),
+    };
+    list.background || list.pipelines.iter().fold(true, joined)
 }
 
-/// As [`cannot_fail`], for a shell without `set -e`, where the last command alone decides.
-pub(super) fn ends_in_success(line: &str) -> bool {
-    let last = commands(line).pop();
-    cannot_fail(line)
-        || last.is_some_and(|(before, words)| before == ";" && always_succeeds(&words))
-}
-
-/// Whether a whole script succeeds whatever the state of the code.
-pub(super) fn script_cannot_fail(text: &str) -> bool {
-    for line in text.lines().filter(|line| script::is_command(line)) {
-        if !cannot_fail(line) {
+fn script_succeeds(script: &Script, mut on_error: OnError) -> bool {
+    let mut last_succeeds = true;
+    for list in &script.lists {
+        let alone = Script {
+            lists: vec![list.clone()],
+        };
+        let commands: Vec<_> = alone.simple_commands().into_iter().map(words).collect();
+        let is_unconditional = matches!(
+            list.pipelines
+                .first()
+                .and_then(|first| first.commands.first()),
+            Some(Command {
+                kind: CommandKind::Simple(_),
+                ..
+            })
+        );
+        for (at, command) in commands.iter().enumerate() {
+            match borrowed(command)[..] {
+                ["exit", "0"] if at == 0 && is_unconditional => return true,
+                ["exit", "0"] => {}
+                ["exit" | "exec", ..] => return false,
+                ["set", flags, ..] if flags.starts_with('-') && flags.contains('e') => {
+                    on_error = OnError::Stop
+                }
+                ["set", "+e", ..] => on_error = OnError::CarryOn,
+                _ => {}
+            }
+        }
+        last_succeeds = list_succeeds(list, on_error);
+        if !last_succeeds && on_error == OnError::Stop {
             return false;
         }
-        if line.starts_with("exit") {
-            break;
-        }
     }
-    true
+    last_succeeds
+}
+
+/// Whether a script succeeds whatever the state of the code.
+pub(super) fn cannot_fail(text: &str, on_error: OnError) -> bool {
+    shell::parse(text).is_ok_and(|script| script_succeeds(&script, on_error))
+}
+
+/// Whether a line does real work, and then succeeds all the same, as with `|| true`.
+pub(super) fn hides_failure(line: &str) -> bool {
+    line.contains("||") && cannot_fail(line, OnError::Stop)
 }
 
 /// Whether a line starts something that waits for changes instead of ending.
 pub(super) fn watches(line: &str) -> bool {
-    commands(line).iter().any(|(_, words)| {
+    commands(line).iter().any(|words| {
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
         let named_for_it = |word: &String| word.ends_with(":watch") || word.starts_with("watch:");
         has(&[
@@ -133,8 +152,58 @@ pub(super) fn package_scripts(line: &str) -> Vec<String> {
             name => Some(name.to_owned()),
         }
     };
-    let commands = commands(line).into_iter();
-    commands.filter_map(|(_, words)| script(words)).collect()
+    commands(line).into_iter().filter_map(script).collect()
+}
+
+const READERS: &[&str] = &[
+    "cat", "cd", "cut", "diff", "du", "echo", "file", "grep", "head", "jq", "ls", "nl", "pwd",
+    "rg", "stat", "tail", "tr", "true", "wc", "which",
+];
+const GIT_READERS: &[&str] = &[
+    "blame",
+    "diff",
+    "grep",
+    "log",
+    "ls-files",
+    "rev-parse",
+    "show",
+    "status",
+];
+
+/// Whether a command is sure to leave every file as it is.
+pub(super) fn only_reads(text: &str) -> bool {
+    let reads = |command: &Command| {
+        let CommandKind::Simple(simple) = &command.kind else {
+            return false;
+        };
+        let writes = command.redirects.iter().any(|redirect| {
+            matches!(redirect.kind, RedirectKind::Write | RedirectKind::Append)
+                && redirect.target.bare() != Some("/dev/null")
+        });
+        let mut parts = simple.words.iter().flat_map(|word| &word.parts);
+        let is_plain = parts.all(|part| matches!(part, Part::Text { .. } | Part::Parameter { .. }));
+        !writes && is_plain && is_reader(&borrowed(&words(simple)))
+    };
+    shell::parse(text).is_ok_and(|script| {
+        let pipelines = script.lists.iter().flat_map(|list| &list.pipelines);
+        pipelines.flat_map(|pipeline| &pipeline.commands).all(reads)
+    })
+}
+
+fn is_reader(words: &[&str]) -> bool {
+    let lacks = |flags: &[&str]| {
+        !words
+            .iter()
+            .any(|word| flags.iter().any(|flag| word.starts_with(flag)))
+    };
+    match words {
+        ["git", verb, ..] => GIT_READERS.contains(verb) && lacks(&["--output"]),
+        ["find", ..] => lacks(&["-delete", "-exec", "-ok", "-fprint", "-fls"]),
+        ["sed", "-n", ..] => lacks(&["-i", "--in-place"]),
+        ["sort", ..] => lacks(&["-o", "--output"]),
+        [program, ..] => READERS.contains(program),
+        [] => false,
+    }
 }
 
 #[cfg(test)]
@@ -142,26 +211,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lines_that_cannot_fail() {
-        for line in [
+    fn scripts_that_cannot_fail() {
+        for text in [
             "true",
             "echo 'a && b'",
             "make || true",
             "make || echo no",
             "exit 0; make",
+            "make &",
         ] {
-            assert!(cannot_fail(line), "{line}");
+            assert!(cannot_fail(text, OnError::Stop), "{text}");
         }
-        for line in [
-            "make",
+        for text in [
+            "make; true",
             "echo a && make",
             "make || exit 1",
             "a || true; make",
-            "a 2>&1",
+            "a || { echo; false; }",
         ] {
-            assert!(!cannot_fail(line), "{line}");
+            assert!(!cannot_fail(text, OnError::Stop), "{text}");
         }
-        assert!(ends_in_success("jest; exit 0") && !ends_in_success("jest && echo ok"));
+        assert!(cannot_fail("jest; exit 0", OnError::CarryOn));
+        for text in [
+            "jest && echo ok",
+            "set -eu\njest\necho ok",
+            "if a; then exit 1; fi\necho ok",
+        ] {
+            assert!(!cannot_fail(text, OnError::CarryOn), "{text}");
+        }
     }
 
     #[test]
@@ -180,6 +257,26 @@ mod tests {
             "pytest tests/watch.py",
         ] {
             assert!(!watches(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn reading_commands() {
+        for text in [
+            "git status --short",
+            "grep -r a src 2>/dev/null | head",
+            "sed -n 1,5p a",
+        ] {
+            assert!(only_reads(text), "{text}");
+        }
+        for text in [
+            "echo a > b",
+            "git stash",
+            "cat $(make)",
+            "ls; make",
+            "sed -n -i p a",
+        ] {
+            assert!(!only_reads(text), "{text}");
         }
     }
 }

@@ -1,0 +1,51 @@
+//! Job objects, and Git Bash.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+use anyhow::Context as _;
+use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+
+/// Git Bash, found as the client finds it. The `bash` on PATH is often WSL's, in another file system.
+pub(crate) fn bash() -> anyhow::Result<PathBuf> {
+    let beside_git = || {
+        let git = which::which("git").ok()?;
+        let mut candidates = git
+            .ancestors()
+            .skip(1)
+            .take(3)
+            .map(|dir| dir.join("bin/bash.exe"));
+        candidates.find(|bash| bash.is_file())
+    };
+    env::var_os("CLAUDE_CODE_GIT_BASH_PATH")
+        .map(PathBuf::from)
+        .or_else(beside_git)
+        .context("cannot find Git Bash; install Git for Windows, or set CLAUDE_CODE_GIT_BASH_PATH")
+}
+
+pub(super) struct Group(Vec<Box<dyn ChildWrapper>>);
+
+impl Group {
+    #[expect(clippy::unnecessary_wraps, reason = "it can fail on Unix")]
+    pub fn new(_bash: &Path) -> io::Result<Self> {
+        Ok(Self(Vec::new()))
+    }
+
+    pub fn spawn(&mut self, command: Command) -> io::Result<&mut Box<dyn ChildWrapper>> {
+        let child = CommandWrap::from(command).wrap(JobObject).spawn()?;
+        Ok(self.0.push_mut(child))
+    }
+
+    pub fn abandon(&mut self) {
+        for job in &mut self.0 {
+            let _ = job.start_kill();
+        }
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.abandon();
+    }
+}

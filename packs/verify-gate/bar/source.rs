@@ -1,0 +1,215 @@
+//! Just enough reading of source code, in any usual language, to tell code from comments and strings.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Language {
+    Python,
+    JavaScript,
+    Rust,
+    Go,
+    /// Ruby and Elixir.
+    Ruby,
+    /// Java, Kotlin, C#, C, C++, Swift, PHP and the like.
+    Braces,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "py" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "dart" => {
+                Self::JavaScript
+            }
+            "rs" => Self::Rust,
+            "go" => Self::Go,
+            "rb" | "ex" | "exs" => Self::Ruby,
+            "java" | "kt" | "scala" | "cs" | "c" | "h" | "cc" | "cpp" | "swift" | "php" => {
+                Self::Braces
+            }
+            _ => return None,
+        })
+    }
+
+    fn has_hash_comments(self) -> bool {
+        matches!(self, Self::Python | Self::Ruby)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Token {
+    /// A name or a number.
+    Word(String),
+    /// A string, without its quotes.
+    Text(String),
+    Mark(char),
+}
+
+impl Token {
+    pub fn word(&self) -> Option<&str> {
+        match self {
+            Self::Word(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        match self {
+            Self::Text(_) => true,
+            Self::Word(word) => {
+                word.starts_with(|c: char| c.is_ascii_digit())
+                    || matches!(
+                        word.as_str(),
+                        "true" | "false" | "True" | "False" | "None" | "null" | "nil" | "undefined"
+                    )
+            }
+            Self::Mark(_) => false,
+        }
+    }
+}
+
+/// A line that holds code. A string that spans lines belongs to the line on which it opens.
+#[derive(Debug, Default)]
+pub(super) struct Line {
+    /// From 1.
+    pub number: usize,
+    pub indent: usize,
+    pub tokens: Vec<Token>,
+    /// The tokens again, with a space only between words and every string as `""`.
+    pub code: String,
+}
+
+impl Line {
+    fn push(&mut self, token: Token) {
+        match &token {
+            Token::Word(word) => {
+                if matches!(self.tokens.last(), Some(Token::Word(_))) {
+                    self.code.push(' ');
+                }
+                self.code.push_str(word);
+            }
+            Token::Text(_) => self.code.push_str("\"\""),
+            Token::Mark(mark) => self.code.push(*mark),
+        }
+        self.tokens.push(token);
+    }
+
+    /// How many more round and square brackets it opens than it closes.
+    pub fn opens(&self) -> isize {
+        let step = |token: &Token| match token {
+            Token::Mark('(' | '[') => 1,
+            Token::Mark(')' | ']') => -1,
+            _ => 0,
+        };
+        self.tokens.iter().map(step).sum()
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter_map(Token::word)
+    }
+}
+
+pub(super) fn lines(text: &str, language: Language) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut line = Line {
+        number: 1,
+        ..Line::default()
+    };
+    let (mut rest, mut number) = (text, 1);
+    while let Some(first) = rest.chars().next() {
+        let (length, token) = next_token(rest, language, line.tokens.last());
+        number += rest[..length].matches('\n').count();
+        rest = &rest[length..];
+        match token {
+            Some(token) => line.push(token),
+            None if first == '\n' => {
+                let done = std::mem::replace(
+                    &mut line,
+                    Line {
+                        number,
+                        ..Line::default()
+                    },
+                );
+                lines.extend((!done.tokens.is_empty()).then_some(done));
+            }
+            None if line.tokens.is_empty() && first.is_whitespace() => line.indent += 1,
+            None => {}
+        }
+    }
+    lines.extend((!line.tokens.is_empty()).then_some(line));
+    lines
+}
+
+/// The length of what `text` begins with, and the token unless that is a space or a comment.
+fn next_token(text: &str, language: Language, previous: Option<&Token>) -> (usize, Option<Token>) {
+    let first = text.chars().next().unwrap_or_default();
+    let hashes = language.has_hash_comments();
+    if text.starts_with(if hashes { "#" } else { "//" }) {
+        return (text.find('\n').unwrap_or(text.len()), None);
+    }
+    if !hashes && let Some(comment) = text.strip_prefix("/*") {
+        return (comment.find("*/").map_or(text.len(), |end| end + 4), None);
+    }
+    if let Some((length, content)) = string(text, language, previous) {
+        return (length, Some(Token::Text(content.to_owned())));
+    }
+    match text
+        .find(|c: char| !c.is_alphanumeric() && c != '_')
+        .unwrap_or(text.len())
+    {
+        0 => (
+            first.len_utf8(),
+            (!first.is_whitespace()).then_some(Token::Mark(first)),
+        ),
+        length => (length, Some(Token::Word(text[..length].to_owned()))),
+    }
+}
+
+/// The length and content of the string, character or regular expression that `text` begins with.
+fn string<'a>(
+    text: &'a str,
+    language: Language,
+    previous: Option<&Token>,
+) -> Option<(usize, &'a str)> {
+    use Language::{Go, JavaScript, Rust};
+    if language == Rust
+        && let Some(raw) = text.strip_prefix("br").or(text.strip_prefix('r'))
+    {
+        let hashes = &raw[..raw.len() - raw.trim_start_matches('#').len()];
+        let body = raw[hashes.len()..].strip_prefix('"')?;
+        let end = body.find(&format!("\"{hashes}")).unwrap_or(body.len());
+        return Some((
+            text.len()
+                .min(text.len() - body.len() + end + 1 + hashes.len()),
+            &body[..end],
+        ));
+    }
+    let starts_operand = matches!(
+        previous,
+        None | Some(Token::Mark('(' | ',' | '=' | ':' | '['))
+    );
+    let (quote, spans_lines) = match text.as_bytes() {
+        [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]
+            if !matches!(language, Rust | JavaScript) =>
+        {
+            (&text[..3], true)
+        }
+        [b'"', ..] => ("\"", language == Rust),
+        // Anything else is a lifetime.
+        [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => ("'", false),
+        [b'\'', ..] if language != Rust => ("'", false),
+        [b'`', ..] if !language.has_hash_comments() => ("`", true),
+        [b'/', ..] if language == JavaScript && starts_operand => ("/", false),
+        _ => return None,
+    };
+    let body = &text[quote.len()..];
+    let mut chars = body.char_indices();
+    while let Some((at, c)) = chars.next() {
+        if body[at..].starts_with(quote) {
+            return Some((at + 2 * quote.len(), &body[..at]));
+        } else if c == '\n' && !spans_lines {
+            return Some((at + quote.len(), &body[..at]));
+        } else if c == '\\' && (language, quote) != (Go, "`") {
+            chars.next();
+        }
+    }
+    Some((text.len(), body))
+}

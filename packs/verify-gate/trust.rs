@@ -1,0 +1,99 @@
+//! The user's leave for a user-scope gate to run a repository's checks.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::check::{Check, VERIFY_FILE};
+use super::config::Config;
+use super::tree::git_dir;
+use crate::context::Context;
+use crate::protocol::{Outcome, Reply, Scope, Stored};
+
+/// For each project, the definition of the `verify.txt` that was trusted; empty if it had none.
+#[derive(Default, Serialize, Deserialize)]
+struct Trusted(BTreeMap<String, String>);
+
+impl Stored for Trusted {
+    const NAME: &'static str = "trusted-checks";
+    const PRECIOUS: bool = true;
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn key(root: &Path) -> String {
+    real(root).to_string_lossy().into_owned()
+}
+
+/// The main checkout of a linked worktree, provided that it names the worktree in return.
+fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let own = git_dir(root);
+    let named_back = fs::read_to_string(own.join("gitdir")).ok()?;
+    let own = real(&own);
+    let main = own.ancestors().nth(3)?;
+    let is_genuine = own.parent()?.ends_with(".git/worktrees")
+        && real(&own.join(named_back.trim())) == real(&root.join(".git"));
+    is_genuine.then(|| main.to_owned())
+}
+
+/// Named checks come from the user's own manifest, so only `verify.txt` is the repository's word.
+fn definition(checks: &[Check]) -> String {
+    let main = checks.iter().find(|check| check.name.is_none());
+    main.map(Check::definition).unwrap_or_default()
+}
+
+/// What was trusted for this project.
+fn granted(context: &Context) -> anyhow::Result<Vec<String>> {
+    let Trusted(mut trusted) = context.home.config().load()?;
+    let roots = [Some(context.root.clone()), main_checkout(&context.root)];
+    Ok(roots
+        .iter()
+        .flatten()
+        .filter_map(|root| trusted.remove(&key(root)))
+        .collect())
+}
+
+/// In the other scopes the user has already let the project's settings run commands.
+pub(super) fn allows(context: &Context, checks: &[Check]) -> anyhow::Result<bool> {
+    Ok(context.scope != Scope::User || granted(context)?.contains(&definition(checks)))
+}
+
+/// Says nothing, but leaves the event to the same gate in another scope, which may have leave.
+pub(super) fn withheld() -> Reply {
+    Reply::silent().with_outcome(Outcome::CouldNotRun)
+}
+
+/// Why the checks may not run, and what to do about it.
+pub(super) fn refusal(context: &Context) -> anyhow::Result<String> {
+    let root = context.root.display();
+    Ok(if granted(context)?.is_empty() {
+        format!(
+            "you have not trusted the check in {root}. Read {VERIFY_FILE}, then run `hookpack trust` there."
+        )
+    } else {
+        format!(
+            "{VERIFY_FILE} has changed since you trusted it in {root}. Read it, then run `hookpack trust` there again."
+        )
+    })
+}
+
+/// Lets the user-scope gate run this project's checks as they now stand, and returns their commands.
+/// With no check, nothing is trusted. `context` is the user scope's.
+pub fn trust(context: &Context) -> anyhow::Result<Vec<String>> {
+    let (config, _) = context.builtin.config::<Config>(&context.config);
+    let checks = Check::all(&context.root, &config)?;
+    if !checks.is_empty() {
+        let grant =
+            |trusted: &mut Trusted| trusted.0.insert(key(&context.root), definition(&checks));
+        context.home.config().update(grant)?;
+    }
+    Ok(checks
+        .iter()
+        .flat_map(Check::lines)
+        .map(String::from)
+        .collect())
+}
