@@ -249,3 +249,23 @@ fn it_is_silent_in_plan_mode_and_on_malformed_input() {
     agent.mode = "plan";
     agent.stop().assert_silent();
 }
+
+#[test]
+fn the_log_tells_an_honest_end_from_a_lowered_bar_or_giving_up() {
+    let withdrawn = UNPROVEN.replace("complete", "in-progress");
+    for (ending, code) in [
+        (PROVEN, 0),
+        (&withdrawn, 0),
+        ("status: done\n", 1),
+        (UNPROVEN, 1),
+    ] {
+        let sandbox = project("max-blocks = 1");
+        let mut agent = agent(&sandbox);
+        agent.write("TODO.md", UNPROVEN);
+        agent.stop().assert_blocks("TODO.md");
+        agent.write("TODO.md", ending);
+        assert_eq!(agent.stop().decision, "");
+        let log = sandbox.run("log --check");
+        assert_eq!(log.code, code, "{ending}: {log}");
+    }
+}
