@@ -126,7 +126,7 @@ impl Lines<'_> {
             Tag::Paragraph | Tag::Heading { .. } | Tag::HtmlBlock
                 if self.open.as_ref().is_none_or(|line| !line.text.is_empty()) =>
             {
-                self.close()
+                self.close();
             }
             Tag::List(_) => self.lists += 1,
             Tag::BlockQuote(_) if self.lists == 0 => self.outer_quotes += 1,
