@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::ensure;
+use hookpack_packs::text::printable;
 
 use crate::output::failure;
 
@@ -14,7 +15,7 @@ pub fn confirm(question: &str, need: &str) -> anyhow::Result<()> {
             "if you agree, run the command again with --yes",
         ));
     }
-    write!(io::stderr(), "{question} [y/N] ")?;
+    write!(io::stderr(), "{} [y/N] ", printable(question))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     ensure!(

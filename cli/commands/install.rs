@@ -43,7 +43,7 @@ pub struct Args {
     /// Use only what is already in the store
     #[arg(long)]
     offline: bool,
-    /// Agree to packs that run their own code or place files
+    /// Agree to packs that run their own code or place files and, under npx, to a copy of the binary
     #[arg(long, short)]
     yes: bool,
 }
@@ -71,7 +71,11 @@ impl FromStr for Spec {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let place = Place::here(app, self.scope.scope);
-        let program = binary::program_for(place.scope)?;
+        let go = sync::Go {
+            dry_run: self.dry_run,
+            yes: self.yes,
+        };
+        let program = binary::provide(place.scope, go)?;
         let _turn = place.take_turn(&app.home)?;
         let project = Project::load(place)?;
         project.settings()?;
@@ -131,10 +135,6 @@ impl Args {
             },
         )?;
         self.check_agreement(&project, &plan, &packs)?;
-        let go = sync::Go {
-            dry_run: self.dry_run,
-            yes: self.yes,
-        };
         sync::carry_out(&app.home, &plan, &packs, go, || {
             sync::announce(&project, &catalogue, &plan, &packs)
         })?;

@@ -1,0 +1,94 @@
+//! How settings entries name this program.
+
+mod npm;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Context as _;
+use hookpack_packs::protocol::Scope;
+use semver::Version;
+
+pub use self::npm::check_native;
+use crate::exchange;
+use crate::output::failure;
+use crate::project::settings::HookCommand;
+use crate::sync::Go;
+
+pub const BARE: &str = "hookpack";
+
+/// The bare name in a file that a team shares, and the binary's path in a personal one.
+pub fn program_for(scope: Scope) -> anyhow::Result<String> {
+    if scope == Scope::Project {
+        return Ok(BARE.to_owned());
+    }
+    let own = own_path()?;
+    if npm::owns(&own) {
+        let copy = npm::lasting_copy().ok_or_else(|| {
+            failure(
+                "hooks cannot be pointed into node_modules, and there is no up-to-date hookpack outside it",
+                format!("run `hookpack install --scope {scope}`, which offers to make a copy"),
+            )
+        })?;
+        return entry_text(&copy);
+    }
+    // A package manager's link on PATH outlives the versioned folder that it points into.
+    let link = on_path().filter(|found| dunce::canonicalize(found).is_ok_and(|real| real == own));
+    entry_text(&link.unwrap_or(own))
+}
+
+/// As [`program_for`], after seeing to it that the hooks will find a native binary that lasts.
+pub fn provide(scope: Scope, go: Go) -> anyhow::Result<String> {
+    let own = own_path()?;
+    let copy = npm::owns(&own)
+        .then(|| npm::move_out(&own, go))
+        .transpose()?;
+    if scope == Scope::Project && !go.dry_run {
+        on_path().as_deref().map_or(Ok(()), check_native)?;
+        copy.as_deref().map_or(Ok(()), npm::check_first_on_path)?;
+    }
+    match copy {
+        Some(copy) if scope != Scope::Project => entry_text(&copy),
+        _ => program_for(scope),
+    }
+}
+
+fn entry_text(path: &Path) -> anyhow::Result<String> {
+    let text = path
+        .to_str()
+        .filter(|text| HookCommand::names_hookpack(text));
+    let text = text.ok_or_else(|| {
+        failure(
+            format!("hooks cannot be pointed at {}", path.display()),
+            "name the binary `hookpack`",
+        )
+    })?;
+    // Git Bash, which runs hooks on Windows, takes a backslash for an escape.
+    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+pub fn own_path() -> anyhow::Result<PathBuf> {
+    env::current_exe()
+        .and_then(dunce::canonicalize)
+        .context("cannot find this program's own file")
+}
+
+/// The hookpack that the user's shell would start, without what npx adds to PATH for one run.
+pub fn on_path() -> Option<PathBuf> {
+    let by_npm = own_path().is_ok_and(|own| npm::owns(&own));
+    which::which_all(BARE)
+        .ok()?
+        .find(|found| !(by_npm && npm::owns(found)))
+        .filter(|found| found.is_absolute())
+}
+
+/// What another hookpack says that its version is.
+pub fn version_of(program: &Path) -> Option<Version> {
+    let output = exchange::run(Command::new(program).arg("--version"), b"").ok()?;
+    String::from_utf8_lossy(&output.stdout)
+        .strip_prefix(BARE)?
+        .trim()
+        .parse()
+        .ok()
+}
