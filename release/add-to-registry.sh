@@ -31,6 +31,7 @@ grep -q "\"root_key\": *\"$key\"" "$site"/keys/*.json ||
 
 checksums=
 mkdir "$staging/bin"
+{ tr -d '\r*' <"$release/SHA256SUMS" && echo; } >"$staging/sums"
 while read -r expected archive; do
     case $archive in
         hookpack-[0-9]*.tar.gz) [ -f "$release/$archive" ] || continue ;;
@@ -40,7 +41,7 @@ while read -r expected archive; do
     [ "${actual%% *}" = "$expected" ] || fail "$archive does not match SHA256SUMS" "download it again"
     cp "$release/$archive" "$staging/bin/"
     checksums="${checksums:+$checksums }$expected $archive"
-done <"$release/SHA256SUMS"
+done <"$staging/sums"
 [ -n "$checksums" ] || fail "$release has no hookpack archive" "download those for your users' platforms into it"
 
 for installer in install.sh install.ps1; do

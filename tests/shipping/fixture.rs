@@ -27,15 +27,17 @@ pub fn provided(variable: &str) -> PathBuf {
     path.into()
 }
 
-/// A release whose binary is this shell script, beside archives that are not for this machine.
+/// A release whose binary is this shell script, beside archives that an installer must pass over.
 pub fn release_of(sandbox: &Sandbox, script: &str) -> PathBuf {
     let stem = archive_stem();
     sandbox.write(format!("{stem}/hookpack"), format!("#!/bin/sh\n{script}\n"));
-    sandbox.write(format!("release/hookpack-{VERSION}-a-b-c.tar.gz"), "other");
-    sandbox.write(
-        format!("release/{}.tar.gz", stem.replacen('-', "-server-", 1)),
-        "server",
-    );
+    for other in [
+        format!("hookpack-{VERSION}-aarch64-other"),
+        stem.replacen('-', "-server-", 1),
+        stem.replace(VERSION, "0.0.1"),
+    ] {
+        sandbox.write(format!("release/{other}.tar.gz"), "not this one");
+    }
     sandbox.sh(&format!(
         "chmod +x {stem}/hookpack && tar -czf release/{stem}.tar.gz {stem} && '{CHECKOUT}/release/assemble' release"
     ));

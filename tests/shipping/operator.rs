@@ -39,12 +39,14 @@ fn a_mistake_is_refused_before_the_registry_changes() {
 fn only_the_archives_at_hand_are_offered_and_publishing_keeps_them() {
     let operator = Sandbox::new();
     let release = small_release(&operator);
-    operator.sh("rm release/*-a-b-c.tar.gz");
+    operator.sh("rm release/*-other.tar.gz");
+    let sums = operator.read("release/SHA256SUMS").replace('\n', "\r\n");
+    operator.write("release/SHA256SUMS", sums.trim_end());
     let registry = serve(&operator, &release);
     registry.publish_script("lint", "1.0.0", "true");
     let served = fs::read_dir(registry.dir.join("bin")).unwrap();
     let served: Vec<_> = served.map(|entry| entry.unwrap().file_name()).collect();
     assert_eq!(served, [&*format!("{}.tar.gz", archive_stem())]);
     let script = operator.read(registry.dir.join("install.sh"));
-    assert!(script.contains(&archive_stem()) && !script.contains("a-b-c"));
+    assert!(script.contains(&archive_stem()) && !script.contains("aarch64-other"));
 }
