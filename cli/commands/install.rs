@@ -136,7 +136,7 @@ impl Args {
         )?;
         self.check_agreement(&project, &plan, &packs)?;
         sync::carry_out(&app.home, &plan, &packs, go, || {
-            sync::announce(&project, &catalogue, &plan, &packs)
+            sync::announce(&project, &catalogue, &plan, &packs);
         })?;
         if !self.dry_run {
             advice::after_install(app, &project, &packs)?;
