@@ -1,39 +1,57 @@
 //! Hiding secrets in commands and output before they are logged.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"';&|]+)"#;
-const SECRET_WORD: &str =
-    r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credential|auth|api[-_]?key|[-_]key|[-_]pass\b)";
+const NAME: &str =
+    r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credential|auth|apikey|[-_]key|[-_]pass\b)";
+const NAME_CLUES: &str =
+    "secret token passw passphrase pwd credential auth apikey -key _key -pass _pass";
 
-/// In each, the first group is kept and the rest of the match is hidden.
-static PATTERNS: LazyLock<[Regex; 9]> = LazyLock::new(|| {
-    [
-        r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*".to_owned(),
-        r#"(?i)(\b(?:bearer|basic|(?:authorization|cookie): *(?:(?:bearer|basic|token) +)?) *)[^\s"']{8,}"#.to_owned(),
-        r"(://[^\s/:@]*:)[^\s/]+@".to_owned(),
-        r"(://)[\w-]{20,}@".to_owned(),
-        format!(r#"(?i)({SECRET_WORD}[\w-]*["']?(?:=|: ?)){VALUE}"#),
-        format!(r"(?i)((?:--[\w-]*{SECRET_WORD}|\b(?:\w*_secret\w*|identified by|with password)) +){VALUE}"),
-        format!(r#"((?:\bcurl\b[^|;&]* (?:-u|--user) *["']?[^\s:]+:|\b(?:mysql\w*|mariadb)\b[^|;&]* -p|\b(?:sshpass|login\b[^|;&]*) -p *|\bredis-cli\b[^|;&]* -a +)){VALUE}"#),
-        r"()\b(?:hk_|sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza)[\w-]{12,}".to_owned(),
-        r"()\beyJ[\w-]{8,}\.[\w.-]{8,}".to_owned(),
-    ]
-    .map(|pattern| Regex::new(&pattern).expect("the patterns are valid"))
-});
+/// Each pattern's first group is kept and the rest of its match hidden. Compiling one costs as much
+/// as a whole hook, so it waits for one of its clues: lower-case words, parted by spaces.
+const PATTERNS: [(&str, &str); 9] = [
+    ("-----begin", r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*"),
+    (
+        "bearer authorization: cookie:",
+        r#"(?i)(\b(?:bearer|(?:authorization|cookie): *(?:(?:bearer|basic|token) +)?) *)[^\s"']{8,}"#,
+    ),
+    ("://", r"(://[^\s/:@]*:)[^\s/]+@"),
+    ("://", r"(://)[\w-]{20,}@"),
+    (NAME_CLUES, r#"(?i)(<name>[\w-]*["']?(?:=|: ?))<value>"#),
+    (
+        NAME_CLUES,
+        r"(?i)((?:--[\w-]*<name>|\b(?:\w*_secret\w*|with password)) +)<value>",
+    ),
+    (
+        "curl mysql mariadb sshpass login redis-cli",
+        r#"(\bcurl\b[^|;&]* (?:-u|--user) *["']?[^\s:]+:|\b(?:mysql\w*|mariadb)\b[^|;&]* -p|\b(?:sshpass|login\b[^|;&]*) -p *|\bredis-cli\b[^|;&]* -a +)<value>"#,
+    ),
+    (
+        "hk_ sk- k_live_ k_test_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ hf_ akia asia aiza",
+        r"()\b(?:hk_|sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AKIA|ASIA|AIza)[\w-]{12,}",
+    ),
+    ("eyj", r"()\beyJ[\w-]{8,}\.[\w.-]{8,}"),
+];
 
 pub fn secrets(text: &str) -> String {
-    PATTERNS.iter().fold(text.to_owned(), |text, pattern| {
-        let hide = |found: &regex_lite::Captures| {
+    let lower = text.to_ascii_lowercase();
+    let likely = PATTERNS
+        .iter()
+        .filter(|(clues, _)| clues.split(' ').any(|clue| lower.contains(clue)));
+    likely.fold(text.to_owned(), |text, (_, pattern)| {
+        let pattern = pattern.replace("<name>", NAME).replace("<value>", VALUE);
+        let hide = |found: &Captures| {
             format!(
                 "{}***{}",
                 &found[1],
                 if found[0].ends_with('@') { "@" } else { "" }
             )
         };
-        pattern.replace_all(&text, hide).into_owned()
+        Regex::new(&pattern)
+            .expect("the patterns are valid")
+            .replace_all(&text, hide)
+            .into_owned()
     })
 }
 
@@ -57,6 +75,9 @@ mod tests {
             "psql postgres://app:p@s3cr3tvalue@db.example.com/shop",
             "mysql -u root -ps3cr3tvalue shop",
             "docker login -u me -p s3cr3tvalue",
+            "git clone https://s3cr3tvalue0123456789abcdef@example.com/a.git",
+            "echo eyJs3cr3tvalue.s3cr3tvalue.signature",
+            "echo '-----BEGIN OPENSSH PRIVATE KEY-----\ns3cr3tvalue\n-----END OPENSSH PRIVATE KEY-----'",
             "tool --password s3cr3tvalue",
             "hookpack login hk_s3cr3tvalue0123456789",
         ] {
