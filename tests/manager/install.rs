@@ -57,17 +57,30 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     exit 0
     --- .claude/settings.json
     +++ .claude/settings.json
-    @@ -3,6 +3,16 @@
+    @@ -3,6 +3,29 @@
      	"hooks": {
      		"Stop": [
      			{ "hooks": [{ "type": "command", "command": "./notify.sh" }] }
     +		],
     +		"PreToolUse": [
     +			{
+    +				"matcher": "Bash|PowerShell|Monitor|Read|Grep|Edit|Write|NotebookEdit",
     +				"hooks": [
     +					{
     +						"type": "command",
-    +						"command": "hookpack hook command-guard"
+    +						"command": "hookpack hook command-guard",
+    +						"timeout": 30
+    +					}
+    +				]
+    +			}
+    +		],
+    +		"PreSkillShellCommand": [
+    +			{
+    +				"hooks": [
+    +					{
+    +						"type": "command",
+    +						"command": "hookpack hook command-guard",
+    +						"timeout": 30
     +					}
     +				]
     +			}
@@ -83,12 +96,15 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     +command-guard = "^1.0.0"
     --- /dev/null
     +++ .claude/hookpack.lock
-    @@ -0,0 +1,9 @@
+    @@ -0,0 +1,12 @@
     +# Written by hookpack. To change it, use install, upgrade or uninstall.
     +format = 1
     +
     +[settings]
-    +created = ["PreToolUse"]
+    +created = [
+    +    "PreSkillShellCommand",
+    +    "PreToolUse",
+    +]
     +
     +[packs.command-guard]
     +version = "1.0.0"

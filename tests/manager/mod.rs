@@ -2,11 +2,13 @@
 
 mod authoring;
 mod config;
+mod doctor;
 mod hook;
 mod install;
 mod interruptions;
 mod journey;
 mod log;
+mod manual;
 mod placed_files;
 mod scopes;
 mod scripts;

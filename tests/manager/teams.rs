@@ -42,6 +42,7 @@ fn a_clone_gets_the_locked_bytes_once_its_user_has_added_the_registry() {
         "file",
         "root",
         "hooks",
+        "PreSkillShellCommand",
         "PreToolUse",
         "Stop",
     ]

@@ -87,7 +87,12 @@ fn a_yanked_release_installs_only_from_a_lock() {
         .says("lint 1.1.0 is yanked");
     sandbox.run("list").ok().says("yanked");
     sandbox.run("upgrade").ok().says("1.1.0 -> 1.0.0");
-    shows!(sandbox.run("install lint@=1.1.0"), @"");
+    shows!(sandbox.run("install lint@=1.1.0"), @"
+    exit 1
+    --- stderr
+    error: lint 1.1.0 is yanked, and installs only from a lock
+    hint: there is 1.0.0; for the newest, run `hookpack install lint@1.0.0`
+    ");
 }
 
 #[test]
@@ -182,9 +187,55 @@ fn search_and_info_cover_every_source() {
         "[config]\nlevel = 1\n",
     );
     registry.operate("yank verify-docs@1.0.0 --in").ok();
-    shows!(sandbox.run("search VERIFY-"), @"");
-    shows!(sandbox.run("info verify-docs"), @"");
-    shows!(sandbox.run("info verify-docs --json"), @"");
+    shows!(sandbox.run("search VERIFY-"), @"
+    exit 0
+    PACK         VERSION  SOURCE    DESCRIPTION
+    verify-gate  1.0.0    built in  Keeps the agent working until the project's check passes
+    verify-docs  1.1.0    acme      The verify-docs pack
+    ");
+    shows!(sandbox.run("info verify-docs"), @"
+    exit 0
+    verify-docs 1.1.0 (acme)
+      about    The verify-docs pack
+      versions 1.1.0, 1.0.0 (yanked)
+      runs     sh run.sh
+      on       Stop
+      setting  level = 1
+    ");
+    shows!(sandbox.run("info verify-docs --json"), @r#"
+    exit 0
+    {
+      "name": "verify-docs",
+      "source": "acme",
+      "version": "1.1.0",
+      "description": "The verify-docs pack",
+      "requires": null,
+      "licensed": false,
+      "versions": [
+        {
+          "version": "1.1.0",
+          "yanked": false
+        },
+        {
+          "version": "1.0.0",
+          "yanked": true
+        }
+      ],
+      "command": [
+        "sh",
+        "run.sh"
+      ],
+      "events": [
+        "Stop"
+      ],
+      "files": [],
+      "dependencies": {},
+      "config": {
+        "level": 1
+      },
+      "also_in": []
+    }
+    "#);
     let found = json!([{"name": "verify-docs", "version": "1.1.0", "source": "acme", "description": "The verify-docs pack", "licensed": false}]);
     assert_eq!(sandbox.run("search verify-docs --json").json(), found);
     sandbox
