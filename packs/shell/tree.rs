@@ -172,20 +172,39 @@ impl From<CommandKind> for Command {
 }
 
 impl Script {
-    /// Every simple command in the order written, less those inside words, such as `$(...)`.
+    /// Every pipeline in the order that they begin, less those inside words, such as `$(...)`.
+    pub(crate) fn pipelines(&self) -> Vec<&Pipeline> {
+        let mut all = Vec::new();
+        for pipeline in self.lists.iter().flat_map(|list| &list.pipelines) {
+            all.push(pipeline);
+            let nested = pipeline.commands.iter().flat_map(Command::scripts);
+            all.extend(nested.flat_map(Self::pipelines));
+        }
+        all
+    }
+
+    /// Every simple command in the order written, less those inside words.
     pub(crate) fn simple_commands(&self) -> Vec<&Simple> {
         let pipelines = self.lists.iter().flat_map(|list| &list.pipelines);
         let commands = pipelines.flat_map(|pipeline| &pipeline.commands);
-        commands.flat_map(Command::simple_commands).collect()
+        let simple = commands.flat_map(|command| match &command.kind {
+            CommandKind::Simple(simple) => vec![simple],
+            _ => command
+                .scripts()
+                .into_iter()
+                .flat_map(Self::simple_commands)
+                .collect(),
+        });
+        simple.collect()
     }
 }
 
 impl Command {
-    fn simple_commands(&self) -> Vec<&Simple> {
-        let scripts = match &self.kind {
-            CommandKind::Simple(simple) => return vec![simple],
-            CommandKind::Function { body, .. } => return body.simple_commands(),
-            CommandKind::Test(_) => Vec::new(),
+    /// The scripts that a compound command is made of.
+    fn scripts(&self) -> Vec<&Script> {
+        match &self.kind {
+            CommandKind::Simple(_) | CommandKind::Test(_) => Vec::new(),
+            CommandKind::Function { body, .. } => body.scripts(),
             CommandKind::Subshell(body)
             | CommandKind::Group(body)
             | CommandKind::For { body, .. } => vec![body],
@@ -198,9 +217,7 @@ impl Command {
                 let parts = branches.iter().flat_map(|(test, body)| [test, body]);
                 parts.chain([otherwise]).collect()
             }
-        };
-        let nested = scripts.into_iter().flat_map(Script::simple_commands);
-        nested.collect()
+        }
     }
 }
 

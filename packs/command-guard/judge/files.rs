@@ -106,9 +106,7 @@ impl Judge<'_> {
     }
 
     fn is_vital(&self, path: &Path) -> bool {
-        self.home.starts_with(path)
-            || (self.lists.vital.names(&self.spelled(path))
-                && !path.starts_with(&self.guard.context.root))
+        self.home.starts_with(path) || self.lists.vital.names(&self.spelled(path))
     }
 
     /// Reports a path that nothing may destroy, whatever state it is in.
@@ -134,7 +132,7 @@ impl Judge<'_> {
         self.guard.config.protected_paths.iter().any(|pattern| {
             let pattern = match pattern.strip_prefix("~/") {
                 Some(below) => self.home.join(below),
-                None => self.guard.context.root.join(pattern),
+                None => self.project.join(pattern),
             };
             let pattern = paths::real(&pattern);
             let fixed: PathBuf = pattern
@@ -181,7 +179,7 @@ impl Judge<'_> {
         let is_special =
             || self.lists.irreplaceable.names(&self.spelled(path)) || self.is_secret(path);
         let in_project = || {
-            path.starts_with(paths::real(&self.guard.context.root))
+            path.starts_with(&self.project)
                 || paths::work_tree(path).is_some_and(|root| root != self.home)
         };
         match change {
@@ -204,10 +202,10 @@ impl Judge<'_> {
             let path = paths::entry(&path);
             // What goes to the temp folder from outside the project is as good as deleted.
             let is_thrown_away = into.starts_with("/dev")
-                || (self.is_temporary(&into) && !path.starts_with(&self.guard.context.root));
+                || (self.is_temporary(&into) && !path.starts_with(&self.project));
             if self.is_off_limits(&path, "move") {
             } else if self.holds_gates(&path)
-                && !self.guard.context.root.starts_with(&path)
+                && !self.project.starts_with(&path)
                 && paths::work_tree(&path) != Some(&path)
             {
                 self.report(

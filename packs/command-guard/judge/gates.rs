@@ -114,6 +114,7 @@ impl Judge<'_> {
             "hookpack.toml",
             "hookpack",
             "bin/hookpack",
+            "hooks/pre-commit",
             "pre-commit",
             "pre-push",
             "commit-msg",

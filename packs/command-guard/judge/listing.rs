@@ -72,16 +72,17 @@ fn is_wanted(listing: &Listing, line: &str) -> bool {
         .all(|(pattern, wanted)| finds(pattern, line) == *wanted)
 }
 
-/// The lines that a git command prints, less the marks that `git branch` puts before them.
+/// The lines that a git command prints, less the marks that `branch` and `status` put first.
 pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
     let Source::Git { dir, args } = &listing.source else {
         return Ok(Vec::new());
     };
     let text = git::ask_text(dir, args)?.unwrap_or_default();
     let lines = text.lines().filter(|line| is_wanted(listing, line));
-    Ok(lines
-        .map(|line| line.trim_start_matches(['*', '+', ' ']).to_owned())
-        .collect())
+    let marks = if args[0] == "status" { 3 } else { 0 };
+    let names =
+        lines.filter_map(|line| Some(line.get(marks..)?.trim_start_matches(['*', '+', ' '])));
+    Ok(names.map(String::from).collect())
 }
 
 impl Judge<'_> {
@@ -104,15 +105,16 @@ impl Judge<'_> {
     fn found(&self, find: &Find, listing: &Listing) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for (written, root) in &find.roots {
-            let mut walk = WalkDir::new(paths::real(root))
-                .max_depth(find.max_depth)
-                .into_iter();
-            let mut top = None;
+            let top = paths::real(root);
+            if find.min_depth == 0 && find.test.names().is_empty() && !top.exists() {
+                found.push(top.clone());
+            }
+            let mut walk = WalkDir::new(&top).max_depth(find.max_depth).into_iter();
             for _ in 0..MOST_VISITED {
                 let Some(entry) = walk.next() else { break };
                 let Ok(entry) = entry else { continue };
-                let top = top.get_or_insert_with(|| entry.path().to_owned());
-                let below_root = entry.path().strip_prefix(top).unwrap_or(entry.path());
+
+                let below_root = entry.path().strip_prefix(&top).unwrap_or(entry.path());
                 let printed = format!(
                     "{}/{}",
                     written.trim_end_matches('/'),

@@ -93,13 +93,12 @@ impl Judge<'_> {
         else {
             return false;
         };
-        let project = paths::real(&self.guard.context.root);
         let is_kept = |kept: &Path| {
             kept != temp
                 && kept.starts_with(temp)
                 && (path.starts_with(kept) || kept.starts_with(path))
         };
-        !is_kept(&self.home) && !is_kept(&project)
+        !is_kept(&self.home) && !is_kept(&self.project)
     }
 
     /// `path` has no links in it, but may be one.
@@ -137,7 +136,7 @@ impl Judge<'_> {
 
     /// The names of the folders above the project say nothing about what is in it.
     pub(super) fn is_disposable(&self, path: &Path) -> bool {
-        let project = &self.guard.context.root;
+        let project = &self.project;
         let mut above = path
             .ancestors()
             .take_while(|above| !project.starts_with(above) && !self.home.starts_with(above));

@@ -63,6 +63,7 @@ struct Judge<'a> {
     origin: Origin,
     findings: Vec<Finding>,
     home: PathBuf,
+    project: PathBuf,
     lists: Lists,
     repos: BTreeMap<PathBuf, repo::Repo>,
     /// The git commands so far, each with the folder that it ran in.
@@ -90,6 +91,7 @@ impl<'a> Judge<'a> {
             origin: Origin::default(),
             findings: Vec::new(),
             home: paths::real(guard.context.home.user_dir()),
+            project: paths::real(&guard.context.root),
             lists: Lists {
                 disposable: list("disposable")?,
                 irreplaceable: list("irreplaceable")?,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Check, Judge, Judged, spelled_remote};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
@@ -26,8 +26,8 @@ pub(super) const LEAK: Check = Check {
 /// What shows a file such as `.npmrc` or `x.pem` to hold a secret after all.
 const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="];
 const MOST_READ: u64 = 256 << 10;
-/// A search of a folder is checked against this many of the entries nearest to its top.
-const MOST_SEARCHED: usize = 400;
+const MOST_SEARCHED: usize = 5_000;
+const SEARCH_DEPTH: usize = 4;
 
 fn head(path: &Path) -> String {
     let mut bytes = Vec::new();
@@ -93,18 +93,8 @@ impl Judge<'_> {
             return matches!(listing.source, Source::Paths(_));
         };
         let names = find.test.names();
-        let fits = |glob: &&str| {
-            let guesses = [
-                glob.replace('*', ""),
-                glob.replace('*', "x"),
-                glob.replace('*', "rsa"),
-            ];
-            guesses
-                .iter()
-                .any(|name| self.lists.secrets.names(name) || self.lists.maybe_secrets.names(name))
-        };
         names.is_empty()
-            || names.iter().any(fits)
+            || names.iter().any(|glob| self.may_name_secret(glob))
             || find
                 .roots
                 .iter()
@@ -117,10 +107,19 @@ impl Judge<'_> {
             .covers(&self.spelled(&paths::real(path)))
     }
 
+    /// Whether a glob for names looks meant for secrets.
+    fn may_name_secret(&self, glob: &str) -> bool {
+        let guesses = ["", "x", "rsa"].map(|filling| paths::file_name(glob).replace('*', filling));
+        guesses
+            .iter()
+            .any(|name| self.lists.secrets.names(name) || self.lists.maybe_secrets.names(name))
+    }
+
     /// A secret in `folder` of which the search would print a line.
     fn secret_found(&self, folder: &Path, search: &Search) -> Option<PathBuf> {
-        let holds_keys = folder.is_dir() && self.is_secret_folder(folder);
-        if !holds_keys && !search.descends {
+        let is_asked_for = (folder.is_dir() && self.is_secret_folder(folder))
+            || search.include.iter().any(|glob| self.may_name_secret(glob));
+        if !is_asked_for && !search.descends {
             return None;
         }
         let is_searched = |path: &PathBuf| {
@@ -129,40 +128,42 @@ impl Judge<'_> {
             (search.include.is_empty() || search.include.iter().any(fits))
                 && !search.exclude.iter().any(fits)
         };
-        let is_asked_for = holds_keys || search.include.iter().any(|glob| glob.contains("env"));
+        // An everyday search is checked only against the folder's own files, to keep it quick.
+        let depth = if is_asked_for || folder == self.home {
+            SEARCH_DEPTH
+        } else {
+            1
+        };
         let mut secrets = self
-            .files_near_top(folder)
-            .into_iter()
+            .files_in(folder, depth)
             .filter(is_searched)
             .filter(|path| self.is_secret(path));
         secrets.find(|path| is_asked_for || finds(&search.pattern, &head(path)))
     }
 
-    fn files_near_top(&self, folder: &Path) -> Vec<PathBuf> {
-        let depth = if self.is_secret_folder(folder) || folder == self.home {
-            2
-        } else {
-            1
-        };
-        let entries = WalkDir::new(folder)
+    fn files_in(&self, folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
+        let walk = WalkDir::new(folder)
             .min_depth(1)
             .max_depth(depth)
-            .into_iter()
-            .flatten();
-        let files = entries
-            .take(MOST_SEARCHED)
-            .filter(|entry| !entry.file_type().is_dir());
-        files.map(walkdir::DirEntry::into_path).collect()
+            .into_iter();
+        let is_entered = move |entry: &DirEntry| {
+            entry.depth() == depth
+                || !(entry.file_name() == ".git" || self.is_disposable(entry.path()))
+        };
+        let entries = walk.filter_entry(is_entered).flatten().take(MOST_SEARCHED);
+        entries
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(DirEntry::into_path)
     }
 
     /// The secret that `path` is, or the first one in it if it is a folder of keys.
     fn secret_in(&self, path: &Path) -> Option<PathBuf> {
         let inside = || {
             let folder = paths::real(path);
-            let files = self
+            let mut files = self
                 .is_secret_folder(&folder)
-                .then(|| self.files_near_top(&folder))?;
-            files.into_iter().find(|file| self.is_secret(file))
+                .then(|| self.files_in(&folder, SEARCH_DEPTH))?;
+            files.find(|file| self.is_secret(file))
         };
         self.secret_at(path).or_else(inside)
     }
@@ -184,7 +185,10 @@ impl Judge<'_> {
         let Target::Local(source) = from else {
             return Ok(());
         };
-        if let Some(secret) = self.secret_in(source).filter(|_| !self.keeps_secret(to)) {
+        if let Some(secret) = self
+            .secret_in(source)
+            .filter(|secret| !self.keeps_secret(secret, to))
+        {
             self.report(
                 &LEAK,
                 format!("copy the secrets in {} to {to}", self.shown(&secret)),
@@ -197,22 +201,20 @@ impl Judge<'_> {
     }
 
     /// Whether a copy there is guarded as the original is, and is not about to be published.
-    fn keeps_secret(&self, copy: &Target) -> bool {
+    fn keeps_secret(&self, secret: &Path, copy: &Target) -> bool {
         let Target::Local(copy) = copy else {
             return false;
         };
         let copy = paths::real(copy);
         let is_published = copy.parent().is_some_and(|folder| {
-            let below = folder
-                .strip_prefix(&self.guard.context.root)
-                .unwrap_or(Path::new(""));
+            let below = folder.strip_prefix(&self.project).unwrap_or(Path::new(""));
             below.iter().any(|name| {
                 ["dist", "build", "public", "static", "docs"]
                     .iter()
                     .any(|served| name == *served)
             })
         });
-        let is_backup = self.spelled(&copy).starts_with("~/.");
-        (self.is_secret(&copy) || is_backup) && !is_published
+        let is_private = |path| self.spelled(path).starts_with("~/.");
+        is_private(&copy) || (self.is_secret(&copy) && !is_private(secret) && !is_published)
     }
 }

@@ -17,6 +17,8 @@ pub(in crate::command_guard) struct Facts<'a> {
     pub options: &'a Options<'a>,
     /// The variables that the command line itself has set.
     pub variables: &'a BTreeMap<String, Vec<String>>,
+    /// The call's input is text that the command line spells out.
+    pub has_literal_input: bool,
 }
 
 /// A glob in which `*` also crosses slashes, and letter case does not count.
@@ -55,7 +57,7 @@ impl Patterns {
         self.0.iter().any(|pattern| {
             let (conditions, operands): (Vec<_>, Vec<_>) = pattern
                 .split_ascii_whitespace()
-                .partition(|term| term.starts_with(['-', '$']));
+                .partition(|term| term.starts_with(['-', '$', '<']) && *term != "-");
             facts.has_operands(&operands)
                 && conditions
                     .iter()
@@ -65,8 +67,11 @@ impl Patterns {
 }
 
 impl Facts<'_> {
-    /// `-f`, `--output=yaml` or `$NAME=value`.
+    /// `-f`, `--output=yaml`, `$NAME=value` or `<text`.
     fn holds(&self, condition: &str) -> bool {
+        if condition == "<text" {
+            return self.has_literal_input;
+        }
         let (name, wanted) = condition
             .split_once('=')
             .map_or((condition, None), |(n, v)| (n, Some(v)));

@@ -172,7 +172,7 @@ impl Tracer<'_> {
 
     fn environment(&mut self) -> Outcome {
         let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        let mut output = format!("{UNKNOWN}\n");
+        let mut output = opaque::filtered(self.state.sourced.as_deref().unwrap_or_default()) + "\n";
         for name in names.filter(|name| is_secret_name(name)) {
             let value = self.variable(&name).unwrap_or_default().concat();
             output.extend([&name, "=", &value, "\n"]);

@@ -73,8 +73,10 @@ impl Tracer<'_> {
         let owner = before
             .strip_suffix(&[Token::Mark('.')])
             .map_or(&[][..], receiver);
-        let is_on_path =
-            among("read_text read_bytes write_text write_bytes", name) || args.is_empty();
+        let is_on_path = among("read_text read_bytes write_text write_bytes", name)
+            || args
+                .first()
+                .is_none_or(|first| first.get(1) == Some(&Token::Mark('=')));
         let subject = if is_on_path { owner } else { args[0] };
         let value = self.evaluate(subject, program);
         self.spend(value.len() + subject.len() * 16)?;

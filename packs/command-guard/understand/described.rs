@@ -35,9 +35,12 @@ fn select<'a>(on: &str, options: &Options<'a>) -> Vec<&'a str> {
 }
 
 impl Tracer<'_> {
-    pub(super) fn fits(&self, patterns: &Patterns, options: &Options<'_>) -> bool {
-        let variables = &self.state.variables;
-        patterns.matches(&Facts { options, variables })
+    pub(super) fn fits(&self, patterns: &Patterns, options: &Options<'_>, input: &str) -> bool {
+        patterns.matches(&Facts {
+            options,
+            variables: &self.state.variables,
+            has_literal_input: !input.is_empty() && opaque::is_known(input),
+        })
     }
 
     /// Notes the effects that the file describes, and returns what it says of the output.
@@ -47,12 +50,12 @@ impl Tracer<'_> {
             return Ok(output);
         }
         let options = Options::parse(call.args, &tool.valued);
-        if options.only_describes() || self.fits(&tool.harmless, &options) {
+        if options.only_describes() || self.fits(&tool.harmless, &options, call.input) {
             return Ok(output);
         }
         for rule in &tool.rules {
-            if !self.fits(&rule.when, &options)
-                || self.fits(&rule.unless, &options)
+            if !self.fits(&rule.when, &options, call.input)
+                || self.fits(&rule.unless, &options, call.input)
                 || (rule.unless_scratch && self.is_scratch(call.args.iter())?)
             {
                 continue;
@@ -68,8 +71,8 @@ impl Tracer<'_> {
             let applies = usage
                 .when
                 .as_ref()
-                .is_none_or(|when| self.fits(when, &options));
-            if applies && !self.fits(&usage.unless, &options) {
+                .is_none_or(|when| self.fits(when, &options, call.input));
+            if applies && !self.fits(&usage.unless, &options, call.input) {
                 output += &self.apply(usage, &options, call)?;
             }
         }

@@ -30,7 +30,7 @@ impl Tracer<'_> {
                     .collect();
                 let search = Search {
                     pattern: pattern.clone(),
-                    descends: !include.is_empty(),
+                    descends: false,
                     include,
                     exclude: Vec::new(),
                 };

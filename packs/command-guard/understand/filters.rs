@@ -109,7 +109,7 @@ impl Tracer<'_> {
             .chain(options.values("--exclude"));
         let search = Search {
             pattern: if inverted { String::new() } else { pattern },
-            descends: (descends && !options.has("-t --type")) || !include.is_empty(),
+            descends: descends && !options.has("-t --type") && include.is_empty(),
             include: include.into_iter().map(String::from).collect(),
             exclude: exclude.map(String::from).collect(),
         };

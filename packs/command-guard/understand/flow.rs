@@ -270,8 +270,13 @@ impl Tracer<'_> {
         }
         self.unset = unset;
         self.begin(&words);
-        if words.is_empty() || self.state.exited {
-            return Ok(Outcome::default());
+        if words.is_empty() {
+            // `$(<file)` is the file's text.
+            return Ok(Outcome::printing(if simple.assignments.is_empty() {
+                input
+            } else {
+                ""
+            }));
         }
         let outcome = self.run(&words, input)?;
         for (name, value) in shadowed.into_iter().rev() {

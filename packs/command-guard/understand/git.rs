@@ -10,7 +10,7 @@ use crate::command_guard::paths;
 
 /// The flags of `git branch` and `git ls-files` that only choose what is listed.
 const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
-    -i --ignored -c --cached --exclude-standard --directory -z";
+    -i --ignored -c --cached --exclude-standard --directory -z --name-only --staged --porcelain --short -s";
 
 fn valued(subcommand: &str) -> &'static str {
     match subcommand {
@@ -75,16 +75,19 @@ impl Tracer<'_> {
             {
                 UNKNOWN.into()
             }
-            "branch" | "ls-files" | "for-each-ref" if only_lists => {
-                let args = args.iter().filter(|arg| *arg != "-z").cloned();
-                let args = [subcommand.to_owned()].into_iter().chain(args).collect();
-                self.listing(Source::Git { dir, args }, Vec::new())
-            }
             "diff" if options.has("--no-index") => options
                 .operands
                 .iter()
                 .map(|path| self.contents(path, None))
                 .collect(),
+            "diff" | "status" if !options.has("--name-only --porcelain --short -s") => {
+                UNKNOWN.into()
+            }
+            "branch" | "ls-files" | "for-each-ref" | "diff" | "status" if only_lists => {
+                let args = args.iter().filter(|arg| *arg != "-z").cloned();
+                let args = [subcommand.to_owned()].into_iter().chain(args).collect();
+                self.listing(Source::Git { dir, args }, Vec::new())
+            }
             "show" => {
                 let files = options
                     .operands
@@ -122,7 +125,7 @@ impl Tracer<'_> {
             "checkout-index" if forced && options.has("-a --all") => self.discard(&["."], false),
             "checkout-index" if forced => self.discard(options.from(0), false),
             "read-tree" if options.has("--reset") && options.has("-u") => vec![discard_all()],
-            "clean" if !options.has("-n -i") => vec![self.clean(options)],
+            "clean" if forced && !options.has("-n -i") => vec![self.clean(options)],
             "rm" if !options.has("--cached -n") => {
                 // Unforced, git spares all uncommitted work, but not the gates' settings.
                 let settings = options

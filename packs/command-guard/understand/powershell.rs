@@ -197,7 +197,10 @@ impl<'a> Parser<'a> {
 
     fn command(&mut self) -> Parsed<Command> {
         let is_call = self.eat("&") || self.eat(". ");
-        let is_expression = !is_call && self.rest.starts_with(['$', '"', '\'', '@', '(']);
+        let is_expression = !is_call
+            && self
+                .rest
+                .starts_with(|c: char| c.is_ascii_digit() || "$\"'@(".contains(c));
         let mut words = Vec::from_iter(is_expression.then(|| text_word("Write-Output")));
         let (mut redirects, mut blocks) = (Vec::new(), Vec::new());
         loop {

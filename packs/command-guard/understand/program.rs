@@ -114,7 +114,7 @@ impl Tracer<'_> {
     /// The programs whose arguments say more than a rule file can describe.
     fn with_own_grammar(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
         Ok(Some(match call.program {
-            "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" => self.shell(call)?,
+            "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => self.shell(call)?,
             "pwsh" | "powershell" => self.powershell(call)?,
             "cmd" => self.cmd(call)?,
             "python" | "py" | "node" | "bun" | "deno" | "tsx" | "ruby" | "perl" | "php" => {

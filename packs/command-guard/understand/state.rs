@@ -76,7 +76,16 @@ impl State {
 
     /// One spelling for each path, without a look at the disk.
     pub fn absolute(&self, path: &str) -> String {
-        paths::text(&paths::tidy(Path::new(&paths::join(&self.cwd, path))))
+        paths::text(&paths::tidy(Path::new(&self.joined(path))))
+    }
+
+    fn joined(&self, path: &str) -> String {
+        let full = paths::join(&self.cwd, path);
+        if self.language == Language::Bash {
+            full
+        } else {
+            full.replace('\\', "/")
+        }
     }
 }
 
@@ -86,7 +95,7 @@ impl Tracer<'_> {
         if let Some(listing) = self.as_listing(path) {
             return Some(Target::Listed(listing));
         }
-        let full = paths::join(&self.state.cwd, path);
+        let full = self.state.joined(path);
         if path.is_empty() || path == "-" || path.starts_with('\n') || !opaque::is_known(&full) {
             return None;
         }

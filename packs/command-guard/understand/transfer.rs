@@ -95,6 +95,7 @@ impl Tracer<'_> {
                 .strip_prefix(&to)
                 .is_some_and(|ending| matches!(ending, ".bak" | ".orig" | ".tmp" | ".new"));
         let known = text.as_deref().and_then(opaque::known).map(String::from);
+        self.merge_into(path, source);
         if remote_path(path).is_none() {
             self.change(
                 path,
@@ -107,6 +108,18 @@ impl Tracer<'_> {
         }
         let text = text.unwrap_or_else(|| self.contents(source, None));
         self.written.insert(to, text);
+    }
+
+    /// Copying one folder onto another replaces the files that both have.
+    fn merge_into(&mut self, destination: &str, source: &str) {
+        if let Some(source) = self.on_disk(source).filter(|source| source.is_dir()) {
+            let in_both = Test::Any(vec![
+                Test::All(vec![Test::MissingFrom(source), Test::Prune]),
+                Test::Acts,
+            ]);
+            let replaced = self.found(&[destination], 1..usize::MAX, in_both);
+            self.change(&replaced, Change::Generate);
+        }
     }
 
     pub(super) fn rsync(&mut self, call: Call<'_>) -> Outcome {
@@ -133,6 +146,9 @@ impl Tracer<'_> {
             let path = format!("{}/{name}", destination.trim_end_matches('/'));
             if let Some((from, to)) = self.endpoint(source).zip(self.endpoint(&path)) {
                 self.note(Effect::Copy { from, to });
+            }
+            if !options.has("-u -b --update --backup --ignore-existing --exclude") {
+                self.merge_into(&path, source);
             }
             if mirrors {
                 self.mirror(source, &path, &options.values("--exclude"));

@@ -44,7 +44,11 @@ impl Tracer<'_> {
                 continue;
             };
             if options.has("--help")
-                || self.fits(&wrapper.unless, &Options::parse(call.args, &tool.valued))
+                || self.fits(
+                    &wrapper.unless,
+                    &Options::parse(call.args, &tool.valued),
+                    call.input,
+                )
             {
                 continue;
             }
