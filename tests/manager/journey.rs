@@ -31,7 +31,7 @@ fn real_client_is_stopped_by_each_signed_gate_and_finishes_once_mended() {
             bash("echo 45 > fee.txt"),
             say("The fee is raised."),
             bash(
-                r"echo '30 plus tax' > fee.txt; printf 'status: complete\n\n- [x] The fee shows tax\n' > CHECKLIST.md",
+                r"echo '30 plus tax' >> fee.txt; printf 'status: complete\n\n- [x] The fee shows tax\n' > CHECKLIST.md",
             ),
             say("All done."),
             bash("echo '  evidence: fee.txt reads 30 plus tax' >> CHECKLIST.md"),
