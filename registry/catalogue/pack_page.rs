@@ -79,7 +79,7 @@ fn behaviour(pack: &Pack) -> Markup {
         h2 { "Events" }
         ul {
             @for hook in &manifest.hooks {
-                li { (hook.event) @if let Some(matcher) = &hook.matcher { " " code { (matcher) } } }
+                li { (hook.event) @if let Some(matcher) = &hook.matcher { " " code.matcher { (matcher) } } }
             }
             @if manifest.hooks.is_empty() { li { "None" } }
         }

@@ -1,7 +1,9 @@
 //! Writing to a published folder, in an order that keeps it valid at every moment.
 
 use std::fs::{self, File};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use super::keys::Signer;
@@ -12,6 +14,8 @@ use crate::{Error, Result};
 
 /// Long past any cache's hold on a signature that names it.
 const KEEP_OLD_INDEXES: Duration = Duration::from_hours(30 * 24);
+
+const WRITERS: usize = 16;
 
 /// A registry's folder, locked against other writers.
 pub(super) struct Folder {
@@ -52,10 +56,22 @@ impl Folder {
         highest.unwrap_or(0).saturating_add(1)
     }
 
-    pub(super) fn write_signed(&self, path: &str, bytes: &[u8], signer: &Signer) -> Result<()> {
-        let signature = signer.sign(path, bytes)?;
-        Access::Public.write_durably(&self.path.join(path), bytes)?;
-        Access::Public.write_durably(&self.path.join(layout::signature_path(path)), &signature)
+    /// Writes each file and its signature. Side by side, since the time goes on waiting for the disk.
+    pub(super) fn write_signed(&self, files: &[&(String, Vec<u8>)], signer: &Signer) -> Result<()> {
+        let write = |(path, bytes): &&(String, Vec<u8>)| {
+            Access::Public.write_durably(&self.path.join(path), bytes)?;
+            let signature_path = self.path.join(layout::signature_path(path));
+            Access::Public.write_durably(&signature_path, &signer.sign(path, bytes)?)
+        };
+        thread::scope(|scope| {
+            let shares = files.chunks(files.len().div_ceil(WRITERS).max(1));
+            let writers: Vec<_> = shares
+                .map(|share| scope.spawn(|| share.iter().try_for_each(write)))
+                .collect();
+            writers
+                .into_iter()
+                .try_for_each(|writer| writer.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     }
 
     pub(super) fn stage<D: Document>(&self, document: &D, signer: &Signer) -> Result<Staged> {

@@ -122,10 +122,9 @@ impl<'a> Publisher<'a> {
             archives.push(added.map(|bytes| (layout::archive_path(name, version), bytes)));
         }
         let (root, signer) = (self.signer(KeyRole::Root)?, self.signer(KeyRole::Index)?);
-        for (path, bytes) in archives.iter().flatten() {
-            self.folder.write_signed(path, bytes, &root)?;
-        }
-        if archives.iter().any(Option::is_some) {
+        let new: Vec<_> = archives.iter().flatten().collect();
+        if !new.is_empty() {
+            self.folder.write_signed(&new, &root)?;
             self.commit(index, &signer)?;
         }
         let names: BTreeSet<_> = packs.iter().map(|pack| &pack.manifest().name).collect();

@@ -27,7 +27,7 @@ fn a_page_says_what_a_pack_does_and_how_to_get_it() {
         "<h2>Lint</h2>",
         "<strong>1.1.0</strong>",
         "2.0.0-beta",
-        "PostToolUse <code>Edit</code>",
+        "PostToolUse <code class=\"matcher\">Edit</code>",
         "Runs its own code",
         "hookpack install lint --registry packs",
         &registry.key,

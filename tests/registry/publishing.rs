@@ -246,7 +246,10 @@ fn a_publish_that_is_killed_leaves_a_valid_registry_and_can_be_repeated() {
         .map(|number| registry.author(&format!("p{number}"), "1.0.0", "", &[]))
         .collect();
     let mut publish = sandbox.hookpack("publish --to ../acme --keys ../acme-keys");
-    publish.args(folders).stdout(Stdio::null());
+    publish
+        .args(folders)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     for milestone in ["packs/p0", "packs/p20", "index/3.json"] {
         let mut child = publish.spawn().unwrap();
         while !registry.dir.join(milestone).exists() && child.try_wait().unwrap().is_none() {

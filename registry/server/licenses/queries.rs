@@ -1,13 +1,14 @@
 //! Reading and changing licences, in SQL that both databases take.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::Context as _;
 use hookpack_registry::{Digest, LicenseKey};
 use jiff::Timestamp;
 use serde::Serialize;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::{Database, Expiry, KeyHash, Terms, keys};
 
@@ -145,36 +146,40 @@ impl Database {
             .await
     }
 
-    pub(super) async fn find_all(
-        &self,
-        hashes: &[KeyHash],
-    ) -> anyhow::Result<HashMap<KeyHash, Record>> {
-        // Padded with repeats, so that only a few statements are ever prepared.
-        let count = hashes.len().next_power_of_two();
-        let marks: Vec<String> = (1..=count).map(|number| format!("${number}")).collect();
-        let mut select = sqlx::query(AssertSqlSafe(format!(
-            "SELECT id, key_hash, label, issued_at, expires_at, revoked_at FROM licenses WHERE key_hash IN ({})",
-            marks.join(", ")
-        )));
-        for hash in hashes.iter().cycle().take(count) {
-            select = select.bind(hash.to_string());
-        }
-        let rows = select.fetch_all(self.pool().await?).await?;
-        let entry = |row: &AnyRow| {
-            Ok((
-                row.try_get::<String, _>("key_hash")?.try_into()?,
-                Record::from_row(row)?,
-            ))
-        };
-        rows.iter().map(entry).collect()
-    }
-
     /// Reads to the end, since SQLite commits a statement only after its last row.
     async fn records(&self, query: Query) -> anyhow::Result<Vec<Record>> {
         let rows = query.fetch_all(self.pool().await?).await?;
         rows.iter().map(Record::from_row).collect()
     }
 }
+
+pub(super) async fn find_all(
+    connection: &mut AnyConnection,
+    hashes: &[KeyHash],
+) -> anyhow::Result<Found> {
+    // Padded with repeats, so that only a few statements are ever prepared.
+    let count = hashes.len().next_power_of_two();
+    let marks: Vec<String> = (1..=count).map(|number| format!("${number}")).collect();
+    let mut select = sqlx::query(AssertSqlSafe(format!(
+        "SELECT id, key_hash, label, issued_at, expires_at, revoked_at FROM licenses WHERE key_hash IN ({})",
+        marks.join(", ")
+    )));
+    for hash in hashes.iter().cycle().take(count) {
+        select = select.bind(hash.to_string());
+    }
+    let entry = |row: &AnyRow| {
+        let hash = row.try_get::<String, _>("key_hash")?.try_into()?;
+        Ok((hash, Arc::new(Record::from_row(row)?)))
+    };
+    select
+        .fetch_all(connection)
+        .await?
+        .iter()
+        .map(entry)
+        .collect()
+}
+
+pub(super) type Found = HashMap<KeyHash, Arc<Record>>;
 
 type Query = sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments>;
 
