@@ -111,10 +111,11 @@ pub(crate) fn read_required(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// `None` where the platform has no such mark.
 pub(crate) fn is_executable(metadata: &fs::Metadata) -> Option<bool> {
-    cfg_select! {
-        unix => Some(std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0),
-        _ => {{ let _ = metadata; None }}
-    }
+    #[cfg(unix)]
+    let mode = Some(std::os::unix::fs::MetadataExt::mode(metadata));
+    #[cfg(not(unix))]
+    let (mode, _) = (None::<u32>, metadata);
+    mode.map(|mode| mode & 0o100 != 0)
 }
 
 pub(crate) fn size_in_words(bytes: u64) -> String {

@@ -8,7 +8,7 @@ use hookpack_registry::{License, LicenseKey};
 
 use crate::app::App;
 use crate::output::{self, GOOD, failure};
-use crate::registries::{LICENSE_VARIABLE, Registries};
+use crate::registries::{Choice, LICENSE_VARIABLE};
 
 const MAX_LINE: u64 = 4096;
 
@@ -22,15 +22,13 @@ In CI, set HOOKPACK_LICENSE_KEY instead; it is used for the default registry.")]
 pub struct Args {
     /// The key, hk_...; if left out, it is asked for or read from stdin
     key: Option<String>,
-    /// The registry that sold it, if that is not the default
-    #[arg(long, value_name = "NAME")]
-    registry: Option<String>,
+    #[command(flatten)]
+    registry: Choice,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let registries = Registries::load(&app.home)?;
-        let registry = registries.chosen(self.registry.as_deref())?;
+        let registry = self.registry.resolve(&app.home)?;
         let key: LicenseKey = match self.key {
             Some(key) if key != "-" => key,
             _ => read_key(&registry.name)?,

@@ -4,20 +4,18 @@ use std::process::ExitCode;
 
 use crate::app::App;
 use crate::output::{self, GOOD};
-use crate::registries::{LICENSE_VARIABLE, Registries};
+use crate::registries::{Choice, LICENSE_VARIABLE};
 
 /// Forget a registry's licence key; installed packs keep working
 #[derive(clap::Args)]
 pub struct Args {
-    /// The registry, if it is not the default
-    #[arg(long, value_name = "NAME")]
-    registry: Option<String>,
+    #[command(flatten)]
+    registry: Choice,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let registries = Registries::load(&app.home)?;
-        let registry = registries.chosen(self.registry.as_deref())?;
+        let registry = self.registry.resolve(&app.home)?;
         if registry.set_license_key(&app.home, None)? {
             output::status(GOOD, "Logged out", format_args!("of {}", registry.name));
         } else {

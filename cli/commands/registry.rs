@@ -85,16 +85,7 @@ impl Args {
                 url,
                 key,
                 default,
-            } => {
-                let registry = Registry::new(&name, &url, &key)?;
-                Registries::add(&app.home, &registry, default)?;
-                let role = if default { ", as the default" } else { "" };
-                output::status(
-                    GOOD,
-                    "Added",
-                    format_args!("{name} at {}{role}", registry.url),
-                );
-            }
+            } => add(app, &Registry::new(&name, &url, &key)?, default)?,
             Action::Remove { name } => {
                 Registries::remove(&app.home, &name)?;
                 output::status(GOOD, "Removed", name);
@@ -129,6 +120,24 @@ impl Args {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn add(app: &App, registry: &Registry, default: bool) -> anyhow::Result<()> {
+    Registries::add(&app.home, registry, default)?;
+    let (name, url) = (&registry.name, &registry.url);
+    let role = if default { ", as the default" } else { "" };
+    output::status(GOOD, "Added", format_args!("{name} at {url}{role}"));
+    let registries = Registries::load(&app.home)?;
+    if let Some(first) = registries
+        .with_key(&registry.key)
+        .filter(|first| first.name != *name)
+    {
+        let first = &first.name;
+        output::warning(format_args!(
+            "{first} has the same key, and locked packs are fetched from there"
+        ));
+    }
+    Ok(())
 }
 
 fn list(registries: &Registries) {

@@ -5,20 +5,18 @@ use std::process::ExitCode;
 use super::login::describe;
 use crate::app::App;
 use crate::output::{self, failure};
-use crate::registries::{LICENSE_VARIABLE, Registries};
+use crate::registries::{Choice, LICENSE_VARIABLE};
 
 /// Ask a registry whether your licence is in force, and when it ends
 #[derive(clap::Args)]
 pub struct Args {
-    /// The registry, if it is not the default
-    #[arg(long, value_name = "NAME")]
-    registry: Option<String>,
+    #[command(flatten)]
+    registry: Choice,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let registries = Registries::load(&app.home)?;
-        let registry = registries.chosen(self.registry.as_deref())?;
+        let registry = self.registry.resolve(&app.home)?;
         let name = &registry.name;
         if registry.license_key(&app.home)?.is_none() {
             return Err(failure(

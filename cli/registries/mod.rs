@@ -2,6 +2,7 @@
 //!
 //! They come from the user's own folder and from the build, never from a project.
 
+mod choice;
 pub mod operator;
 mod progress;
 
@@ -15,6 +16,7 @@ use hookpack_packs::text::closest;
 use hookpack_registry::{Client, LicenseKey, PublicKey, RegistryUrl, Store};
 use serde::{Deserialize, Serialize};
 
+pub use self::choice::Choice;
 use self::progress::Bar;
 use crate::output::failure;
 
@@ -111,19 +113,6 @@ impl Registries {
 
     pub fn default_registry(&self) -> Option<&Registry> {
         self.iter().find(|registry| registry.is_default)
-    }
-
-    /// The registry that a licence command is about: the named one, the default, or the only one.
-    pub fn chosen(&self, name: Option<&str>) -> anyhow::Result<&Registry> {
-        match (name, self.default_registry(), self.0.as_slice()) {
-            (Some(name), ..) => self.named(name),
-            (None, Some(registry), _) | (None, None, [registry]) => Ok(registry),
-            (None, None, []) => Err(failure("you have added no registry", HOW_TO_ADD)),
-            (None, None, _) => Err(failure(
-                "you have several registries, and none is the default",
-                "name one with --registry",
-            )),
-        }
     }
 
     /// Adds a registry, or moves one to a new URL. Its key never changes this way.

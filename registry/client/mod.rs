@@ -16,8 +16,8 @@ pub use self::location::RegistryUrl;
 use crate::pack::archive::{self, MAX_PACKED};
 use crate::signature::{MAX_SIGNATURE, Signature, TAMPERED};
 use crate::{
-    Digest, Error, Index, License, LicenseKey, PackName, PublicKey, Refusal, Result, Store,
-    StoredPack, disk, layout,
+    Digest, Error, License, LicenseKey, PackName, PublicKey, Refusal, Result, Store, StoredPack,
+    disk, layout,
 };
 
 const LICENSE_ROUTE: &str = "v1/license";

@@ -45,7 +45,7 @@ pub(super) struct Signer {
     pub(super) public: PublicKey,
 }
 
-fn failed(error: minisign::PError) -> Error {
+fn failed(error: impl fmt::Display) -> Error {
     Error::new(error.to_string())
 }
 

@@ -78,7 +78,7 @@ fn passing_failures_are_retried_no_sooner_than_asked() {
                 respond(stream, 429, "Retry-After: 1\r\n", b"");
             }
             _ if told.lock().unwrap().elapsed() < Duration::from_secs(1) => {
-                respond(stream, 400, "", b"")
+                respond(stream, 400, "", b"");
             }
             _ => return false,
         }
@@ -110,7 +110,7 @@ fn retries_end_and_a_lasting_failure_gets_none() {
         (302, "Location: file:///nowhere\r\n", 1, "is not https"),
     ] {
         on_archive(&registry, move |stream| {
-            respond(stream, status, headers, b"")
+            respond(stream, status, headers, b"");
         });
         assert_refused(&sandbox, words);
         let requests = registry.host.take_requests();
@@ -195,7 +195,7 @@ fn a_licence_key_goes_only_to_its_own_origin() {
     registry.add_to(&sandbox, "--default");
     let redirect = format!("Location: {}/{ARCHIVE}\r\n", mirror.url());
     on_archive(&registry, move |stream| {
-        respond(stream, 302, &redirect, b"")
+        respond(stream, 302, &redirect, b"");
     });
     install_with(&sandbox, "HOOKPACK_LICENSE_KEY", "hk_secret").ok();
     assert_eq!(keys_seen(&registry.host), [format!("/{ARCHIVE}")]);

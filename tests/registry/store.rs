@@ -1,7 +1,6 @@
 //! The store shows any change to a pack, and an install mends it.
 
 use std::fs;
-use std::path::Path;
 
 use hookpack_registry::{Digest, Store};
 
@@ -68,6 +67,7 @@ fn a_pack_stored_from_one_registry_is_not_vouched_for_by_another() {
 #[test]
 fn the_store_the_cache_and_the_keys_are_private() {
     use std::os::unix::fs::PermissionsExt;
+    use std::path::Path;
 
     let sandbox = Sandbox::new();
     let registry = TestRegistry::new(&sandbox, "acme");

@@ -135,3 +135,14 @@ fn a_licence_key_does_not_follow_a_name_to_another_url() {
             .contains("hk_secret")
     );
 }
+
+#[test]
+fn a_second_name_for_one_key_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let registry = TestRegistry::new(&sandbox, "acme");
+    let add = format!(
+        "registry add mirror https://packs.example.com --key {}",
+        registry.key
+    );
+    sandbox.run(&add).ok().says("acme has the same key");
+}

@@ -6,7 +6,8 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::shop::{PAID, Shop, TOKEN, Web, eventually};
+use crate::shop::{PAID, Shop, TOKEN, eventually};
+use crate::web::Web;
 
 const LIST: &str = "/v1/admin/licenses";
 

@@ -24,8 +24,8 @@ pub fn from_sale_to_revocation(shop: &Shop, url: &str) {
     shop.hookpack(&["whoami"]).fails("has been revoked");
 
     let project = shop.root.path().join("project");
-    let stop = json!({"hook_event_name": "Stop", "session_id": "s", "cwd": project});
-    shop.hookpack_with(&["hook", "paid"], &stop.to_string())
+    let payload = json!({"hook_event_name": "Stop", "session_id": "s", "cwd": project});
+    shop.hookpack_with(&["hook", "paid"], &payload.to_string())
         .ok("paid ran");
     shop.hookpack(&["install", "--locked"]).ok("");
 }

@@ -6,3 +6,4 @@ mod operating;
 mod serving;
 mod shop;
 mod stack;
+mod web;

@@ -114,9 +114,9 @@ fn a_stop_lets_a_download_finish() {
     fs::write(shop.site.join("bin/large"), vec![0; SIZE]).unwrap();
     let mut server = shop.serve();
     let response = server.web.get("/bin/large", "");
-    let stop = format!("kill -TERM {}", server.child.id());
+    let signal = format!("kill -TERM {}", server.child.id());
     std::process::Command::new("sh")
-        .args(["-c", &stop])
+        .args(["-c", &signal])
         .status()
         .unwrap();
     eventually(|| server.connect().err());

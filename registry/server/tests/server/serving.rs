@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::shop::{FREE, PAID, Shop, Web, eventually, header};
+use crate::shop::{FREE, PAID, Shop, eventually};
+use crate::web::{Web, header};
 
 pub const SPELLINGS: [&str; 16] = [
     "//packs/paid/1.0.0.tar.gz",

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use crate::shop::{FREE, PAID, Server, Shop, Web, eventually};
+use crate::shop::{FREE, PAID, Server, Shop, eventually};
+use crate::web::Web;
 use crate::{admin, buying, serving};
 
 struct Stack {
@@ -119,4 +120,35 @@ fn when_a_server_or_the_database_is_down_the_rest_goes_on() {
     assert_eq!(statuses, [503, 200, 200]);
     assert_eq!(health["database"], false);
     assert_eq!(stack.nginx.status(PAID, &key), 200);
+}
+
+#[test]
+#[ignore = "run with .ci/licensed-registry"]
+fn the_stock_minisign_accepts_every_kind_of_signature() {
+    let shop = Shop::new();
+    for (file, signature) in [
+        ("keys/1.json", "keys.minisig"),
+        ("index/3.json", "index.minisig"),
+        (&PAID[1..], &format!("{}.minisig", &PAID[1..])),
+    ] {
+        let key = if file.starts_with("index") {
+            "index"
+        } else {
+            "root"
+        };
+        let mut minisign = Command::new("minisign");
+        minisign.args([
+            "-Vq",
+            "-m",
+            file,
+            "-x",
+            signature,
+            "-p",
+            &format!("../keys/{key}.pub"),
+        ]);
+        assert!(
+            minisign.current_dir(&shop.site).status().unwrap().success(),
+            "{file}"
+        );
+    }
 }
