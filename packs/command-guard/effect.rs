@@ -163,6 +163,10 @@ pub(super) enum GitAction {
         untracked: bool,
     },
     Unstage,
+    /// `reset --soft`, after which the work of the undone commits is only staged.
+    Uncommit {
+        to: String,
+    },
     Commit,
     Stash {
         paths: Vec<PathBuf>,
@@ -286,6 +290,7 @@ impl GitAction {
         match self {
             Self::Stage { .. } => "stages changes",
             Self::Unstage => "unstages changes",
+            Self::Uncommit { .. } => "undoes commits and keeps their changes",
             Self::Commit => "commits",
             Self::Stash { .. } => "stashes changes",
             Self::Unstash { .. } => "applies a stash",

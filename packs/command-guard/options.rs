@@ -78,7 +78,15 @@ impl<'a> Options<'a> {
         let takes_value = among(valued, name);
         let is_setting = value.is_some() && !arg.get(..2).is_some_and(|first| among(valued, first));
         if arg.starts_with("--") || takes_value || is_setting || name.len() == 2 {
-            add(name.to_owned(), value);
+            // In `cut -d=`, the sign is the value.
+            add(
+                name.to_owned(),
+                if name.len() == 2 && value == Some("") {
+                    Some("=")
+                } else {
+                    value
+                },
+            );
             return takes_value && value.is_none();
         }
         // `-destroy` is one flag to some programs and a bundle to others, so it counts as both.

@@ -177,7 +177,10 @@ impl Script {
         let mut all = Vec::new();
         for pipeline in self.lists.iter().flat_map(|list| &list.pipelines) {
             all.push(pipeline);
-            let nested = pipeline.commands.iter().flat_map(Command::scripts);
+            let nested = pipeline
+                .commands
+                .iter()
+                .flat_map(|command| command.kind.scripts());
             all.extend(nested.flat_map(Self::pipelines));
         }
         all
@@ -189,7 +192,7 @@ impl Script {
         let commands = pipelines.flat_map(|pipeline| &pipeline.commands);
         let simple = commands.flat_map(|command| match &command.kind {
             CommandKind::Simple(simple) => vec![simple],
-            _ => command
+            kind => kind
                 .scripts()
                 .into_iter()
                 .flat_map(Self::simple_commands)
@@ -199,12 +202,12 @@ impl Script {
     }
 }
 
-impl Command {
+impl CommandKind {
     /// The scripts that a compound command is made of.
-    fn scripts(&self) -> Vec<&Script> {
-        match &self.kind {
+    pub(crate) fn scripts(&self) -> Vec<&Script> {
+        match self {
             CommandKind::Simple(_) | CommandKind::Test(_) => Vec::new(),
-            CommandKind::Function { body, .. } => body.scripts(),
+            CommandKind::Function { body, .. } => body.kind.scripts(),
             CommandKind::Subshell(body)
             | CommandKind::Group(body)
             | CommandKind::For { body, .. } => vec![body],

@@ -1,1 +1,9 @@
-//! End to end: guard.
+//! command-guard, as the client and a person meet it.
+
+mod cases;
+mod config;
+mod limits;
+mod properties;
+mod real_client;
+mod replies;
+mod world;

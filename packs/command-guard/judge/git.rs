@@ -90,6 +90,14 @@ impl Judge<'_> {
                 self.loss_of_entry(entry, &entry.path, &mut loss);
             }
         }
+        if let Some(GitAction::Uncommit { to }) = self
+            .earlier(root)
+            .pop()
+            .cloned()
+            .filter(|_| staged && pathspecs.is_empty())
+        {
+            loss.merge(self.left_behind(root, None, &to)?);
+        }
         Ok(loss)
     }
 

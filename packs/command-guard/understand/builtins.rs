@@ -17,7 +17,10 @@ pub(super) fn declares(program: &str) -> bool {
 }
 
 fn line(text: &str) -> Outcome {
-    Outcome::printing(format!("{text}\n"))
+    Outcome {
+        output: format!("{text}\n"),
+        succeeds: Some(true),
+    }
 }
 
 fn unescaped(text: &str) -> String {
@@ -95,9 +98,8 @@ impl Tracer<'_> {
                 self.which(operand.unwrap_or_default())
             }
             "printenv" | "env" if args.is_empty() => self.environment(),
-            "printenv" => line(
-                &self
-                    .variable(operand.unwrap_or_default())
+            "printenv" => Outcome::printing(
+                self.variable(operand.unwrap_or_default())
                     .unwrap_or_default()
                     .concat(),
             ),
@@ -183,7 +185,7 @@ impl Tracer<'_> {
     /// Only where hookpack is matters: it is the one program whose removal the guard minds.
     fn which(&self, program: &str) -> Outcome {
         match program {
-            "hookpack" => line(&(self.home() + "/.local/bin/hookpack")),
+            "hookpack" => Outcome::printing(self.home() + "/.local/bin/hookpack"),
             _ => Outcome::unknown(),
         }
     }

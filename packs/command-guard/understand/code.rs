@@ -112,6 +112,8 @@ impl Tracer<'_> {
                     });
                 }
             }
+            // A method on something that is no chain of names, such as a regular expression's `exec`.
+            _ if owner.is_empty() && before.last() == Some(&Token::Mark('.')) => {}
             _ if among(RUNS, name) => return self.start_process(&args, program),
             _ => {}
         }

@@ -59,6 +59,12 @@ impl Tracer<'_> {
         let options = Options::parse(call.args, "");
         let is_folder = |path: &str| self.on_disk(path).is_some_and(|path| path.is_dir());
         let folder = match options.operands[..] {
+            [only] if self.on_disk(only).is_some_and(|path| path.is_file()) => {
+                return Ok(Outcome {
+                    output: format!("{only}\n"),
+                    succeeds: Some(true),
+                });
+            }
             _ if options.has("-l -R") => return Ok(Outcome::unknown()),
             [] => ".",
             [only] if is_folder(only) && !options.has("-d") => only,

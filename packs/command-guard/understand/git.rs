@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::git_branches::{kept, update_ref};
 use super::opaque::{self, UNKNOWN};
 use super::{Call, Outcome, Tracer};
-use crate::command_guard::effect::{Branch, Clean, Effect, GitAction, Source, Target};
+use crate::command_guard::effect::{Clean, Effect, GitAction, Source, Target};
 use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
 
@@ -41,7 +42,7 @@ impl Tracer<'_> {
         }
         // A repository on another machine is known by its name alone.
         let dir = self.on_disk(".").unwrap_or_default();
-        for action in self.git_actions(subcommand, &options) {
+        for action in self.git_actions(subcommand, &options, call.input) {
             self.note(Effect::Git {
                 dir: dir.clone(),
                 action,
@@ -80,6 +81,14 @@ impl Tracer<'_> {
                 .iter()
                 .map(|path| self.contents(path, None))
                 .collect(),
+            // The patch stands for the files in it, which `git apply -R` would revert.
+            "diff" if args.is_empty() => self.listing(
+                Source::Git {
+                    dir,
+                    args: vec!["diff".into(), "--name-only".into()],
+                },
+                Vec::new(),
+            ),
             "diff" | "status" if !options.has("--name-only --porcelain --short -s") => {
                 UNKNOWN.into()
             }
@@ -102,7 +111,12 @@ impl Tracer<'_> {
         }
     }
 
-    fn git_actions(&mut self, subcommand: &str, options: &Options<'_>) -> Vec<GitAction> {
+    fn git_actions(
+        &mut self,
+        subcommand: &str,
+        options: &Options<'_>,
+        input: &str,
+    ) -> Vec<GitAction> {
         let forced = options.has("-f --force");
         match subcommand {
             "add" if !options.has("-n") => self.add(options),
@@ -124,6 +138,9 @@ impl Tracer<'_> {
             },
             "checkout-index" if forced && options.has("-a --all") => self.discard(&["."], false),
             "checkout-index" if forced => self.discard(options.from(0), false),
+            "apply" if options.has("-R --reverse") && self.as_listing(input).is_some() => {
+                self.discard(&[input], false)
+            }
             "read-tree" if options.has("--reset") && options.has("-u") => vec![discard_all()],
             "clean" if forced && !options.has("-n -i") => vec![self.clean(options)],
             "rm" if !options.has("--cached -n") => {
@@ -280,77 +297,6 @@ impl Tracer<'_> {
                 .collect(),
         })
     }
-
-    fn branch_named(&self, name: &str) -> Branch {
-        self.as_listing(name).map_or_else(
-            || Branch::Named(name.trim_start_matches("refs/heads/").into()),
-            Branch::Listed,
-        )
-    }
-
-    fn branch_action(&self, options: &Options<'_>) -> Option<GitAction> {
-        let forced = options.has("-f --force");
-        let moved = |branch: &str, to: &str| GitAction::MoveBranch {
-            branch: Some(branch.into()),
-            to: to.into(),
-        };
-        Some(match options.operands[..] {
-            _ if options.has("-r --remotes") => return None,
-            _ if options.has("-D") || (forced && options.has("-d --delete")) => {
-                GitAction::DeleteBranches(
-                    options
-                        .operands
-                        .iter()
-                        .map(|name| self.branch_named(name))
-                        .collect(),
-                )
-            }
-            [new] if options.has("-M -C") => moved(new, "HEAD"),
-            [old, new] if options.has("-M -C") => moved(new, old),
-            [branch] if forced => moved(branch, "HEAD"),
-            [branch, to] if forced => moved(branch, to),
-            [_] | [_, _] if options.flags.is_empty() => {
-                return kept(options.operands.get(1).copied()).pop();
-            }
-            _ => return None,
-        })
-    }
-
-    fn push(&self, options: &Options<'_>) -> Vec<GitAction> {
-        let forced = options.has("-f --force --force-with-lease --mirror");
-        let mut refspecs = options.from(1).to_vec();
-        if refspecs.is_empty() && !options.has("--tags") {
-            refspecs.push(if options.has("--all --mirror --branches") {
-                "*"
-            } else {
-                "HEAD"
-            });
-        }
-        let actions = refspecs.into_iter().flat_map(|refspec| {
-            let deletes = options.has("-d --delete") || refspec.starts_with(':');
-            let destination = refspec
-                .rsplit(':')
-                .next()
-                .unwrap_or(refspec)
-                .trim_start_matches('+');
-            if deletes || forced || refspec.starts_with('+') {
-                vec![GitAction::RewriteRemote {
-                    branch: self.branch_named(destination),
-                    deletes,
-                }]
-            } else {
-                [kept(None), kept(refspec.split(':').next())].concat()
-            }
-        });
-        actions.collect()
-    }
-}
-
-fn kept(branch: Option<&str>) -> Vec<GitAction> {
-    let branch = branch.filter(|branch| *branch != "HEAD");
-    vec![branch.map_or(GitAction::Keep, |branch| {
-        GitAction::KeepBranch(branch.to_owned())
-    })]
 }
 
 fn discard_all() -> GitAction {
@@ -373,28 +319,11 @@ fn reset(options: &Options<'_>) -> Vec<GitAction> {
         [discard_all()].into_iter().chain(moved).collect()
     } else if options.has("--keep --merge") {
         moved.into_iter().collect()
-    } else {
-        Vec::from_iter((!options.has("--soft")).then_some(GitAction::Unstage))
-    }
-}
-
-fn update_ref(options: &Options<'_>) -> Option<GitAction> {
-    let reference = *options.operands.first()?;
-    if reference == "refs/stash" {
-        return Some(GitAction::DropStash { all: true });
-    }
-    let branch = if reference == "HEAD" {
-        None
-    } else {
-        Some(reference.strip_prefix("refs/heads/")?.to_owned())
-    };
-    Some(match options.operands.get(1) {
-        Some(to) if !options.has("-d") => GitAction::MoveBranch {
-            branch,
+    } else if options.has("--soft") {
+        Vec::from_iter(to.map(|to| GitAction::Uncommit {
             to: (*to).to_owned(),
-        },
-        _ => {
-            GitAction::DeleteBranches(vec![Branch::Named(branch.unwrap_or_else(|| "HEAD".into()))])
-        }
-    })
+        }))
+    } else {
+        vec![GitAction::Unstage]
+    }
 }

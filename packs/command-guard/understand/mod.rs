@@ -3,8 +3,6 @@
 //! This stage may look at the disk, for a glob or a `cd`, but starts no process.
 
 mod builtins;
-mod cmd;
-mod cmdlets;
 mod code;
 mod code_tokens;
 mod conditions;
@@ -15,14 +13,15 @@ mod filters;
 mod find;
 mod flow;
 mod git;
+mod git_branches;
 mod glob;
 mod interpreters;
 mod opaque;
-mod powershell;
 mod program;
 mod state;
 mod transfer;
 mod variables;
+mod windows;
 mod wrappers;
 
 use std::collections::BTreeMap;
@@ -30,6 +29,7 @@ use std::fmt;
 
 use opaque::{Opaque, UNKNOWN};
 use state::{Language, State};
+use windows::{cmd, powershell};
 
 use super::effect::{Effect, Origin, Step};
 use super::{Guard, paths};

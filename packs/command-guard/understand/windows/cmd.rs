@@ -3,8 +3,8 @@
 use std::mem;
 
 use super::powershell::word_of;
-use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::effect::Test;
+use crate::command_guard::understand::{Call, Outcome, Traced, Tracer};
 use crate::shell::{
     Command, CommandKind, ListBuilder, Operator, ParseError, Part, Redirect, RedirectKind, Script,
     Simple, push_text,
@@ -47,7 +47,7 @@ impl Parser {
     }
 }
 
-pub(super) fn parse(source: &str) -> Result<Script, ParseError> {
+pub(crate) fn parse(source: &str) -> Result<Script, ParseError> {
     let (mut parser, mut quoted) = (Parser::default(), false);
     let mut chars = source.chars().peekable();
     while let Some(c) = chars.next() {
@@ -104,7 +104,7 @@ fn is_switch(arg: &str) -> bool {
 }
 
 impl Tracer<'_> {
-    pub(super) fn cmd_builtin(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
+    pub(crate) fn cmd_builtin(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
         let (switches, operands): (Vec<_>, Vec<_>) =
             call.args.iter().partition(|arg| is_switch(arg));
         let descends = switches

@@ -21,7 +21,7 @@ const OPERATORS: &[(&str, Operator)] = &[
     ("\n", Operator::End),
 ];
 
-pub(super) fn parse(source: &str) -> Parsed<Script> {
+pub(crate) fn parse(source: &str) -> Parsed<Script> {
     Parser {
         rest: source,
         depth: 0,
@@ -166,33 +166,56 @@ impl<'a> Parser<'a> {
                 })
                 .into());
             }
-        } else if self.take_while(in_name).eq_ignore_ascii_case("foreach")
-            && let Some(each) = self.foreach()?
-        {
-            return Ok(each);
+        } else if let Some(compound) = self.compound()? {
+            return Ok(compound);
         }
         self.rest = start;
         self.command()
     }
 
-    fn foreach(&mut self) -> Parsed<Option<Command>> {
+    fn compound(&mut self) -> Parsed<Option<Command>> {
+        let keyword = self.take_while(in_name).to_lowercase();
         self.skip_blanks()?;
-        if !self.eat("($") {
-            return Ok(None);
+        match &*keyword {
+            "foreach" if self.eat("($") => self.foreach().map(Some),
+            "if" if self.eat("(") => self.conditional().map(Some),
+            _ => Ok(None),
         }
+    }
+
+    fn block(&mut self) -> Parsed<Script> {
+        self.until("{")?;
+        self.script(Some("}"))
+    }
+
+    /// An `elseif` is left to be read as a command whose block may run.
+    fn conditional(&mut self) -> Parsed<Command> {
+        let branches = vec![(self.script(Some(")"))?, self.block()?)];
+        let after = self.rest.trim_start().split(|c| !in_name(c)).next();
+        let has_else = after.is_some_and(|word| word.eq_ignore_ascii_case("else"));
+        let otherwise = if has_else {
+            self.block()?
+        } else {
+            Script::default()
+        };
+        Ok(CommandKind::If {
+            branches,
+            otherwise,
+        }
+        .into())
+    }
+
+    fn foreach(&mut self) -> Parsed<Command> {
         let variable = self.variable_name();
         self.until("in")?;
         let items = Some(vec![word_of(vec![output_of(self.script(Some(")"))?)])]);
-        self.until("{")?;
-        let body = self.script(Some("}"))?;
-        Ok(Some(
-            CommandKind::For {
-                variable,
-                items,
-                body,
-            }
-            .into(),
-        ))
+        let body = self.block()?;
+        Ok(CommandKind::For {
+            variable,
+            items,
+            body,
+        }
+        .into())
     }
 
     fn command(&mut self) -> Parsed<Command> {

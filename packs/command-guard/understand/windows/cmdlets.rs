@@ -1,111 +1,15 @@
 //! PowerShell's cmdlets for files and text, in terms of the commands that do the same elsewhere.
 
-use super::opaque::{self, DOWNLOAD};
-use super::{Call, Outcome, Traced, Tracer};
+use super::parameters::Parameters;
 use crate::command_guard::effect::{Change, Test};
 use crate::command_guard::rulebook::any_of;
+use crate::command_guard::understand::opaque::{self, DOWNLOAD};
+use crate::command_guard::understand::{Call, Outcome, Traced, Tracer};
 
-const VALUED: &[&str] = &[
-    "path",
-    "literalpath",
-    "filepath",
-    "destination",
-    "filter",
-    "include",
-    "exclude",
-    "value",
-    "pattern",
-    "newname",
-    "childpath",
-    "outfile",
-    "erroraction",
-    "ea",
-    "encoding",
-    "itemtype",
-    "totalcount",
-    "tail",
-    "head",
-    "depth",
-    "uri",
-    "method",
-    "body",
-    "headers",
-    "infile",
-];
-
-/// Parameter names ignore case, and may be cut short.
-struct Parameters<'a> {
-    named: Vec<(String, Vec<&'a str>)>,
-    positional: Vec<&'a str>,
-}
-
-impl<'a> Parameters<'a> {
-    fn of(args: &'a [String]) -> Self {
-        let (mut named, mut positional) = (Vec::<(String, Vec<&str>)>::new(), Vec::new());
-        let mut wants_value = false;
-        for arg in args {
-            match (arg.strip_prefix('-'), named.last_mut()) {
-                (Some(name), _) if name.starts_with(char::is_alphabetic) => {
-                    let name = name.to_lowercase();
-                    wants_value = name.len() > 1
-                        && VALUED.iter().any(|full| full.starts_with(&name))
-                        && name != "file";
-                    named.push((name, Vec::new()));
-                }
-                (_, Some((name, values))) if wants_value => {
-                    values.push(arg);
-                    // These take a list, whose commas are gone by now.
-                    wants_value = matches!(&**name, "include" | "exclude");
-                }
-                _ => positional.push(arg.as_str()),
-            }
-        }
-        Self { named, positional }
-    }
-
-    fn has(&self, full: &str) -> bool {
-        self.named
-            .iter()
-            .any(|(name, _)| full.starts_with(name.trim_end_matches(":true")))
-    }
-
-    fn values(&self, full: &str) -> Vec<&'a str> {
-        let chosen = self.named.iter().filter(|(name, _)| full.starts_with(name));
-        chosen
-            .flat_map(|(_, values)| values.iter().copied())
-            .collect()
-    }
-
-    /// The value given by name, or else the next positional one.
-    fn take(&mut self, names: &[&str]) -> Option<&'a str> {
-        let by_name = names.iter().find_map(|name| self.values(name).pop());
-        by_name.or_else(|| (!self.positional.is_empty()).then(|| self.positional.remove(0)))
-    }
-
-    fn take_path(&mut self) -> Option<&'a str> {
-        self.take(&["path", "literalpath", "filepath"])
-    }
-
-    /// The name tests of `-Filter`, `-Include` and `-Exclude`.
-    fn name_tests(&self) -> Vec<Test> {
-        let any = |full| {
-            let names: Vec<_> = self
-                .values(full)
-                .into_iter()
-                .map(|name| Test::Name(name.into()))
-                .collect();
-            (!names.is_empty()).then_some(Test::Any(names))
-        };
-        let excluded = any("exclude").map(|test| Test::Not(Box::new(test)));
-        [any("filter"), any("include"), excluded]
-            .into_iter()
-            .flatten()
-            .collect()
-    }
-}
+const TRUE: &str = "True";
 
 impl Tracer<'_> {
-    pub(super) fn cmdlet(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
+    pub(crate) fn cmdlet(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
         let mut given = Parameters::of(call.args);
         if given.named.iter().any(|(name, _)| name == "whatif") {
             return Ok(Some(Outcome::unknown()));
@@ -114,10 +18,20 @@ impl Tracer<'_> {
             "remove-item" | "rm" | "ri" | "del" | "erase" | "rd" | "rmdir" => {
                 self.remove_item(given, call.input)?
             }
-            method if any_of("*io.{directory,file}?::delete", method) => {
-                let path = self.windows_glob(given.take_path().unwrap_or_default())?;
-                self.run_as(&["rm", "-r", "--"], &path, "")?
+            method if any_of("*io.{directory,file}?::*", method) => {
+                self.file_method(method, given)?
             }
+            "test-path"
+                if self
+                    .on_disk(given.take_path().unwrap_or_default())
+                    .is_some_and(|path| path.exists()) =>
+            {
+                Outcome {
+                    output: TRUE.into(),
+                    succeeds: Some(true),
+                }
+            }
+            "-not" | "!" => Outcome::ending((call.args == [TRUE]).then_some(false)),
             "get-childitem" | "gci" | "ls" | "dir" => self.child_items(given),
             "get-item" | "gi" | "resolve-path" => {
                 Outcome::printing(self.all_paths(&mut given, "")?.join("\n"))
@@ -164,19 +78,47 @@ impl Tracer<'_> {
             "invoke-webrequest" | "iwr" | "invoke-restmethod" | "irm" => {
                 self.web_request(&mut given)?
             }
-            // A test of names is not worked out, so what it lets through is unknown.
-            "where-object" | "where" | "?"
-                if any_of("*name*|*extension*|*match*", &call.args.concat()) =>
-            {
-                Outcome::unknown()
+            "where-object" | "where" | "?" => self.filter_items(call),
+            "select-object" | "select" | "sort-object" | "out-string" | "out-host" => {
+                Outcome::printing(call.input)
             }
-            "where-object" | "where" | "?" | "select-object" | "select" | "sort-object"
-            | "out-string" | "out-host" => Outcome::printing(call.input),
             "convertfrom-json" | "convertto-json" | "format-list" | "format-table" => {
                 Outcome::printing(opaque::filtered(call.input))
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn file_method(&mut self, method: &str, mut given: Parameters<'_>) -> Traced {
+        let paths = self.windows_glob(given.take_path().unwrap_or_default())?;
+        match method.rsplit("::").next().unwrap_or_default() {
+            "delete" => self.run_as(&["rm", "-r", "--"], &paths, ""),
+            name if name.starts_with("readall") => self.run_as(&["cat"], &paths, ""),
+            name if name.starts_with("writeall") => {
+                self.run_as(&["tee"], &paths, &given.positional.concat())
+            }
+            _ => Ok(Outcome::unknown()),
+        }
+    }
+
+    /// One comparison of a name is worked out. A test of age or size may let anything through.
+    fn filter_items(&mut self, call: Call<'_>) -> Outcome {
+        let test = call
+            .args
+            .join(" ")
+            .to_lowercase()
+            .replace(['{', '}', '\'', '"'], "")
+            .replace("$_.", "");
+        let (operator, value) = match test.split_whitespace().collect::<Vec<_>>()[..] {
+            ["name" | "extension" | "fullname", operator, value] => (operator, value),
+            _ if any_of("*name*|*extension*|*match*", &test) => return Outcome::unknown(),
+            _ => return Outcome::printing(call.input),
+        };
+        let pattern = match operator {
+            "-match" | "-notmatch" => value.to_owned(),
+            _ => regex_lite::escape(value).replace("\\*", ".*") + "$",
+        };
+        Outcome::printing(self.lines_matching(call.input, &pattern, !operator.starts_with("-n")))
     }
 
     /// The paths given by name, by position or through the pipe.
