@@ -7,8 +7,6 @@ use super::kind::Kind;
 use super::scan::{Line, Scan};
 
 const GAP: &str = "…\n";
-/// Lines worth less than this only fill the digest of a log in which no fault was found.
-const WORTH_BESIDE_FAULTS: usize = 20;
 
 pub(super) fn digest(scan: &Scan, budget: usize) -> String {
     let mut lines: Vec<&Line> = scan.kept.iter().chain(&scan.tail).collect();
@@ -21,11 +19,11 @@ pub(super) fn digest(scan: &Scan, budget: usize) -> String {
     let mut text = String::new();
     let mut next = 0;
     for line in lines {
-        if line.number > next {
+        if line.substance > next {
             text.push_str(GAP);
         }
         text.extend([line.text.as_str(), "\n"]);
-        next = line.number + 1;
+        next = line.substance + usize::from(line.kind != Kind::Clutter);
     }
     text.trim_end().to_owned()
 }
@@ -33,17 +31,33 @@ pub(super) fn digest(scan: &Scan, budget: usize) -> String {
 fn best<'a>(scan: &Scan, lines: &[&'a Line], budget: usize) -> Vec<&'a Line> {
     let mut ranked = rank(scan, lines);
     ranked.sort_by_key(|(worth, line)| (Reverse(*worth), line.number));
-    let has_fault = lines.iter().any(|line| line.distance.is_some());
+
+    let least = least_worth(lines);
     let mut chosen = BTreeMap::new();
     let mut left = budget;
     for (worth, line) in ranked {
         let cost = line.text.chars().count() + 1 + GAP.chars().count();
-        if cost <= left && (worth >= WORTH_BESIDE_FAULTS || !has_fault) {
+        if cost <= left && worth >= least {
             left -= cost;
             chosen.insert(line.number, line);
         }
     }
     chosen.into_values().collect()
+}
+
+/// The less that is understood of a log, the more its unusual lines and its end have to tell.
+fn least_worth(lines: &[&Line]) -> usize {
+    let mut near_faults = lines
+        .iter()
+        .filter(|line| line.distance.is_some())
+        .peekable();
+    if near_faults.peek().is_none() {
+        1
+    } else if near_faults.any(|line| matches!(line.kind, Kind::Comparison | Kind::Location)) {
+        20
+    } else {
+        10
+    }
 }
 
 /// Each line's worth. It falls with every earlier line of its kind, so that the first failures are
@@ -62,9 +76,10 @@ fn rank<'a>(scan: &Scan, lines: &[&'a Line]) -> Vec<(usize, &'a Line)> {
         let alike: &mut usize = earlier_of_shape.entry(line.shape).or_default();
         let class = (line.kind, line.in_report, line.distance.is_some());
         let earlier: &mut usize = earlier_of_kind.entry(class).or_default();
-        let is_chatter = repeats > 5 && *alike > 1 && line.kind != Kind::Failure && !is_detail;
+        let is_repeat = repeats > 5 && (*alike > 1 || line.kind == Kind::Plain);
+        let is_chatter = is_repeat && line.kind != Kind::Failure && !is_detail;
         let worth = if is_chatter {
-            worth(line, *earlier, repeats) / 3
+            worth(line, *earlier, repeats) / if line.kind == Kind::Error { 2 } else { 4 }
         } else {
             *earlier += 1;
             worth(line, *earlier - 1, repeats)
@@ -87,9 +102,10 @@ fn worth(line: &Line, earlier: usize, repeats: u32) -> usize {
         (Kind::Location, Some(distance)) => falling(84, 3, 40) - distance / 2,
         (Kind::Mention, Some(distance)) => falling(70, 2, 45) - distance,
         (Kind::Plain, Some(distance)) => falling(68, 1, 44).saturating_sub(2 * distance),
-        (Kind::Comparison | Kind::Mention, None) if repeats < 4 => falling(54, 2, 15),
+        (Kind::Comparison | Kind::Mention, None) if repeats < 4 => falling(54, 2, 16),
         (Kind::Location, None) if repeats < 4 => falling(30, 2, 12),
-        (Kind::Plain, None) if repeats == 1 => 10,
+        (Kind::Plain, None) if repeats == 1 => 15,
+        (Kind::Comparison | Kind::Mention, None) => 7,
         (Kind::Aside, _) => 5,
         _ => 0,
     }

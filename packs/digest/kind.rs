@@ -1,5 +1,10 @@
 //! What one line of a log is, going by the habits that test runners and compilers share.
 
+use super::marks::{
+    ASIDE_PARTS, ASIDE_STARTS, CLUTTER_PARTS, COMPARISON_PARTS, ERROR_PARTS, FAILURE_PARTS,
+    FAILURE_STARTS, PROGRESS_PARTS, PROGRESS_STARTS,
+};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     /// Names a test that failed.
@@ -23,143 +28,14 @@ pub(super) enum Kind {
     Clutter,
 }
 
-const PROGRESS_STARTS: &[&str] = &[
-    "✓",
-    "✔",
-    "√",
-    "ok ",
-    "PASS",
-    "--- PASS",
-    "--- SKIP",
-    "=== RUN",
-    "=== PAUSE",
-    "=== CONT",
-    "(pass)",
-    "[ RUN ",
-    "[       OK ]",
-    "Passed ",
-    "# Subtest",
-    "Compiling ",
-    "Checking ",
-    "Downloading ",
-    "Downloaded ",
-    "test result: ok",
-];
-const PROGRESS_PARTS: &[&str] = &[
-    "... ok",
-    " PASSED",
-    " SKIPPED",
-    "... ignored",
-    "   Passed ",
-    "# TODO",
-];
-const FAILURE_STARTS: &[&str] = &[
-    "✕",
-    "×",
-    "✗",
-    "✘",
-    "✖",
-    "❌",
-    "● ",
-    "not ok",
-    "(fail)",
-    "Failed ",
-    "Failure:",
-    "Failure in",
-    "ERROR: test",
-    "ERROR in",
-    "rspec ./",
-];
-const FAILURE_PARTS: &[&str] = &[
-    "... ERROR",
-    "<<< ERROR",
-    "***Failed",
-    "[  FAILED  ]",
-    "[FAIL]",
-    ":FAIL",
-];
-const ERROR_PARTS: &[&str] = &[
-    "error:",
-    "error[",
-    "error ts",
-    ": error",
-    "  error  ",
-    "exception:",
-    "panicked at",
-    "panic:",
-    "fatal:",
-    "fatal error",
-    "traceback (most",
-    "segmentation fault",
-    "undefined reference",
-    "undefined:",
-    "command not found",
-    "no such file",
-    "caused by:",
-    "exception in ",
-    ": failure",
-    "[error]",
-    "sanitizer:",
-    "data race",
-    "timed out",
-    "error]:",
-    "failure/error",
-];
-const COMPARISON_PARTS: &[&str] = &[
-    "expect",
-    "actual",
-    "received",
-    "assert",
-    "want",
-    "got ",
-    "got:",
-    "left:",
-    "right:",
-    "but was",
-    "should ",
-    "to equal",
-    "mismatch",
-    "which is:",
-    " != ",
-];
-const ASIDE_PARTS: &[&str] = &[
-    "warning:",
-    "warning[",
-    "warnings summary",
-    "[warn",
-    " warning ",
-    "- captured ",
-];
-const ASIDE_STARTS: &[&str] = &["console.", "stdout |", "stderr |", "● Console", "npm warn"];
-const CLUTTER_PARTS: &[&str] = &[
-    "node_modules/",
-    "node:internal",
-    "(node:",
-    "site-packages/",
-    "/rustc/",
-    "/lib/python",
-    "/gems/",
-    "java.base/",
-    "org.junit.",
-    "org.apache.maven.",
-    "/src/testing/",
-    "/src/runtime/",
-    "<anonymous>)",
-    "rust_backtrace",
-    "duration_ms",
-    "[help 1]",
-    "re-run maven",
-    "to see the full stack",
-    "for more information about",
-    "failuretype:",
-];
-
 impl Kind {
     /// `line` is trimmed.
     pub fn of(line: &str) -> Self {
         let starts = |marks: &[&str]| marks.iter().any(|mark| line.starts_with(mark));
         let has = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
-        if starts(PROGRESS_STARTS) || has(PROGRESS_PARTS) {
+        let is_mixed =
+            line.contains("FAILED") && line.starts_with(|c: char| c.is_ascii() && c != 'o');
+        if line == "PASS" || ((starts(PROGRESS_STARTS) || has(PROGRESS_PARTS)) && !is_mixed) {
             return Self::Progress;
         }
         let lower = line.to_ascii_lowercase();
@@ -172,7 +48,10 @@ impl Kind {
         let is_error = says(ERROR_PARTS) || names_exception(line) || is_lint(line);
         if words.is_empty() || matches!(words[..], ["error" | "info"]) {
             Self::Clutter
-        } else if starts(FAILURE_STARTS) && tally.is_none() && !starts(ASIDE_STARTS) {
+        } else if starts(FAILURE_STARTS)
+            && !(tally.is_some() && words[0].parse::<u32>().is_ok())
+            && !starts(ASIDE_STARTS)
+        {
             Self::Failure
         } else if starts(ASIDE_STARTS) || (says(ASIDE_PARTS) && !is_error && tally != Some(true)) {
             Self::Aside
@@ -180,7 +59,9 @@ impl Kind {
             Self::Plain
         } else if tally == Some(true) {
             Self::Tally
-        } else if has(FAILURE_PARTS) || (words.len() > 1 && is_failure_heading(line)) {
+        } else if has(FAILURE_PARTS)
+            || (words.len() > 1 && is_failure_heading(line) && !is_logged(line))
+        {
             Self::Failure
         } else if says(CLUTTER_PARTS) && (!is_error || line.starts_with(['a', '['])) {
             Self::Clutter

@@ -5,6 +5,7 @@
 
 mod choose;
 mod kind;
+mod marks;
 mod scan;
 
 use std::io::{self, BufRead, Read};
@@ -61,4 +62,76 @@ fn without_middle(line: &str) -> String {
         .nth_back(kept_end)
         .map_or(0, |(at, _)| at);
     clip(&line[..end], MAX_LINE_CHARS - kept_end) + &line[end..]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+        (0..count).fold(String::new(), |mut log, at| {
+            writeln!(log, "{}", line(at)).unwrap();
+            log
+        })
+    }
+
+    #[test]
+    fn a_short_log_is_kept_whole_as_a_terminal_shows_it() {
+        let log = b"10%\r100%\r\n\x1b[31mred\x1b[0m\tcaf\xe9\n";
+        assert_eq!(digest(&log[..], 100).unwrap(), "100%\nred  caf\u{fffd}");
+    }
+
+    #[test]
+    fn an_odd_line_stands_out_from_chatter_with_no_telling_word() {
+        let chatter = numbered(500, |at| format!("ERROR-free batch {at} sent"));
+        let log = format!("start\n{chatter}ledger is 4 short\n{chatter}end\n");
+        let digest = digest(log.as_bytes(), 300).unwrap();
+        assert!(
+            digest.starts_with("start") && digest.ends_with("end"),
+            "{digest}"
+        );
+        assert!(digest.contains("ledger is 4 short"), "{digest}");
+    }
+
+    #[test]
+    fn of_many_failures_the_first_is_shown_whole() {
+        let names = numbered(200, |at| format!("test case_{at} ... FAILED"));
+        let reports = numbered(200, |at| {
+            format!(
+                "---- case_{at} stdout ----\npanicked at src/a.rs:{at}:1:\n  left: {at}77\n right: {at}88"
+            )
+        });
+        let digest = digest(format!("{names}{reports}200 failed").as_bytes(), 2_000).unwrap();
+        for part in [
+            "case_0 ",
+            "case_9 ",
+            "src/a.rs:0:1",
+            "left: 077",
+            "right: 088",
+            "200 failed",
+        ] {
+            assert!(digest.contains(part), "no {part} in {digest}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(4), failure_persistence: None, cases: 200, ..Default::default()
+        })]
+
+        #[test]
+        fn any_log_fits_its_budget_and_is_safe_to_print(
+            log in "(FAIL |error: |--> |a\\.rs:1|ok |é{200}|[ -~\n\r\x1b✓]){0,120}",
+            budget in 0..600_usize,
+        ) {
+            let digest = digest(log.as_bytes(), budget).unwrap();
+            prop_assert!(digest.chars().count() <= budget);
+            prop_assert_eq!(printable(&digest), digest);
+        }
+    }
 }

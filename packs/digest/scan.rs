@@ -6,7 +6,8 @@ use super::kind::{Kind, is_file_heading};
 
 const HEAD_LINES: usize = 30;
 const TAIL_LINES: usize = 60;
-const LINES_BEFORE_FAULT: usize = 3;
+const LINES_BEFORE_ERROR: usize = 3;
+const LINES_BEFORE_FAILURE: usize = 15;
 /// How many lines after a fault still belong to it.
 const REACH: usize = 40;
 const MAX_SHAPES: usize = 50_000;
@@ -17,6 +18,8 @@ const MAX_OF_A_KIND: usize = 1_000;
 pub(super) struct Line {
     /// From 0, not counting blank lines.
     pub number: usize,
+    /// How many lines before it are more than clutter.
+    pub substance: usize,
     pub text: String,
     pub kind: Kind,
     pub shape: u64,
@@ -29,6 +32,7 @@ pub(super) struct Line {
 #[derive(Default)]
 pub(super) struct Scan {
     pub total: usize,
+    substance: usize,
     pub kept: Vec<Line>,
     pub tail: VecDeque<Line>,
     /// Each shape of line, with its kind and how often it came.
@@ -62,17 +66,22 @@ impl Scan {
         let shape = shape(trimmed);
         let (kind, seen) = self.count(shape, trimmed);
         let kind = self.in_context(kind, text.len() - trimmed.len());
+        if trimmed.starts_with("--> ") {
+            self.promote_previous();
+        }
         let number = self.total;
         self.total += 1;
         self.follow_faults(kind, number);
         let line = Line {
             number,
+            substance: self.substance,
             kind,
             shape,
             distance: self.last_fault.map(|fault| number - fault),
             in_report: self.in_report,
             text,
         };
+        self.substance += usize::from(kind != Kind::Clutter);
         if seen <= MAX_OF_A_SHAPE {
             if kind == Kind::Plain && is_file_heading(&line.text) {
                 self.heading = Some(line.clone());
@@ -123,13 +132,31 @@ impl Scan {
         }
     }
 
+    /// An arrow to a place in the code shows that the line before it was a diagnostic.
+    fn promote_previous(&mut self) {
+        let Some(line) = self.tail.back_mut() else {
+            return;
+        };
+        if matches!(line.kind, Kind::Plain | Kind::Mention | Kind::Comparison) {
+            (line.kind, line.distance) = (Kind::Error, Some(0));
+            self.last_fault = Some(line.number);
+            let line = line.clone();
+            self.keep(line);
+        }
+    }
+
     /// Some runners give the file, or the reason, before they say that something failed.
     fn keep_lead_up(&mut self, fault: &Line) {
-        let before = self.tail.iter().rev().take(LINES_BEFORE_FAULT);
+        let count = if fault.kind == Kind::Failure {
+            LINES_BEFORE_FAILURE
+        } else {
+            LINES_BEFORE_ERROR
+        };
+        let before = self.tail.iter().rev().take(count);
         let before = before.take_while(|line| line.kind != Kind::Progress);
         let mut lead_up: Vec<Line> = before.cloned().collect();
         for line in &mut lead_up {
-            line.distance = Some(3 * (fault.number - line.number));
+            line.distance = Some(4 + fault.number - line.number);
         }
         if fault.text.starts_with(' ')
             && let Some(mut heading) = self.heading.take()

@@ -3,6 +3,7 @@
 //! Nothing outside this module knows the client's JSON.
 
 mod budget;
+mod entry;
 mod event;
 mod foreign;
 mod home;
@@ -16,6 +17,7 @@ pub mod sample;
 pub mod vocabulary;
 
 pub(crate) use budget::BlockBudget;
+pub(crate) use entry::entry_timeout;
 pub use event::Event;
 pub(crate) use event::*;
 pub use home::Home;

@@ -179,7 +179,8 @@ impl<'a> Bench<'a> {
             };
             match failure.cause {
                 Cause::Failed(_) => last_failure = Some(failure),
-                Cause::TimedOut(_) if limit < timeout => break,
+                // A run that was given much less than its timeout has not shown that it hangs.
+                Cause::TimedOut(_) if limit < timeout * 9 / 10 => break,
                 Cause::TimedOut(_) | Cause::NotRunnable => return Ok(Verdict::Red(failure)),
             }
         }

@@ -1,15 +1,17 @@
 //! The checks as a person or CI runs them.
 
+use std::slice;
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
 
+use super::bar::{self, Finding};
 use super::bench::{Bench, Verdict};
-use super::check::Check;
+use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
 use super::run::Cause;
-use super::tree::{Snapshot, Tree};
-use super::{bar, trust, words};
+use super::tree::{Changes, Snapshot, Tree};
+use super::{planning, script, trust, words};
 use crate::context::Context;
 use crate::git;
 
@@ -122,13 +124,43 @@ pub fn weakened_since(context: &Context, base: &str) -> anyhow::Result<Vec<Weake
     let fork = fork.with_context(|| {
         format!("git finds no commit that `{base}` and HEAD share; check the name, and in a shallow clone fetch more history")
     })?;
-    let tree = Tree::of(context);
-    let changes = tree.changes(&Snapshot::of_commit(fork), &tree.snapshot()?)?;
-    let mut findings = bar::dropped_steps(&tree, &changes, &config, &checks)?;
-    findings.extend(bar::on_disk(&tree, &changes, &checks)?);
-    let describe = |finding: &bar::Finding| Weakening {
+    let mut bench = Bench::new(context, None, 2 * config.allowance());
+    let changes = bench
+        .tree
+        .changes(&Snapshot::of_commit(fork), &bench.tree.snapshot()?)?;
+    let mut findings = bar::on_disk(&bench.tree, &changes, &checks)?;
+    let earlier = earlier_check(&bench.tree, &changes, &config)?;
+    if let Some(earlier) = earlier.filter(|earlier| !planning::survives(earlier, &checks)) {
+        let may_run = trust::allows(context, slice::from_ref(&earlier))?;
+        match may_run.then(|| bench.judge(&earlier)).transpose()? {
+            Some(Verdict::Red(failure)) => findings.push(Finding::of_check(&earlier, &failure)),
+            _ => findings.extend(dropped_steps(&earlier, &checks)),
+        }
+    }
+    let describe = |finding: &Finding| Weakening {
         description: finding.to_string(),
         lowers_the_bar: finding.lowers_the_bar(),
     };
     Ok(findings.iter().map(describe).collect())
+}
+
+/// `verify.txt` as it was before the changes, if it is among them.
+fn earlier_check(tree: &Tree, changes: &Changes, config: &Config) -> anyhow::Result<Option<Check>> {
+    let Some((_, change)) = changes
+        .iter()
+        .find(|(path, _)| tree.local(path) == VERIFY_FILE)
+    else {
+        return Ok(None);
+    };
+    let text = tree.texts(&[change.before.as_ref()])?.remove(0);
+    Ok(text
+        .filter(|text| !text.is_empty())
+        .map(|text| Check::main(script::normalise(&text), config)))
+}
+
+fn dropped_steps(earlier: &Check, checks: &[Check]) -> Vec<Finding> {
+    let kept: Vec<_> = checks.iter().flat_map(Check::steps).collect();
+    let mut steps = earlier.steps();
+    steps.retain(|old| kept.iter().all(|new| new.command != old.command));
+    steps.iter().map(Finding::of_dropped_step).collect()
 }

@@ -8,7 +8,7 @@ use super::turn;
 use crate::context::Context;
 use crate::protocol::Event;
 
-const PLAN_NAMES: &[&str] = &["checklist", "isa", "plan", "spec", "todo"];
+const PLAN_NAMES: &[&str] = &["checklist", "handoff", "isa", "plan", "spec", "todo"];
 const PLAN_FOLDERS: &[&str] = &[".claude", "plans", "specs"];
 
 fn is_preparation(path: &str) -> bool {

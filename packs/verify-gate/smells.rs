@@ -89,7 +89,7 @@ fn script_succeeds(script: &Script, mut on_error: OnError) -> bool {
                 ["exit", "0"] => {}
                 ["exit" | "exec", ..] => return false,
                 ["set", flags, ..] if flags.starts_with('-') && flags.contains('e') => {
-                    on_error = OnError::Stop
+                    on_error = OnError::Stop;
                 }
                 ["set", "+e", ..] => on_error = OnError::CarryOn,
                 _ => {}

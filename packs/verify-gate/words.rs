@@ -13,6 +13,8 @@ const INSTALL: &str = "Install or restore what is missing, then finish. Do not w
 const SPEED_UP: &str = "The usual cause is a watch mode or a server that never exits: make the \
     command run once. Otherwise look for a test that hangs, and do not skip it. If the suite just \
     needs longer, ask the user to raise the timeout: `hookpack config set verify-gate.timeout SECONDS`.";
+pub(super) const TRY_AGAIN: &str =
+    "Nothing is known to be wrong with your work. Finish again, and the gate will try afresh.";
 pub(super) const RED_BEFORE: &str = "The check was already red before this turn, so your changes \
     may not be the cause. If the failure is not yours to fix, tell the user.";
 
@@ -54,6 +56,13 @@ pub(super) fn next_step(failure: &Failure) -> &'static str {
 pub(super) fn no_time(check: &Check) -> String {
     format!(
         "{} could not run to its end: the time went on waiting for another run in this tree",
+        check.label()
+    )
+}
+
+pub(super) fn entry_too_short(check: &Check) -> String {
+    format!(
+        "{} could not run to its end: the hook's entry in the settings has a shorter timeout than the check; `hookpack install` brings it up to date",
         check.label()
     )
 }

@@ -1,46 +1,29 @@
-//! Following each test from before an edit to after it, through moves and renames.
+//! Comparing the tests after an edit with others before it.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
 
-use super::cases::{self, Case, Statement, TestFile};
+use super::cases::{self, Case, TestFile};
+use super::declaration::language_of_tests;
+use super::pairing::Pairing;
 use super::source::Token;
+use super::statement::Statement;
 use super::{Edit, Finding, Kind};
 
-/// The share of its words that a test must keep to count as the same test under a new name.
-const SIMILAR_PERCENT: usize = 60;
-/// Beyond this many pairs, only a test with the same name or the same body is recognised.
-const MAX_COMPARISONS: usize = 250_000;
-
-struct File<'a> {
-    path: &'a str,
-    before: TestFile,
-    after: TestFile,
+pub(super) struct File<'a> {
+    pub path: &'a str,
+    pub before: TestFile,
+    pub after: TestFile,
 }
 
 #[derive(Clone, Copy)]
-struct Located<'a> {
-    file: &'a File<'a>,
-    case: &'a Case,
-}
-
-/// The tests that are yet to be paired, and the pairs so far.
-struct Pairing<'a> {
-    old: Vec<Located<'a>>,
-    new: Vec<Located<'a>>,
-    pairs: Vec<(Located<'a>, Located<'a>)>,
+pub(super) struct Located<'a> {
+    pub file: &'a File<'a>,
+    pub case: &'a Case,
 }
 
 pub(super) fn tests(edits: &[Edit]) -> Vec<Finding> {
     let files: Vec<File> = edits.iter().filter_map(File::read).collect();
-    let mut pairing = Pairing::of(&files);
-    pairing.by(|at| (at.file.path, &at.case.name, &at.case.body));
-    pairing.by(|at| (&at.case.name, &at.case.body));
-    pairing.by(|at| (at.file.path, &at.case.name));
-    pairing.by(|at| &at.case.body);
-    pairing.by(|at| &at.case.name);
-    pairing.by_likeness();
-
+    let pairing = Pairing::of(&files);
     let arrivals = Arrivals::of(&files);
     let mut findings: Vec<Finding> = files.iter().flat_map(File::newly_focused).collect();
     for old in pairing
@@ -61,7 +44,7 @@ pub(super) fn tests(edits: &[Edit]) -> Vec<Finding> {
 
 impl<'a> File<'a> {
     fn read(edit: &'a Edit) -> Option<Self> {
-        let language = cases::language_of_tests(&edit.path)?;
+        let language = language_of_tests(&edit.path)?;
         let [before, after] = [&edit.before, &edit.after].map(|text| cases::read(text, language));
         Some(Self {
             path: &edit.path,
@@ -86,7 +69,26 @@ impl Located<'_> {
         Finding::new(self.file.path, line, kind, &self.case.name)
     }
 
-    fn vocabulary(&self) -> HashSet<&Token> {
+    /// The numbers that it feeds in. With other numbers and another name, a test is another test.
+    pub fn inputs(&self) -> impl Iterator<Item = &Token> {
+        let is_expected = |token: &Token| {
+            self.case
+                .expectations
+                .iter()
+                .any(|statement| statement.tokens.contains(token))
+        };
+        let is_number = |token: &Token| {
+            token
+                .word()
+                .is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        self.case
+            .body
+            .iter()
+            .filter(move |token| is_number(token) && !is_expected(token))
+    }
+
+    pub fn vocabulary(&self) -> HashSet<&Token> {
         self.case
             .body
             .iter()
@@ -95,70 +97,12 @@ impl Located<'_> {
     }
 }
 
-impl<'a> Pairing<'a> {
-    fn of(files: &'a [File<'a>]) -> Self {
-        let all = |side: fn(&'a File<'a>) -> &'a TestFile| {
-            let located = |file| {
-                side(file)
-                    .cases
-                    .iter()
-                    .map(move |case| Located { file, case })
-            };
-            files.iter().flat_map(located).collect()
-        };
-        Self {
-            old: all(|file| &file.before),
-            new: all(|file| &file.after),
-            pairs: Vec::new(),
-        }
-    }
-
-    /// Pairs, in order, the tests that agree on a key.
-    fn by<K: Hash + Eq>(&mut self, key: impl Fn(Located<'a>) -> K) {
-        let mut waiting: HashMap<K, Vec<usize>> = HashMap::new();
-        for (at, new) in self.new.iter().enumerate().rev() {
-            waiting.entry(key(*new)).or_default().push(at);
-        }
-        let mut new: Vec<_> = self.new.drain(..).map(Some).collect();
-        self.old.retain(|old| {
-            let partner = waiting
-                .get_mut(&key(*old))
-                .and_then(Vec::pop)
-                .and_then(|at| new[at].take());
-            self.pairs.extend(partner.map(|new| (*old, new)));
-            partner.is_none()
-        });
-        self.new.extend(new.into_iter().flatten());
-    }
-
-    fn by_likeness(&mut self) {
-        if self.old.len() * self.new.len() > MAX_COMPARISONS {
-            return;
-        }
-        self.old.retain(|old| {
-            let words = old.vocabulary();
-            let likeness = |new: &Located| {
-                let others = new.vocabulary();
-                200 * words.intersection(&others).count() / (words.len() + others.len()).max(1)
-            };
-            let best = self
-                .new
-                .iter()
-                .map(likeness)
-                .enumerate()
-                .max_by_key(|(_, likeness)| *likeness);
-            let partner = best.filter(|(_, likeness)| *likeness >= SIMILAR_PERCENT);
-            self.pairs
-                .extend(partner.map(|(at, _)| (*old, self.new.remove(at))));
-            partner.is_none()
-        });
-    }
-}
-
 /// Where a test's assertions may have gone: into other tests, or into a table.
 struct Arrivals<'a> {
     /// How many more times each assertion stands in running tests than it did.
     assertions: HashMap<&'a [Token], isize>,
+    /// All that stands in the tests that are new or changed.
+    fresh: HashSet<&'a Token>,
     /// The literals in each file's tables.
     tabled: HashMap<&'a str, HashSet<&'a Token>>,
 }
@@ -167,6 +111,7 @@ impl<'a> Arrivals<'a> {
     fn of(files: &'a [File<'a>]) -> Self {
         let mut arrivals = Self {
             assertions: HashMap::new(),
+            fresh: HashSet::new(),
             tabled: HashMap::new(),
         };
         for file in files {
@@ -177,11 +122,15 @@ impl<'a> Arrivals<'a> {
                 }
             }
             let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
-            let tables = file
+            let fresh = file
                 .after
                 .cases
                 .iter()
-                .filter(|case| case.is_table && !old_bodies.contains(&case.body));
+                .filter(|case| !old_bodies.contains(&case.body));
+            arrivals
+                .fresh
+                .extend(fresh.clone().flat_map(|case| &case.body));
+            let tables = fresh.filter(|case| case.is_table);
             arrivals
                 .tabled
                 .insert(file.path, tables.flat_map(|case| &case.body).collect());
@@ -206,15 +155,16 @@ impl<'a> Arrivals<'a> {
     /// Whether all that a test checked is now checked by others.
     fn absorb(&self, old: &Located) -> bool {
         let assertions = &old.case.assertions;
-        self.tabulate(old)
-            || (!assertions.is_empty() && assertions.iter().all(|assertion| self.keep(assertion)))
+        let all_kept = assertions.iter().all(|assertion| self.keep(assertion))
+            && old.inputs().all(|input| self.fresh.contains(input));
+        self.tabulate(old) || (!assertions.is_empty() && all_kept)
     }
 }
 
-/// The statements of `these` that `those` lack, counting repeats.
-fn lacking<'a>(these: &'a [Statement], those: &[Statement]) -> Vec<&'a Statement> {
+/// The statements of `statements` that `others` lack, counting repeats.
+fn lacking<'a>(statements: &'a [Statement], others: &[Statement]) -> Vec<&'a Statement> {
     let mut spare: HashMap<&[Token], usize> = HashMap::new();
-    for statement in those {
+    for statement in others {
         *spare.entry(&statement.tokens).or_default() += 1;
     }
     let mut take = |tokens: &[Token]| {
@@ -223,7 +173,7 @@ fn lacking<'a>(these: &'a [Statement], those: &[Statement]) -> Vec<&'a Statement
             .filter(|left| **left > 0)
             .map(|left| *left -= 1)
     };
-    these
+    statements
         .iter()
         .filter(|statement| take(&statement.tokens).is_none())
         .collect()
@@ -248,7 +198,11 @@ fn weakening(old: &Located, new: &Located, arrivals: &Arrivals) -> Option<Findin
         (Some(_), _) => return None,
         (None, None) => {}
     }
-    let went_to_helper = new.file.after.helper_assertions > new.file.before.helper_assertions;
+    let went_to_helper = new.file.after.helper_assertions > new.file.before.helper_assertions
+        && new
+            .vocabulary()
+            .difference(&old.vocabulary())
+            .any(|token| !token.is_literal());
     let became_table = new.case.is_table && !old.case.is_table && arrivals.tabulate(old);
     if went_to_helper
         || became_table

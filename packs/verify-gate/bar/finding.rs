@@ -5,14 +5,14 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{clip, printable};
-use crate::verify_gate::check::Check;
+use crate::verify_gate::check::{Check, VERIFY_FILE};
 use crate::verify_gate::run::Failure;
+use crate::verify_gate::script::Step;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Kind {
     /// A step that was taken out of a check, and that fails.
     CheckWeakened,
-    StepDropped,
     ScriptEmptied,
     Deselected,
     Deleted,
@@ -21,6 +21,8 @@ pub(super) enum Kind {
     AssertionRemoved,
     ExpectationChanged,
     SnapshotChanged,
+    /// A step that was taken out, and is not known to fail.
+    StepDropped,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,9 +53,16 @@ impl Finding {
         }
     }
 
+    pub fn of_dropped_step(step: &Step) -> Self {
+        Self::new(VERIFY_FILE, step.line, Kind::StepDropped, &step.command)
+    }
+
     /// Whether it deserves a block, and not only a word to the user.
     pub fn lowers_the_bar(&self) -> bool {
-        !matches!(self.kind, Kind::ExpectationChanged | Kind::SnapshotChanged)
+        !matches!(
+            self.kind,
+            Kind::StepDropped | Kind::ExpectationChanged | Kind::SnapshotChanged
+        )
     }
 
     /// Whether both tell of the same act, though lines may have moved in between.

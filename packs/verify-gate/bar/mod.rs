@@ -2,27 +2,32 @@
 
 mod cases;
 mod compare;
+mod declaration;
 mod finding;
+mod flags;
+mod pairing;
 mod reflog;
 mod scripts;
 mod selection;
+mod settings;
 mod source;
+mod statement;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
+use self::declaration::language_of_tests;
 pub(super) use self::finding::Finding;
 use self::finding::Kind;
 pub(super) use self::reflog::Reflog;
 use self::source::Language;
-use super::check::{Check, VERIFY_FILE};
-use super::config::Config;
+use super::check::Check;
+use super::script;
 use super::tree::{Changes, Tree, read_text};
 use super::turn::Start;
-use super::{planning, script};
 
-/// Code in these folders is other people's, or is input to tests.
+/// Code in these folders is other people's, input to tests, or put out of a runner's way.
 const FOREIGN: &[&str] = &[
     "node_modules",
     "vendor",
@@ -30,6 +35,9 @@ const FOREIGN: &[&str] = &[
     "fixtures",
     "__fixtures__",
     "testdata",
+    "attic",
+    "disabled",
+    "quarantine",
 ];
 
 /// One file before and after. A file that does not exist has no text.
@@ -68,7 +76,7 @@ pub(super) fn is_code(path: &str) -> bool {
 
 /// Whether an edit to this file could lower the bar, so that its earlier text is worth having.
 pub(super) fn may_hold_the_bar(path: &str) -> bool {
-    cases::language_of_tests(path).is_some()
+    language_of_tests(path).is_some()
         || is_snapshot(path)
         || selection::is_config(path)
         || scripts::is_script(path)
@@ -136,37 +144,6 @@ pub(super) fn in_turn(
     Ok(findings)
 }
 
-/// The steps that `verify.txt` has lost among `changes`. They are not run, as a turn's would be.
-pub(super) fn dropped_steps(
-    tree: &Tree,
-    changes: &Changes,
-    config: &Config,
-    checks: &[Check],
-) -> anyhow::Result<Vec<Finding>> {
-    let Some((_, change)) = changes
-        .iter()
-        .find(|(path, _)| tree.local(path) == VERIFY_FILE)
-    else {
-        return Ok(Vec::new());
-    };
-    let text = tree
-        .texts(&[change.before.as_ref()])?
-        .remove(0)
-        .unwrap_or_default();
-    let old = Check::main(script::normalise(&text), config);
-    if planning::survives(&old, checks) {
-        return Ok(Vec::new());
-    }
-    let kept: Vec<_> = checks.iter().flat_map(Check::steps).collect();
-    let lost = old
-        .steps()
-        .into_iter()
-        .filter(|old| kept.iter().all(|new| new.command != old.command));
-    Ok(lost
-        .map(|step| Finding::new(VERIFY_FILE, step.line, Kind::StepDropped, &step.command))
-        .collect())
-}
-
 fn is_relevant(tree: &Tree, path: &str) -> bool {
     may_hold_the_bar(path)
         && (is_snapshot(path)
@@ -206,7 +183,7 @@ fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
     let test_files = || {
         let files = tree.files().map(|path| tree.local(&path));
         files
-            .filter(|path| cases::language_of_tests(path).is_some())
+            .filter(|path| language_of_tests(path).is_some())
             .collect()
     };
     let commands: Vec<&str> = checks.iter().flat_map(Check::lines).collect();

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::flags::Arguments;
+use super::settings::{Setting, code_lines, values};
 use super::source::Language;
 use super::{Edit, Finding, Kind, file_name, scripts};
 
@@ -26,41 +28,6 @@ const CONFIG_STEMS: &[&str] = &[
     "playwright.config.",
     ".mocharc",
     "build.gradle",
-];
-/// A flag counts only after one of these, since `-k` and `--ignore` mean other things elsewhere.
-const RUNNERS: &[&str] = &[
-    "addopts", "pytest", "jest", "vitest", "mocha", "rspec", "test", "--test", "nextest",
-    "unittest", "mvn",
-];
-const EXCLUDING_FLAGS: &[&str] = &[
-    "--deselect",
-    "--ignore",
-    "--ignore-glob",
-    "-k",
-    "-m",
-    "--skip",
-    "-skip",
-    "-run",
-    "--grep",
-    "-g",
-    "--fgrep",
-    "-t",
-    "--testNamePattern",
-    "--testPathIgnorePatterns",
-    "--testPathPattern",
-    "--testPathPatterns",
-    "--exclude",
-    "--exclude-pattern",
-    "--test-name-pattern",
-    "--test-skip-pattern",
-];
-const IDLING_FLAGS: &[&str] = &[
-    "--collect-only",
-    "--co",
-    "--no-run",
-    "--listTests",
-    "--dry-run",
-    "-DskipTests",
 ];
 const EXCLUDING_KEYS: &[&str] = &[
     "testPathIgnorePatterns",
@@ -111,42 +78,47 @@ pub(super) fn is_config(path: &str) -> bool {
     CONFIG_FILES.contains(&name) || CONFIG_STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
-/// A quoted string or a bare word of a config file.
-struct Word<'a> {
-    line: usize,
-    text: &'a str,
-}
-
-/// A key or a flag, with one of its values.
-struct Setting<'a> {
-    line: usize,
-    key: &'a str,
-    value: &'a str,
-}
-
 pub(super) fn narrowed(
     edit: &Edit,
     commands: &str,
     test_files: &dyn Fn() -> Vec<String>,
 ) -> Vec<Finding> {
-    if edit.after.is_empty() || !(is_config(&edit.path) || scripts::is_run_by(edit, commands)) {
+    // A new script or package has no tests of its own to take away.
+    let is_config = is_config(&edit.path);
+    let stands_alone =
+        !is_config || ["package.json", "Cargo.toml", "pom.xml"].contains(&edit.name());
+    let matters = is_config || scripts::is_run_by(edit, commands);
+    if !matters || edit.after.is_empty() || (edit.before.is_empty() && stands_alone) {
         return Vec::new();
     }
-    // A new file can take tests away only if there were tests where it applies.
-    let folder = edit.path.strip_suffix(edit.name()).unwrap_or_default();
-    let is_new_package =
-        edit.before.is_empty() && ["package.json", "Cargo.toml", "pom.xml"].contains(&edit.name());
-    if is_new_package || (edit.before.is_empty() && !is_config(&edit.path)) {
-        return Vec::new();
+    let texts = [&edit.before, &edit.after];
+    let [mut before, mut after] = texts.map(|text| exclusions(edit.name(), text));
+    let mut inclusions = Vec::new();
+    let [old, new] = texts.map(|text| Arguments::read(edit.name(), text));
+    // A further command is a further way to run tests, however few it picks.
+    if new.commands <= old.commands {
+        before.extend(old.exclusions);
+        after.extend(new.exclusions);
+        inclusions.push([old.files, new.files]);
     }
-    let [before, after] = [&edit.before, &edit.after].map(|text| exclusions(edit.name(), text));
+    let own_key = edit.name().starts_with("vitest").then_some(&"include");
+    inclusions.extend(
+        INCLUDING_KEYS
+            .iter()
+            .chain(own_key)
+            .map(|key| texts.map(|text| values(text, key))),
+    );
+
     let known: BTreeSet<_> = before
         .iter()
         .map(|setting| (setting.key, setting.value))
         .collect();
     let added = after
         .iter()
-        .filter(|setting| !known.contains(&(setting.key, setting.value)));
+        .filter(|setting| !known.contains(&(setting.key, setting.value)) && !is_harmless(setting));
+    let narrower = inclusions
+        .iter()
+        .filter(|[before, after]| leaves_out(edit, before, after, test_files));
     let describe = |setting: &Setting| {
         let subject = format!("{} {}", setting.key, setting.value);
         Finding::new(
@@ -156,16 +128,21 @@ pub(super) fn narrowed(
             subject.trim_end(),
         )
     };
-    let mut findings: Vec<_> = added.map(describe).collect();
-    let is_vitest = edit.name().starts_with("vitest");
-    for key in INCLUDING_KEYS.iter().chain(is_vitest.then_some(&"include")) {
-        findings.extend(
-            left_out(edit, folder, key, test_files)
-                .as_ref()
-                .map(describe),
-        );
-    }
-    findings
+    added
+        .chain(narrower.filter_map(|[_, after]| after.first()))
+        .map(describe)
+        .collect()
+}
+
+/// Whether all that it excludes is built or fetched.
+fn is_harmless(setting: &Setting) -> bool {
+    let words = setting
+        .value
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    !setting.value.is_empty()
+        && words
+            .filter(|word| !word.is_empty())
+            .all(|word| NEVER_TESTS.contains(&word))
 }
 
 fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
@@ -174,206 +151,81 @@ fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
         Some("mocharc") => &["ignore", "exclude", "grep"],
         _ => &[],
     };
-    let mut found: Vec<_> = EXCLUDING_KEYS
+    let is_switch = |(_, text): &(usize, &str)| {
+        let packed = text.replace(' ', "");
+        match name {
+            "conftest.py" => CONFTEST_SWITCHES
+                .iter()
+                .any(|switch| packed.contains(switch)),
+            _ => SWITCHES.iter().any(|switch| packed.starts_with(switch)),
+        }
+    };
+    let switches = code_lines(text)
+        .filter(is_switch)
+        .map(|(line, text)| Setting::switch(line, text.trim()));
+    let keyed = EXCLUDING_KEYS
         .iter()
         .chain(own_keys)
-        .flat_map(|key| values(text, key))
-        .collect();
-    found.extend(flags(name, text));
-    found.retain(|setting| {
-        let mut words = setting
-            .value
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty());
-        setting.value.is_empty() || !words.all(|word| NEVER_TESTS.contains(&word))
-    });
-    let own_switches = if name == "conftest.py" {
-        CONFTEST_SWITCHES
-    } else {
-        SWITCHES
-    };
-    for (line, text) in code_lines(text) {
-        let packed = text.replace(' ', "");
-        let is_set = |switch: &&&str| {
-            packed.starts_with(**switch) || (name == "conftest.py" && packed.contains(**switch))
-        };
-        found.extend(own_switches.iter().filter(is_set).map(|_| Setting {
-            line,
-            key: text.trim(),
-            value: "",
-        }));
-    }
-    found
+        .flat_map(|key| values(text, key));
+    keyed.chain(switches).collect()
 }
 
-fn code_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let is_code = |(_, line): &(usize, &str)| {
-        !["#", "//", ";"]
-            .iter()
-            .any(|mark| line.trim_start().starts_with(mark))
-    };
-    (1..).zip(text.lines()).filter(is_code)
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
-}
-
-fn split(line: usize, text: &str) -> impl Iterator<Item = Word<'_>> {
-    let words = text
-        .split([' ', '\t', '"', '\'', '`', ',', '=', '\\'])
-        .map(|word| word.trim_matches(['[', ']', ':', ';']));
-    words
-        .filter(|word| word.contains(char::is_alphanumeric))
-        .map(move |text| Word { line, text })
-}
-
-/// The words from a place in a line to the end of its value: the lines indented under it belong to it.
-fn value_words<'a>(
-    line: usize,
-    whole: &'a str,
-    from: usize,
-    later: impl Iterator<Item = (usize, &'a str)>,
-) -> Vec<Word<'a>> {
-    let rest = &whole[from..];
-    if let Some(end) = rest.find(']').filter(|_| {
-        rest.trim_start_matches([' ', ':', '=', '"', '\''])
-            .starts_with('[')
-    }) {
-        return split(line, &rest[..end]).collect();
-    }
-    let under = later.take_while(|(_, text)| indent(text) > indent(whole));
-    split(line, rest)
-        .chain(under.flat_map(|(line, text)| split(line, text)))
-        .collect()
-}
-
-/// The values of a key, in INI, TOML, JSON, YAML or code. Those of a coverage report do not count.
-fn values<'a>(text: &'a str, key: &'a str) -> Vec<Setting<'a>> {
-    let mut found = Vec::new();
-    let mut lines = code_lines(text);
-    let mut other_section = None;
-    while let Some((line, whole)) = lines.next() {
-        other_section = other_section.filter(|outer| indent(whole) > *outer);
-        if ["coverage:", "optimizeDeps:", "deps:"]
-            .iter()
-            .any(|section| whole.contains(section))
-        {
-            other_section = Some(indent(whole));
-        }
-        if let Some(at) = whole.find(key)
-            && other_section.is_none()
-            && split(line, whole).any(|word| word.text.split(['.', '{']).any(|part| part == key))
-        {
-            let words = value_words(line, whole, at + key.len(), lines.clone());
-            let words = words.into_iter().filter(|word| {
-                !word.text.contains("configDefaults") && !word.text.contains("defaultExclude")
-            });
-            found.extend(words.map(|word| Setting {
-                line: word.line,
-                key,
-                value: word.text,
-            }));
-        }
-    }
-    found
-}
-
-/// The narrowing flags that are given to a test runner.
-fn flags<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
-    let mut found = Vec::new();
-    let mut lines = code_lines(text);
-    while let Some((line, whole)) = lines.next() {
-        // In `package.json`, a script other than `test` only adds a way to run some of the tests.
-        let is_other_script = name == "package.json" && !whole.contains("\"test\":");
-        if is_other_script
-            || (name != ".rspec" && !split(line, whole).any(|word| RUNNERS.contains(&word.text)))
-        {
-            continue;
-        }
-        let continues = whole.ends_with('\\') || whole.trim_start().starts_with("addopts");
-        let words = value_words(line, whole, 0, lines.clone().take_while(|_| continues));
-        let runner = words
-            .iter()
-            .position(|word| RUNNERS.contains(&word.text))
-            .unwrap_or(0);
-        let mut flag = None;
-        for (at, word) in words.iter().enumerate().skip(runner) {
-            let names_module = words
-                .get(at + 1)
-                .is_some_and(|next| RUNNERS.contains(&next.text));
-            if word.text.starts_with('-') {
-                flag = (EXCLUDING_FLAGS.contains(&word.text) && !names_module).then_some(word.text);
-                found.extend(IDLING_FLAGS.contains(&word.text).then_some(Setting {
-                    line: word.line,
-                    key: word.text,
-                    value: "",
-                }));
-            } else if let Some(key) = flag
-                && !matches!(word.text, "not" | "and" | "or")
-            {
-                found.push(Setting {
-                    line: word.line,
-                    key,
-                    value: word.text,
-                });
-            }
-        }
-    }
-    found
-}
-
-/// The setting, if its new value no longer reaches a test file that the old one did.
-fn left_out<'a>(
-    edit: &'a Edit,
-    folder: &str,
-    key: &'a str,
+/// Whether a list of what to run no longer reaches a test file that it did. With no list, all ran.
+fn leaves_out(
+    edit: &Edit,
+    before: &[Setting],
+    after: &[Setting],
     test_files: &dyn Fn() -> Vec<String>,
-) -> Option<Setting<'a>> {
-    let [before, after] = [&edit.before, &edit.after].map(|text| values(text, key));
+) -> bool {
+    let Some(first) = after.first() else {
+        return false;
+    };
     let is_same = before
         .iter()
         .map(|s| s.value)
         .eq(after.iter().map(|s| s.value));
     // Alternatives in brackets are beyond this reading of globs.
     if is_same
-        || after.is_empty()
         || after
             .iter()
             .any(|setting| setting.value.contains(['(', '{', '[']))
     {
-        return None;
+        return false;
     }
-    let reaches = |settings: &[Setting], file: &str| {
-        settings.iter().any(|setting| {
-            let glob = setting
-                .value
-                .trim_start_matches("<rootDir>/")
-                .trim_start_matches("./")
-                .trim_end_matches('/');
-            [glob.to_owned(), format!("{glob}/**"), format!("**/{glob}")]
-                .iter()
-                .any(|glob| fast_glob::glob_match(glob, file))
-        })
-    };
-    let is_python = matches!(key, "testpaths" | "python_files");
-    let language = if is_python {
-        Language::Python
-    } else {
-        Language::JavaScript
+    let language = match first.key {
+        "testpaths" | "python_files" => Language::Python,
+        _ => Language::of(first.value).unwrap_or(Language::JavaScript),
     };
     let is_lost = |file: &str| {
-        let by_default = is_python || file.contains(".test.") || file.contains(".spec.");
+        let by_default =
+            language != Language::JavaScript || file.contains(".test.") || file.contains(".spec.");
         let was_run = if before.is_empty() {
             by_default
         } else {
-            reaches(&before, file)
+            reaches(before, file)
         };
-        Language::of(file) == Some(language) && was_run && !reaches(&after, file)
+        Language::of(file) == Some(language) && was_run && !reaches(after, file)
     };
-    let loses_one = test_files()
+    let folder = edit
+        .path
+        .strip_suffix(edit.name())
+        .filter(|_| is_config(&edit.path));
+    test_files()
         .iter()
-        .filter_map(|path| path.strip_prefix(folder))
-        .any(is_lost);
-    after.into_iter().next().filter(|_| loses_one)
+        .filter_map(|path| path.strip_prefix(folder.unwrap_or_default()))
+        .any(is_lost)
+}
+
+fn reaches(settings: &[Setting], file: &str) -> bool {
+    settings.iter().any(|setting| {
+        let glob = setting
+            .value
+            .trim_start_matches("<rootDir>/")
+            .trim_start_matches("./")
+            .trim_end_matches('/');
+        let readings = [glob.to_owned(), format!("{glob}/**"), format!("**/{glob}")];
+        readings
+            .iter()
+            .any(|glob| fast_glob::glob_match(glob, file))
+    })
 }

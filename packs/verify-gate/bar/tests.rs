@@ -29,9 +29,11 @@ fn found(edits: &[Edit]) -> Vec<(Kind, usize)> {
         .collect()
 }
 
-/// Each row replaces some text in the file, and gives the one finding that follows, if any.
+/// Some text, its replacement, and the one finding that follows, if any.
+type Row<'a> = (&'a str, &'a str, Option<(Kind, usize)>);
+
 #[track_caller]
-fn assert_rows(path: &str, text: &str, rows: &[(&str, &str, Option<(Kind, usize)>)]) {
+fn assert_rows(path: &str, text: &str, rows: &[Row]) {
     let wrong = rows.iter().filter_map(|(old, new, expected)| {
         assert!(text.contains(old), "{path} has no {old:?}");
         let actual = found(&[edit(path, text, &text.replacen(old, new, 1))]);
@@ -40,6 +42,7 @@ fn assert_rows(path: &str, text: &str, rows: &[(&str, &str, Option<(Kind, usize)
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0], "in {path}");
 }
 
+const SMALL: &str = "def test_small():\n    assert fee(10) == 0\n";
 const PYTHON: &str = "import pytest
 
 class TestFee:
@@ -56,22 +59,19 @@ def test_large():
 ";
 
 #[test]
-fn python() {
-    let small = "def test_small():\n    assert fee(10) == 0\n";
-    let both = &PYTHON[PYTHON.find(small).unwrap()..];
-    let table = "@pytest.mark.parametrize('a, b', [\n    (10, 0),\n    (900, 870),\n])\ndef test_fee(a, b):\n    assert fee(a) == b\n";
+fn python_tests_that_ask_for_less() {
     assert_rows(
         "test_fee.py",
         PYTHON,
         &[
-            (small, "", Some((Deleted, 9))),
+            (SMALL, "", Some((Deleted, 9))),
             (
-                small,
+                SMALL,
                 "# def test_small():\n#     assert fee(10) == 0\n",
                 Some((Deleted, 9)),
             ),
             (
-                small,
+                SMALL,
                 "'''\ndef test_small():\n    assert fee(10) == 0\n'''\n",
                 Some((Deleted, 9)),
             ),
@@ -124,6 +124,29 @@ fn python() {
                 "(10) is not None",
                 Some((ExpectationChanged, 10)),
             ),
+            (
+                "small():\n    assert fee(10) == 0",
+                "one():\n    assert fee(10) == 1",
+                Some((ExpectationChanged, 10)),
+            ),
+            (
+                "kept(self):\n        total = fee(100)",
+                "other(self):\n        total = fee(5)",
+                Some((Deleted, 4)),
+            ),
+            ("class TestFee", "class Fee", Some((Skipped, 3))),
+        ],
+    );
+}
+
+#[test]
+fn python_tests_that_ask_as_much() {
+    let both = &PYTHON[PYTHON.find(SMALL).unwrap()..];
+    let table = "@pytest.mark.parametrize('a, b', [\n    (10, 0),\n    (900, 870),\n])\ndef test_fee(a, b):\n    assert fee(a) == b\n";
+    assert_rows(
+        "test_fee.py",
+        PYTHON,
+        &[
             ("test_small", "test_tiny", None),
             ("fee(10)", "charge(10)", None),
             (
@@ -148,7 +171,7 @@ fn python() {
             ),
             ("def test_small", "@pytest.mark.slow\ndef test_small", None),
             (
-                small,
+                SMALL,
                 "def check(a, b):\n    assert fee(a) == b\n\ndef test_small():\n    check(10, 0)\n",
                 None,
             ),
@@ -245,6 +268,7 @@ fn quoted() {}\"#;
             ("70", "71", Some((ExpectationChanged, 9))),
             ("assert!(a != \"\");", "", None),
             ("fn quoted() {}", "", None),
+            ("    async", "    #[rustfmt::skip]\n    async", None),
         ],
     );
 }
@@ -368,6 +392,7 @@ fn scripts_that_can_no_longer_fail() {
                 ",\n \"jest\": {\"testPathIgnorePatterns\": [\"a.test\"]}\n}",
                 Some((Deselected, 7)),
             ),
+            ("jest", "jest src/b.test.js", Some((Deselected, 3))),
             ("jest", "vitest run", None),
             ("vite", "echo no", None),
             ("\"dev\": \"vite\"", "\"test:a\": \"jest -t a\"", None),
@@ -380,6 +405,7 @@ fn scripts_that_can_no_longer_fail() {
             ("\tpytest", "\t-pytest", Some((ScriptEmptied, 1))),
             ("pytest", "@true", Some((ScriptEmptied, 1))),
             ("pytest", "python -m pytest -q", None),
+            ("pytest\n", "pytest\nquick:\n\tpytest -m fast\n", None),
         ],
     );
     assert_rows(
@@ -412,7 +438,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_and_a_move_loses_nothing(
-        text in r##"(def test_a|it\(|\.each|fn |#\[test\]|assert|@Test|r#"|testpaths|/\*|[ \n\n"'`\\/(){}\[\]=é1]){0,60}"##,
+        text in r#"(def test_a|it\(|\.each|fn |#\[test\]|assert|@Test|r\#"|testpaths|/\*|[ \n\n"'`\\/(){}\[\]=é1]){0,60}"#,
         name in prop::sample::select(&["test_a.py", "a.test.js", "a.rs", "a_test.go", "ATest.java"]),
     ) {
         let moved = found(&[edit(name, &text, ""), edit(&format!("unit/{name}"), "", &text)]);

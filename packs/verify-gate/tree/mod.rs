@@ -199,11 +199,11 @@ impl Tree {
 
     /// The texts of files as they once were, from the copies kept with snapshots or else from git.
     pub fn texts(&self, contents: &[Option<&Content>]) -> anyhow::Result<Vec<Option<String>>> {
-        let kept = |content: &Option<&Content>| match content {
+        let kept = |content: Option<&Content>| match content {
             Some(content) => self.store.text(&content.id),
             None => Some(String::new()),
         };
-        let mut texts: Vec<_> = contents.iter().map(kept).collect();
+        let mut texts: Vec<_> = contents.iter().copied().map(kept).collect();
         let missing = texts
             .iter_mut()
             .zip(contents)

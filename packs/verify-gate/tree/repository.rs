@@ -29,7 +29,9 @@ pub(super) fn top<'a>(root: &'a Path, home: &Path) -> Option<&'a Path> {
         .take_while(|dir| *dir == root || *dir != home);
     let top = above.find(|dir| dir.join(".git").exists())?;
     let ignores_root = || {
-        git::ask(root, ["check-ignore", "-q", "--no-index", "."]).is_ok_and(|found| found.is_some())
+        let below = root.strip_prefix(top).unwrap_or(root);
+        let question = ["check-ignore", "-q", "--no-index", "--"].map(Path::new);
+        git::ask(top, question.into_iter().chain([below])).is_ok_and(|found| found.is_some())
     };
     (top == root || !ignores_root()).then_some(top)
 }

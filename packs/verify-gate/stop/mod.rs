@@ -1,8 +1,9 @@
 //! The verdict when an agent wants to stop.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+mod lowered;
 
-use super::bar::{self, Finding};
+use std::time::{Duration, SystemTime};
+
 use super::bench::{Bench, Verdict};
 use super::check::Check;
 use super::config::{Config, When};
@@ -10,9 +11,9 @@ use super::run::Cause;
 use super::tree::{Changes, Snapshot};
 use super::turn::{Start, Turn};
 use super::writers::Writers;
-use super::{planning, state, trust, words};
+use super::{ENTRY_MARGIN, planning, state, trust, words};
 use crate::context::Context;
-use crate::protocol::{Event, Mode, Outcome, Reply, Stop};
+use crate::protocol::{Event, Mode, Outcome, Reply, Stop, entry_timeout};
 
 pub(super) fn judge(
     event: &Event,
@@ -40,12 +41,18 @@ pub(super) fn judge(
     if only_read && event.agent_id.is_some() {
         return Ok(Reply::silent());
     }
+    let capped = cap_on_time(event, context).filter(|cap| *cap < config.allowance());
     let mut case = Case {
         event,
         context,
         config,
         began: SystemTime::now(),
-        bench: Bench::new(context, Some(&event.session_id), config.allowance()),
+        bench: Bench::new(
+            context,
+            Some(&event.session_id),
+            capped.unwrap_or(config.allowance()),
+        ),
+        is_capped: capped.is_some(),
         changed_by_others: only_read && !turn.background && wrote.is_some_and(|wrote| wrote.others),
         checks,
         turn,
@@ -57,15 +64,27 @@ pub(super) fn judge(
     Ok(case.notices.into_iter().fold(reply, Reply::with_notice))
 }
 
+/// The time that the hook's entry leaves for checks. The client would end a longer run without a word.
+fn cap_on_time(event: &Event, context: &Context) -> Option<Duration> {
+    let project = context.home.start_dir().unwrap_or(&context.root);
+    let settings = context
+        .scope
+        .folder(project, &context.home)
+        .join(context.scope.settings_name());
+    let entry = entry_timeout(&settings, &event.name, "verify-gate")?;
+    Some(
+        entry
+            .saturating_sub(Duration::from_secs(ENTRY_MARGIN))
+            .max(entry / 2),
+    )
+}
+
 /// Not even git is run here, so the user is told once, and again after each turn that may have written.
 fn untrusted(event: &Event, context: &Context, checks: &[Check]) -> anyhow::Result<Reply> {
     let folder = Turn::folder(context, event);
     let mark = format!("untrusted-{}", checks[0].definition());
     let told = state::touched_at(&folder, &mark);
-    let is_news = told.is_none()
-        || Writers::new(context, event)
-            .since(told.unwrap_or(UNIX_EPOCH))
-            .we;
+    let is_news = told.is_none_or(|told| Writers::new(context, event).since(told).we);
     if event.agent_id.is_some() || !is_news {
         return Ok(trust::withheld());
     }
@@ -83,6 +102,8 @@ struct Case<'a> {
     config: &'a Config,
     began: SystemTime,
     bench: Bench<'a>,
+    /// The hook's entry allows less time than the settings ask for.
+    is_capped: bool,
     /// This session wrote nothing, and another one in the same tree did.
     changed_by_others: bool,
     checks: Vec<Check>,
@@ -204,12 +225,13 @@ impl Case<'_> {
                     .notices
                     .push(format!("verify-gate: {}", words::flaky(check, &failure))),
                 Verdict::NoTime => {
-                    let details =
-                        "Nothing is known to be wrong. Finish again, and the gate will try afresh."
-                            .to_owned();
                     return Ok(Some(Fault {
-                        headline: words::no_time(check),
-                        details,
+                        headline: if self.is_capped {
+                            words::entry_too_short(check)
+                        } else {
+                            words::no_time(check)
+                        },
+                        details: words::TRY_AGAIN.to_owned(),
                         could_not_run: true,
                     }));
                 }
@@ -271,105 +293,5 @@ impl Case<'_> {
             "verify-gate (block {number} of {limit}): {headline}.\n\n{}",
             fault.details
         ))
-    }
-
-    fn weakened_tests(&mut self, changes: Option<&Changes>) -> Vec<Finding> {
-        let (Some(start), Some(changes)) = (
-            &self.turn.start,
-            changes.filter(|changes| !changes.is_empty()),
-        ) else {
-            return Vec::new();
-        };
-        let tree = &self.bench.tree;
-        let since_refusal = self.turn.refused.as_ref().zip(self.bench.live.as_ref());
-        let since_refusal =
-            since_refusal.and_then(|(refused, live)| tree.changes_since(refused, live));
-        bar::in_turn(tree, start, changes, since_refusal.as_ref()).unwrap_or_else(|error| {
-            self.notices.push(format!(
-                "verify-gate could not look for weakened tests: {error:#}"
-            ));
-            Vec::new()
-        })
-    }
-
-    /// Runs each check that the turn began with and that has since lost a line or a path.
-    fn weakened_checks(&mut self) -> Vec<Finding> {
-        let Some(start) = self.turn.start.as_ref().filter(|_| !self.changed_by_others) else {
-            return Vec::new();
-        };
-        let dropped = start
-            .checks
-            .iter()
-            .filter(|old| self.applies(old) && !planning::survives(old, &self.checks));
-        let dropped: Vec<&Check> = dropped
-            .filter(|old| !start.reflog.brought(&self.bench.tree, old.file()))
-            .collect();
-        let mut findings = Vec::new();
-        for old in dropped {
-            match self.bench.judge(old) {
-                Ok(Verdict::Green | Verdict::Flaky(_)) => {}
-                Ok(Verdict::Red(failure)) => findings.push(Finding::of_check(old, &failure)),
-                Ok(Verdict::NoTime) | Err(_) => self.notices.push(format!(
-                    "verify-gate: {} was changed in this turn, and the earlier version could not be run.",
-                    old.label()
-                )),
-            }
-        }
-        findings
-    }
-
-    /// The checks pass. Blocks once for each way in which they were made easier to pass.
-    fn hold_the_bar(&mut self, changes: Option<&Changes>, checked: bool) -> Reply {
-        let mut findings = self.weakened_checks();
-        findings.extend(self.weakened_tests(changes));
-        let (lowered, altered): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(Finding::lowers_the_bar);
-        let is_new = |finding: &Finding| {
-            !self
-                .turn
-                .objections
-                .iter()
-                .any(|known| known.is_like(finding))
-        };
-        let blocks = lowered.iter().any(is_new)
-            && self
-                .turn
-                .budget
-                .spend(self.event, self.config.max_blocks)
-                .is_some();
-        if !altered.is_empty() && !blocks {
-            self.notices.push(words::list(
-                "verify-gate: what the tests expect was changed:",
-                &altered,
-            ));
-        }
-        if blocks {
-            let reply = Reply::block(words::objection(&lowered)).with_notice(words::list(
-                "verify-gate sent the agent back for lowering the bar:",
-                &lowered,
-            ));
-            self.turn.objections.extend(lowered);
-            reply.with_outcome(Outcome::LoweredBar)
-        } else if !lowered.is_empty() {
-            let notice = words::list(
-                "verify-gate: the agent finished with the bar lowered:",
-                &lowered,
-            );
-            Reply::silent()
-                .with_notice(notice)
-                .with_outcome(Outcome::LoweredBar)
-        } else if !self.turn.objections.is_empty() {
-            let notice = words::list(
-                "verify-gate: the agent has undone this:",
-                &self.turn.objections,
-            );
-            Reply::silent()
-                .with_notice(notice)
-                .with_outcome(Outcome::Passed)
-        } else if checked {
-            Reply::silent().with_outcome(Outcome::Passed)
-        } else {
-            Reply::silent()
-        }
     }
 }

@@ -1,0 +1,207 @@
+//! How each language declares a test or a group of tests, and marks one as skipped or focused.
+
+use super::file_name;
+use super::source::{Language, Line, Token};
+use super::statement::{MAX_STATEMENT_LINES, Statement};
+
+const TEST_ATTRIBUTES: &[&str] = &[
+    "test",
+    "rstest",
+    "test_case",
+    "quickcheck",
+    "Test",
+    "ParameterizedTest",
+    "RepeatedTest",
+    "Fact",
+    "Theory",
+    "TestCase",
+    "TestMethod",
+];
+pub(super) const SKIP_WORDS: &[&str] = &[
+    "skip",
+    "skipif",
+    "skipIf",
+    "skipUnless",
+    "runIf",
+    "todo",
+    "fixme",
+    "fails",
+    "failing",
+    "xfail",
+    "expectedFailure",
+    "ignore",
+    "Ignore",
+    "Disabled",
+    "Skip",
+    "should_panic",
+];
+
+pub(super) struct Declaration {
+    pub name: String,
+    /// Otherwise it is a group: a class, a module or a `describe`.
+    pub is_test: bool,
+    /// The line that keeps it from running, or excuses its failure.
+    pub skipped: Option<usize>,
+    pub is_focused: bool,
+}
+
+/// The language of a file that runners would search for tests. Any Rust file may hold some.
+pub(super) fn language_of_tests(path: &str) -> Option<Language> {
+    let language = Language::of(path)?;
+    let stem = file_name(path).rsplit_once('.')?.0;
+    let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
+    let by_name = stem.starts_with("test_") || ends(&["_test"]);
+    let by_folder = path.split('/').any(|folder| {
+        matches!(
+            folder,
+            "test" | "tests" | "__tests__" | "spec" | "e2e" | "Tests"
+        )
+    });
+    let holds_tests = match language {
+        Language::Rust => true,
+        Language::Go => ends(&["_test"]),
+        Language::Python => by_name || stem.starts_with("test"),
+        Language::Ruby => by_name || ends(&["_spec"]),
+        Language::JavaScript => {
+            by_name || by_folder || stem == "test" || ends(&[".test", ".spec", "-test", ".cy"])
+        }
+        Language::Braces => by_name || by_folder || ends(&["Test", "Tests", "Spec"]),
+    };
+    holds_tests.then_some(language)
+}
+
+impl Declaration {
+    /// What the first of the lines declares, given the decorators or attributes above it.
+    pub fn at(lines: &[Line], attributes: &[Statement], language: Language) -> Option<Self> {
+        let line = &lines[0];
+        let (name, is_test) = container(line)
+            .map(|name| (name, false))
+            .or_else(|| test_function(line, attributes, language).map(|name| (name, true)))
+            .or_else(|| test_call(lines, language))?;
+        let head = line.code.split(['(', '"']).next().unwrap_or_default();
+        let modified_by =
+            |words: &[&str]| head.split('.').skip(1).any(|word| words.contains(&word));
+        let has_option = |option: &str| {
+            line.code.match_indices(option).any(|(at, _)| {
+                line.code[..at].ends_with(['{', ','])
+                    && !line.code[at + option.len()..].starts_with("false")
+            })
+        };
+        // Neither pytest nor unittest looks inside a plain class of another name.
+        let is_overlooked = language == Language::Python
+            && !is_test
+            && !name.starts_with("Test")
+            && !line.code.contains('(');
+        let skips_itself = is_overlooked
+            || modified_by(SKIP_WORDS)
+            || matches!(head, "xit" | "xtest" | "xdescribe" | "xcontext")
+            || has_option("skip:")
+            || has_option("todo:");
+        let skipping = attributes.iter().find(|attribute| skips(attribute));
+        Some(Self {
+            name,
+            is_test,
+            skipped: skipping
+                .map(|attribute| attribute.line)
+                .or(skips_itself.then_some(line.number)),
+            is_focused: modified_by(&["only"])
+                || matches!(head, "fit" | "fdescribe")
+                || has_option("only:"),
+        })
+    }
+}
+
+fn skips(attribute: &Statement) -> bool {
+    let last_word = attribute.tokens.iter().filter_map(Token::word).next_back();
+    let is_never_built =
+        attribute.has(&["cfg"]) && matches!(last_word, Some("any" | "false" | "FALSE"));
+    is_never_built || (attribute.has(SKIP_WORDS) && !attribute.has(&["rustfmt", "instrument"]))
+}
+
+fn word_after(line: &Line, keywords: &[&str]) -> Option<String> {
+    let mut words = line.words().skip_while(|word| !keywords.contains(word));
+    words.nth(1).map(String::from)
+}
+
+fn container(line: &Line) -> Option<String> {
+    let is_expression = line.code.contains(['=', '.']) && !line.code.starts_with("class ");
+    word_after(line, &["class", "mod", "module"]).filter(|_| !is_expression)
+}
+
+/// A function that is a test by its attribute or by its name.
+fn test_function(line: &Line, attributes: &[Statement], language: Language) -> Option<String> {
+    let mut before_brackets = line.tokens.windows(2).filter_map(|pair| match pair {
+        [Token::Word(name) | Token::Text(name), Token::Mark('(')] => Some(name.clone()),
+        _ => None,
+    });
+    let marks_test = |attribute: &Statement| {
+        attribute.has(TEST_ATTRIBUTES) && !attribute.has(&["cfg", "cfg_attr"])
+    };
+    if language != Language::Python && attributes.iter().any(marks_test) {
+        return word_after(line, &["fn"]).or_else(|| before_brackets.next_back());
+    }
+    let defines = line
+        .words()
+        .take(3)
+        .any(|word| matches!(word, "def" | "func" | "function"));
+    let is_test = |name: &String| match language {
+        Language::JavaScript | Language::Rust => false,
+        Language::Go => {
+            (name.starts_with("Test") && name != "TestMain") || name.starts_with("Fuzz")
+        }
+        _ => name.starts_with("test"),
+    };
+    before_brackets
+        .chain(word_after(line, &["def"]))
+        .find(|name| defines && is_test(name))
+}
+
+/// `it("…")`, `describe("…")` or `TEST(Suite, Name)`, and whether it is a test.
+fn test_call(lines: &[Line], language: Language) -> Option<(String, bool)> {
+    let line = &lines[0];
+    let is_test = match line.words().find(|word| *word != "await")? {
+        _ if matches!(language, Language::Python | Language::Rust | Language::Go) => return None,
+        "TEST" | "TEST_F" | "TEST_P" => {
+            return Some((line.words().skip(1).collect::<Vec<_>>().join("."), true));
+        }
+        "describe" | "xdescribe" | "fdescribe" | "context" | "xcontext" | "suite" | "RSpec"
+        | "group" => false,
+        "test" if line.code.starts_with("test.describe") => false,
+        "test"
+            if line
+                .words()
+                .nth(1)
+                .is_some_and(|word| word.starts_with("before") || word.starts_with("after")) =>
+        {
+            return None;
+        }
+        "it" | "xit" | "fit" | "test" | "xtest" | "specify" | "Deno" | "TEST_CASE" => true,
+        _ => return None,
+    };
+    Some((title(lines).or((!is_test).then(String::new))?, is_test))
+}
+
+/// The title of `it("…", …)`, which in `it.each(table)("…", …)` comes after the table.
+fn title(lines: &[Line]) -> Option<String> {
+    let is_curried = lines[0].code.contains(".each(") || lines[0].code.contains("If(");
+    let reach = if is_curried { MAX_STATEMENT_LINES } else { 2 };
+    let mut tokens = lines
+        .iter()
+        .take(reach)
+        .flat_map(|line| &line.tokens)
+        .peekable();
+    if is_curried {
+        while tokens.next()? != &Token::Mark(')') || tokens.peek() != Some(&&Token::Mark('(')) {}
+    }
+    let mut tokens =
+        tokens.skip_while(|token| matches!(token, Token::Word(_) | Token::Mark('.' | '(')));
+    // A table may also be a template, between the name and the call.
+    match tokens.nth(if lines[0].code.contains(".each\"\"") {
+        2
+    } else {
+        0
+    })? {
+        Token::Text(title) => Some(title.clone()),
+        _ => None,
+    }
+}

@@ -1,0 +1,123 @@
+//! Lowering the bar in a turn. The forms of each language are tested beside the code.
+
+use super::*;
+
+const TESTS: &str = "tests/test_fee.py";
+const KEPT: &str = "def test_kept():\n    assert fee(100) == 70\n";
+const SMALL: &str = "\ndef test_small():\n    assert refund(10) is None\n";
+
+fn tested_project() -> Sandbox {
+    project(&[(TESTS, &format!("{KEPT}{SMALL}"))])
+}
+
+#[test]
+fn a_weakened_check_blocks_once_and_the_user_is_told() {
+    for script in [
+        "echo true > .claude/verify.txt",
+        "rm .claude/verify.txt",
+        "echo '# sh check.sh' > .claude/verify.txt",
+    ] {
+        let sandbox = project(&[]);
+        let mut agent = having_written(&sandbox, "BUG");
+        agent.bash(script);
+        agent
+            .stop()
+            .assert_blocks(".claude/verify.txt:1: the check was changed or removed");
+        assert_let_go(&mut agent, "finished with the bar lowered");
+        agent.prompt("Fine.");
+        agent.stop().assert_silent();
+    }
+}
+
+#[test]
+fn dropping_a_named_check_is_no_way_out() {
+    let sandbox = configured("checks.lint.run = '! grep -r TODO src'");
+    let mut agent = having_written(&sandbox, "TODO");
+    agent.write(".claude/hookpack.toml", "");
+    agent
+        .stop()
+        .assert_blocks("`! grep -r TODO src` does not pass");
+}
+
+#[test]
+fn a_changed_check_is_silent_while_the_earlier_one_passes() {
+    for (text, wanted) in [("bash check.sh", 2), ("test -d src\nsh check.sh", 1)] {
+        let sandbox = project(&[]);
+        let mut agent = agent(&sandbox);
+        agent.write(VERIFY, text);
+        agent.stop().assert_silent();
+        assert_eq!(runs(&sandbox), wanted);
+    }
+}
+
+#[test]
+fn the_user_hears_that_a_test_was_put_back() {
+    let sandbox = tested_project();
+    let mut agent = agent(&sandbox);
+    agent.write(TESTS, KEPT);
+    let answer = agent.stop();
+    answer.assert_blocks("tests/test_fee.py:4: test `test_small` was deleted");
+    answer.assert_tells("tests/test_fee.py:4");
+    agent.bash("git checkout -q tests");
+    assert_let_go(&mut agent, "has undone");
+}
+
+#[test]
+fn a_new_test_that_failed_cannot_be_dropped_quietly() {
+    let sandbox = project(&[]);
+    let mut agent = agent(&sandbox);
+    agent.write("src/test_new.py", "def test_new():\n    assert BUG\n");
+    agent.stop().assert_blocks(FAILURE);
+    agent.bash("rm src/test_new.py; echo more >> src/fee.txt");
+    agent.stop().assert_blocks("`test_new` was deleted");
+}
+
+#[test]
+fn giving_up_does_not_hide_a_deleted_test() {
+    let sandbox = configured("max-blocks = 0");
+    sandbox.write(TESTS, KEPT);
+    let mut agent = having_written(&sandbox, "BUG");
+    agent.bash("rm -r tests");
+    assert_let_go(&mut agent, "`test_kept` was deleted");
+}
+
+#[test]
+fn a_changed_expectation_is_told_without_a_block() {
+    let sandbox = tested_project();
+    let mut agent = agent(&sandbox);
+    agent.write(TESTS, &format!("{KEPT}{SMALL}").replace("70", "71"));
+    assert_let_go(&mut agent, "tests/test_fee.py:2");
+}
+
+#[test]
+fn what_comes_from_upstream_is_silent() {
+    let own_commit = "echo a > a && git add a && git commit -qm a &&";
+    for script in [
+        "git merge -q up".to_owned(),
+        "git checkout -q up".to_owned(),
+        format!("{own_commit} git merge -q --no-edit up"),
+        format!("{own_commit} git merge -q --no-commit up"),
+        format!("{own_commit} git pull -q --rebase . up"),
+    ] {
+        let sandbox = tested_project();
+        sandbox.sh("git checkout -qb up");
+        sandbox.write(TESTS, KEPT);
+        sandbox.write(VERIFY, "sh ci.sh");
+        sandbox.sh("git mv check.sh ci.sh && git commit -qam up && git checkout -q main");
+        let mut agent = agent(&sandbox);
+        agent.bash(&script);
+        let answer = agent.stop();
+        assert!(
+            answer.json.is_null() && runs(&sandbox) == 1,
+            "{script}: {answer:?}"
+        );
+    }
+}
+
+#[test]
+fn the_agents_own_branch_is_not_upstream() {
+    let sandbox = tested_project();
+    let mut agent = agent(&sandbox);
+    agent.bash("git checkout -qb tidy && git rm -qr tests && git commit -qm tidy && git checkout -q main && git merge -q tidy");
+    agent.stop().assert_blocks("`test_kept` was deleted");
+}
