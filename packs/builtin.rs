@@ -1,6 +1,6 @@
 //! The table of built-in packs, and what each one has to provide.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::config::{self, ConfigFile, ConfigProblem};
 use crate::context::{Context, EmbeddedFiles};
@@ -21,6 +21,17 @@ pub(crate) trait Pack {
     /// How the user's config changes the settings entry for one event.
     fn entry_options(_config: &Self::Config, _event: &str) -> EntryOptions {
         EntryOptions::default()
+    }
+}
+
+/// A pack that only places files: it has no `[run]`, no hooks and no settings.
+struct FilesOnly;
+
+impl Pack for FilesOnly {
+    type Config = IgnoredAny;
+
+    fn react(_: &Event, _: &Context, _: &IgnoredAny) -> anyhow::Result<Reply> {
+        Ok(Reply::silent())
     }
 }
 
@@ -58,6 +69,11 @@ macro_rules! builtin {
 static ALL: &[Builtin] = &[
     builtin!("command-guard", crate::command_guard::CommandGuard),
     builtin!("evidence-gate", crate::evidence_gate::EvidenceGate),
+    builtin!("file-notes", crate::file_notes::FileNotes),
+    builtin!("lock-in", FilesOnly),
+    builtin!("output-trim", crate::output_trim::OutputTrim),
+    builtin!("session-memory", crate::session_memory::SessionMemory),
+    builtin!("tool-rewrite", crate::tool_rewrite::ToolRewrite),
     builtin!("verify-gate", crate::verify_gate::VerifyGate),
 ];
 

@@ -2,11 +2,20 @@
 
 mod builtin;
 mod child;
+mod command_name;
 mod config;
 mod context;
 mod digest;
+mod project_glob;
 mod receipts;
 mod shell;
+
+#[path = "file-notes/mod.rs"]
+mod file_notes;
+#[path = "output-trim/mod.rs"]
+mod output_trim;
+#[path = "tool-rewrite/mod.rs"]
+mod tool_rewrite;
 
 pub mod git;
 pub mod protocol;
@@ -16,6 +25,8 @@ pub mod text;
 pub mod command_guard;
 #[path = "evidence-gate/mod.rs"]
 pub mod evidence_gate;
+#[path = "session-memory/mod.rs"]
+pub mod session_memory;
 #[path = "verify-gate/mod.rs"]
 pub mod verify_gate;
 

@@ -12,6 +12,7 @@ mod list;
 mod log;
 mod login;
 mod logout;
+mod memory;
 mod pack;
 mod publish;
 mod registry;
@@ -67,6 +68,7 @@ enum Command {
     Verify(verify::Args),
     Trust(trust::Args),
     Evidence(evidence::Args),
+    Memory(memory::Args),
     Registry(registry::Args),
     Login(login::Args),
     Logout(logout::Args),
@@ -107,6 +109,7 @@ pub fn run() -> ExitCode {
         Command::Verify(args) => args.run(&app),
         Command::Trust(args) => args.run(&app),
         Command::Evidence(args) => args.run(&app),
+        Command::Memory(args) => args.run(&app),
         Command::Registry(args) => args.run(&app),
         Command::Login(args) => args.run(&app),
         Command::Logout(args) => args.run(&app),

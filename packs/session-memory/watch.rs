@@ -1,0 +1,79 @@
+//! How far a session has read each checkout's reflog.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::checkout::Checkout;
+use super::reflog::{Move, MoveKind};
+use super::store::{Store, Work};
+use crate::context::Context;
+use crate::protocol::{Event, Stored};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Watch {
+    /// When the turn began, for a checkout that the agent enters later.
+    since: Option<Timestamp>,
+    /// The last line read, by checkout.
+    marks: BTreeMap<String, String>,
+}
+
+impl Stored for Watch {
+    const NAME: &'static str = "session-memory";
+}
+
+impl Watch {
+    /// The moves in a checkout's reflog that the session has not dealt with.
+    fn unread<'a>(&self, checkout: &str, reflog: &'a str) -> Vec<Move<'a>> {
+        let after_mark = self
+            .marks
+            .get(checkout)
+            .and_then(|mark| match mark.as_str() {
+                "" => Some(reflog),
+                mark => Some(reflog.rsplit_once(mark)?.1),
+            });
+        let moves = after_mark.unwrap_or(reflog).lines().filter_map(Move::parse);
+        let is_recent = |step: &Move| self.since.is_some_and(|since| step.at >= since.as_second());
+        let unread = moves.filter(|step| after_mark.is_some() || is_recent(step));
+        unread.filter(|step| step.kind != MoveKind::Other).collect()
+    }
+}
+
+/// A turn begins: what was committed before now is someone else's.
+pub(super) fn begin(event: &Event, context: &Context) -> anyhow::Result<()> {
+    let mut marks = BTreeMap::new();
+    if let Some(checkout) = Checkout::of(context) {
+        marks.insert(checkout.top.display().to_string(), checkout.latest_move()?);
+    }
+    let since = Some(Timestamp::now());
+    let state = context.home.session(&event.session_id);
+    state.update(|watch| *watch = Watch { since, marks })
+}
+
+/// Puts the commits made since the last look into the session's breadcrumb.
+pub(super) fn collect(event: &Event, context: &Context, witnessed: bool) -> anyhow::Result<()> {
+    let Some(checkout) = Checkout::of(context) else {
+        return Ok(());
+    };
+    let state = context.home.session(&event.session_id);
+    let name = checkout.top.display().to_string();
+    if state.load::<Watch>()?.marks.get(&name) == Some(&checkout.latest_move()?) {
+        return Ok(());
+    }
+    state.update(|watch: &mut Watch| {
+        let reflog = checkout.reflog()?;
+        let moves = watch.unread(&name, &reflog);
+        if !moves.is_empty() {
+            Store::of(context).record(Work {
+                session: &event.session_id,
+                branch: checkout.branch(),
+                moves,
+                witnessed,
+            })?;
+        }
+        let latest = reflog.lines().next_back().unwrap_or_default();
+        watch.marks.insert(name, latest.to_owned());
+        Ok(())
+    })?
+}
