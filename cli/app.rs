@@ -42,6 +42,12 @@ impl App {
     }
 
     pub fn scoped_context(&self, pack: &str, scope: Scope) -> anyhow::Result<Context> {
-        Installed::find(&self.home, scope, &hook_root(&self.cwd, &self.home), pack).context()
+        Installed::find(
+            &self.home,
+            scope,
+            &hook_root(&self.cwd, scope, &self.home),
+            pack,
+        )
+        .context()
     }
 }

@@ -32,10 +32,15 @@ struct Conduct {
 impl Conduct {
     fn of(pack: &Pack, key: &PublicKey) -> anyhow::Result<Self> {
         let manifest = pack.manifest();
-        let code = pack
-            .files()
-            .iter()
-            .filter(|(path, _)| !matches!(path.as_str(), "pack.toml" | "README.md"));
+        let is_run = |path: &str| {
+            command_of(pack)
+                .unwrap_or_default()
+                .iter()
+                .any(|word| word.contains(path))
+        };
+        let code = pack.files().iter().filter(|(path, _)| {
+            !matches!(path.as_str(), "pack.toml" | "README.md") || is_run(path)
+        });
         let code: Vec<_> = code
             .map(|(path, file)| (path, Digest::of(&file.bytes), file.executable))
             .collect();

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use hookpack_packs::Builtin;
 use hookpack_packs::protocol::Home;
 use hookpack_registry::PackName;
 use semver::{Comparator, Op, Version, VersionReq};
 
 use crate::consent::Pending;
 use crate::output::{self, failure};
-use crate::project::manifest::{RegistryRef, Request};
+use crate::project::manifest::{Manifest, RegistryRef, Request};
 use crate::project::{ManifestEdit, Plan, Project};
+use crate::registries::Registry;
 use crate::sources::{Catalogue, Chosen, Source, Want, code_of};
 
 /// The manifest's packs, each with its source, but for those that the caller decides itself.
@@ -20,6 +22,13 @@ pub fn manifest_wants<'a>(
 ) -> anyhow::Result<Vec<Want<'a>>> {
     let want = |(name, request): (&PackName, &Request)| {
         let source = source_of(project, catalogue, request)?;
+        let is_unknown = source.key().is_none() && Builtin::named(name.as_str()).is_none();
+        // One that is locked comes from a newer hookpack, and resolution says so.
+        if is_unknown && !project.lock.packs.contains_key(name) {
+            return Err(source
+                .lacks(name)
+                .context(project.manifest.position_of(name.as_str())));
+        }
         Ok(Want {
             name: name.clone(),
             version: request.version.clone(),
@@ -69,49 +78,53 @@ pub fn caret(version: &Version) -> VersionReq {
 
 /// Writes a want into the manifest, with its registry, unless it is there already.
 pub fn record(project: &Project, edit: &mut ManifestEdit, want: &Want) -> anyhow::Result<()> {
-    let known = &project.manifest.registries;
     let old = project.manifest.request(want.name.as_str());
-    let mut alias = None;
-    if let Some(registry) = want.source.registry() {
-        let same_key = || {
-            known
-                .iter()
-                .filter(|(_, known)| known.key == registry.key)
-                .map(|(name, _)| name)
-        };
-        alias = same_key()
-            .find(|name| old.is_some_and(|old| old.registry.as_ref() == Some(name)))
-            .or(same_key().next())
-            .cloned();
-        if alias.is_none() {
-            let name = &registry.name;
-            if known.contains_key(name) {
-                return Err(failure(
-                    format!(
-                        "{} already has a registry named {name}, with another key than yours",
-                        project.manifest_file.name
-                    ),
-                    "add yours under another name with `hookpack registry add`",
-                ));
-            }
-            edit.add_registry(
-                name,
+    let registry = want.source.registry();
+    let alias = registry
+        .map(|registry| alias_of(project, registry, old))
+        .transpose()?;
+    let request = Request {
+        version: want.version.clone(),
+        registry: alias.cloned(),
+    };
+    if old != Some(&request) {
+        edit.set_request(want.name.as_str(), &request)?;
+    }
+    match registry.zip(alias) {
+        Some((registry, alias)) if !project.manifest.registries.contains_key(alias) => edit
+            .add_registry(
+                alias,
                 &RegistryRef {
                     url: registry.url.to_string(),
                     key: registry.key.clone(),
                 },
-            )?;
-            alias = Some(name.clone());
-        }
+            ),
+        _ => Ok(()),
     }
-    let request = Request {
-        version: want.version.clone(),
-        registry: alias,
-    };
-    if old == Some(&request) {
-        Ok(())
-    } else {
-        edit.set_request(want.name.as_str(), &request)
+}
+
+/// The manifest's name for a registry, or else the user's.
+fn alias_of<'a>(
+    project: &'a Project,
+    registry: &'a Registry,
+    old: Option<&Request>,
+) -> anyhow::Result<&'a String> {
+    let known = &project.manifest.registries;
+    let same_key = known
+        .iter()
+        .filter(|(_, known)| known.key == registry.key)
+        .map(|(name, _)| name);
+    let is_in_use = |name: &&String| old.is_some_and(|old| old.registry.as_ref() == Some(name));
+    match same_key.max_by_key(is_in_use) {
+        Some(name) => Ok(name),
+        None if known.contains_key(&registry.name) => Err(failure(
+            format!(
+                "{} already has a registry named {}, with another key than yours",
+                project.manifest_file.name, registry.name
+            ),
+            "add yours under another name with `hookpack registry add`",
+        )),
+        None => Ok(&registry.name),
     }
 }
 
@@ -129,9 +142,18 @@ pub fn leftovers(project: &Project, chosen: &[Chosen]) -> BTreeSet<PackName> {
 
 /// What the pack's code would reject in its section of `manifest`.
 pub fn config_problems(project: &Project, chosen: &Chosen, manifest: &str) -> Vec<String> {
-    let file = project.config_file(chosen.name().as_str(), manifest);
-    let problems = code_of(chosen.pack.manifest()).map(|builtin| builtin.config_problems(&file));
-    problems.iter().flatten().map(ToString::to_string).collect()
+    let (name, pack) = (chosen.name().as_str(), chosen.pack.manifest());
+    if let Some(code) = code_of(pack) {
+        return code
+            .config_problems(&project.config_file(name, manifest))
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+    }
+    Manifest::parse(&project.manifest_file.name, manifest).map_or_else(
+        |error| vec![error.to_string()],
+        |manifest| manifest.script_config_problems(name, &pack.config),
+    )
 }
 
 pub fn check_config(project: &Project, packs: &[Chosen]) -> anyhow::Result<()> {

@@ -155,7 +155,7 @@ impl Args {
                     .manifest
                     .config(name.as_str(), &chosen.pack.manifest().config)
                 {
-                    let note = if own.is_some_and(|own| own.contains_key(&key)) {
+                    let note = if own.contains_key(&key) {
                         ""
                     } else {
                         "  # default"
@@ -267,18 +267,5 @@ fn set(
         (Err(_), Some(toml::Value::Array(_))) => Value::from_iter([text]),
         (Err(_), _) => text.into(),
     };
-    let is_another_kind = |default: &&toml::Value| {
-        !value.type_name().ends_with(default.type_str())
-            && !(default.is_float() && value.is_integer())
-    };
-    if let Some(default) = default.filter(|_| is_script).filter(is_another_kind) {
-        let message = format!(
-            "{}.{} must be of type {}",
-            setting.pack,
-            setting.key,
-            default.type_str()
-        );
-        return Err(failure(message, format!("its default is {default}")));
-    }
     manifest.set(&setting.path(), value)
 }

@@ -15,10 +15,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> std::process::ExitCode {
-        crate::hook::run(&crate::hook::Invocation {
-            pack: self.pack,
-            scope: self.scope.scope,
-            fault: None,
-        })
+        crate::hook::run(&crate::hook::Invocation::new(self.pack, self.scope.scope))
     }
 }

@@ -75,7 +75,9 @@ impl Args {
         };
         match (&report.problems, records.first()) {
             _ if self.json => output::json(&report)?,
-            (_, None) => output::line("No hook has run in this project yet."),
+            (_, None) => output::warning(
+                "no hook has run in this project; if an agent has, run `hookpack doctor`",
+            ),
             (Some(problems), Some(latest)) => print_check(&latest.session, problems),
             (None, Some(_)) => print_log(&report),
         }

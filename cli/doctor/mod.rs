@@ -59,6 +59,17 @@ pub fn examine(app: &App) -> Report {
         .filter_map(|place| report.unless_failed(Project::load(place)))
         .collect();
     switches::check(&projects, &mut report);
+    if let Err(error) = app
+        .home
+        .data()
+        .create()
+        .and_then(|folder| Ok(tempfile::tempfile_in(folder)?))
+    {
+        report.problem(
+            format!("the gates cannot keep their state: {error:#}"),
+            "make that folder writable, or set HOOKPACK_HOME to one that is",
+        );
+    }
     let mut hooked = Vec::new();
     for project in &projects {
         let Some(settings) = report.unless_failed(project.settings()) else {

@@ -1,18 +1,18 @@
 //! A pack as one scope has it, found with as few reads as a hook can make.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, OpenOptions};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use hookpack_packs::protocol::{Event, Home, Reply, Scope, project_root};
+use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope, project_root};
 use hookpack_packs::{Builtin, ConfigFile, Context};
 use hookpack_registry::{Run, StoredPack};
 
 use super::{in_full, script};
 use crate::output::failure;
-use crate::project::Place;
 use crate::project::lock::{Lock, Locked, Origin};
 use crate::project::manifest::Manifest;
+use crate::project::{Place, read_bounded};
 use crate::{consent, sources};
 
 pub struct Installed<'a> {
@@ -26,21 +26,17 @@ pub struct Installed<'a> {
     pub locked: Option<Locked>,
     manifest_text: String,
     /// What is wrong in those two files. None of it switches a built-in pack off.
-    faults: Vec<String>,
+    pub faults: Vec<String>,
 }
 
 /// `None` if there is no such file.
 fn read(path: &Path, faults: &mut Vec<String>) -> Option<String> {
-    match fs::read_to_string(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            None
-        }
-        Err(error) => {
-            faults.push(format!("cannot read {}: {error}", path.display()));
-            Some(String::new())
-        }
-        Ok(text) => Some(text),
-    }
+    let bytes = read_bounded(path).transpose()?;
+    let text = bytes.and_then(|bytes| String::from_utf8(bytes).map_err(io::Error::other));
+    Some(
+        text.inspect_err(|error| faults.push(format!("cannot read {}: {error}", path.display())))
+            .unwrap_or_default(),
+    )
 }
 
 impl<'a> Installed<'a> {
@@ -91,7 +87,7 @@ impl<'a> Installed<'a> {
         if let Ok(Some(stored)) = &release
             && let Some(Run::Command(_)) = stored.pack().manifest().run
         {
-            return self.run_script(stored, event, payload);
+            return self.note_recovery(event, self.run_script(stored, event, payload));
         }
         let context = self.context_from(release)?;
         Ok(context.builtin().react(event, &context))
@@ -172,6 +168,36 @@ impl<'a> Installed<'a> {
             .manifest
             .config(self.name, &stored.pack().manifest().config);
         let reply = script::run(stored.pack(), stored.folder(), &config, event, payload)?;
-        Ok(self.faults.iter().fold(reply, Reply::with_notice))
+        let slips = self
+            .manifest
+            .script_config_problems(self.name, &stored.pack().manifest().config);
+        Ok(self
+            .faults
+            .iter()
+            .chain(&slips)
+            .fold(reply, Reply::with_notice))
+    }
+
+    /// A script's success is silent, so the log has to be told when one ends a run of failures.
+    fn note_recovery(&self, event: &Event, result: anyhow::Result<Reply>) -> anyhow::Result<Reply> {
+        let (session, marker) = (
+            self.home.session(&event.session_id),
+            format!("failed-{}", self.name),
+        );
+        match result {
+            Ok(reply) if reply.outcome() != Some(Outcome::CouldNotRun) => {
+                let recovered = reply.outcome().is_none()
+                    && fs::remove_file(session.path().join(marker)).is_ok();
+                Ok(if recovered {
+                    reply.with_outcome(Outcome::Passed)
+                } else {
+                    reply
+                })
+            }
+            failed => {
+                let _ = session.open(&marker, OpenOptions::new().write(true));
+                failed
+            }
+        }
     }
 }

@@ -6,20 +6,32 @@ use hookpack_packs::protocol::Scope;
 
 pub struct Invocation {
     pub pack: String,
-    pub scope: Scope,
-    /// What is wrong with the command line, if anything.
-    pub fault: Option<String>,
+    scope: Scope,
+    /// Arguments that mean nothing to this release. They do not stop the pack.
+    pub stray: Vec<String>,
+    /// What keeps any pack from running.
+    fault: Option<String>,
 }
 
 impl Invocation {
+    pub fn new(pack: String, scope: Scope) -> Self {
+        Self {
+            pack,
+            scope,
+            stray: Vec::new(),
+            fault: None,
+        }
+    }
+
+    /// The scope, or what is wrong with the command line.
+    pub fn checked_scope(&self) -> Result<Scope, &str> {
+        self.fault.as_deref().map_or(Ok(self.scope), Err)
+    }
+
     /// `None` for any other command, and for a person asking for help.
     pub fn recognise(args: impl Iterator<Item = OsString>) -> Option<Self> {
         let mut args = args.map(|arg| arg.to_string_lossy().into_owned());
-        let mut invocation = Self {
-            pack: String::new(),
-            scope: Scope::Project,
-            fault: None,
-        };
+        let mut invocation = Self::new(String::new(), Scope::Project);
         let mut is_hook = false;
         while let Some(arg) = args.next() {
             let (flag, attached) = arg
@@ -42,11 +54,7 @@ impl Invocation {
                     Err(fault) => invocation.fault = Some(fault),
                 },
                 _ if invocation.pack.is_empty() && !arg.starts_with('-') => invocation.pack = arg,
-                _ => {
-                    invocation.fault = Some(format!(
-                        "its command has an unknown argument, {arg}; run `hookpack install` to mend it"
-                    ))
-                }
+                _ => invocation.stray.push(arg),
             }
         }
         if invocation.pack.is_empty() {

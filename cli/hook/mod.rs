@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use hookpack_packs::Builtin;
-use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope, hook_root};
+use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, hook_root};
 
 pub use installed::Installed;
 pub use invocation::Invocation;
@@ -25,15 +25,17 @@ use crate::output::hint_of;
 pub fn run(invocation: &Invocation) -> ExitCode {
     let payload = read_payload();
     let event = Event::parse(&payload);
-    let reply = match (&invocation.fault, &event) {
-        (Some(fault), _) => Reply::could_not_run(&invocation.pack, fault),
-        (None, Err(error @ PayloadError::TooLarge)) => {
-            failed(&invocation.pack, None, &error.to_string())
-        }
-        (None, Err(_)) => Reply::silent(),
-        (None, Ok(event)) => guarded(&invocation.pack, event, || {
-            answer(&invocation.pack, invocation.scope, event, &payload)
+    let reply = match &event {
+        Ok(event) => guarded(&invocation.pack, event, || {
+            answer(invocation, event, &payload)
         }),
+        Err(error @ PayloadError::TooLarge) => failed(&invocation.pack, None, &error.to_string()),
+        Err(_) => invocation
+            .checked_scope()
+            .err()
+            .map_or_else(Reply::silent, |fault| {
+                Reply::could_not_run(&invocation.pack, fault)
+            }),
     };
     if let Some(json) = reply.to_json(event.as_ref().ok()) {
         let _ = writeln!(io::stdout(), "{json}");
@@ -84,26 +86,35 @@ fn in_full(error: &anyhow::Error) -> String {
     hint_of(error).map_or_else(|| format!("{error:#}"), |hint| format!("{error:#}; {hint}"))
 }
 
-fn answer(pack: &str, scope: Scope, event: &Event, payload: &[u8]) -> anyhow::Result<Reply> {
+fn answer(invocation: &Invocation, event: &Event, payload: &[u8]) -> anyhow::Result<Reply> {
     let started = Instant::now();
     let home = Home::from_env()?;
-    let root = hook_root(&event.cwd, &home);
-    let installed = Installed::find(&home, scope, &root, pack);
-    let reply = twin::once(&installed, event, payload, || {
-        let reply = guarded(pack, event, || installed.react(event, payload));
+    let (pack, scope) = (invocation.pack.as_str(), invocation.checked_scope());
+    let root = hook_root(&event.cwd, scope.unwrap_or_default(), &home);
+    let logged = |reply: Reply| {
+        let call = journal::Call {
+            pack,
+            scope: scope.unwrap_or_default(),
+            root: &root,
+            event,
+            reply: &reply,
+            took: started.elapsed(),
+        };
         // A full disk must not cost the verdict.
-        let _ = journal::record(
-            &home,
-            &journal::Call {
-                pack,
-                scope,
-                root: &root,
-                event,
-                reply: &reply,
-                took: started.elapsed(),
-            },
-        );
+        let _ = journal::record(&home, &call);
         reply
-    });
-    Ok(reply)
+    };
+    let mut installed = match scope {
+        Ok(scope) => Installed::find(&home, scope, &root, pack),
+        Err(fault) => return Ok(logged(Reply::could_not_run(pack, fault))),
+    };
+    installed.faults.extend(invocation.stray.iter().map(|arg| {
+        format!(
+            "the entry of {pack} has an unknown argument, {arg}; `hookpack install{}` removes it",
+            installed.place.flag()
+        )
+    }));
+    Ok(twin::once(&installed, event, payload, || {
+        logged(guarded(pack, event, || installed.react(event, payload)))
+    }))
 }

@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Context as _;
-use hookpack_packs::protocol::{Event, Reply};
+use hookpack_packs::protocol::{Event, Reply, vocabulary};
 use hookpack_registry::Pack;
 
 use crate::{consent, exchange};
@@ -38,11 +39,28 @@ pub fn run(
         .env("HOOKPACK_CONFIG", serde_json::to_string(config)?)
         // A `__pycache__` would count as an alteration of the pack.
         .env("PYTHONDONTWRITEBYTECODE", "1");
-    let output = exchange::run(&mut command, payload)
-        .with_context(|| format!("cannot start {}", program.display()))?;
+    let output = exchange::run_within(time_limit(pack, event), &mut command, payload)
+        .with_context(|| format!("cannot run {}", program.display()))?;
     Ok(Reply::from_program(
         pack.manifest().name.as_str(),
         event,
         &output,
     ))
+}
+
+/// A little under the entry's timeout, since the client kills a late hook without telling anyone.
+fn time_limit(pack: &Pack, event: &Event) -> Duration {
+    let hooks = pack
+        .manifest()
+        .hooks
+        .iter()
+        .filter(|hook| hook.event == event.name);
+    let seconds = hooks
+        .map(|hook| {
+            hook.timeout
+                .unwrap_or(vocabulary::default_timeout(&event.name))
+        })
+        .max();
+    Duration::from_secs(seconds.unwrap_or_default().max(1))
+        .saturating_sub(Duration::from_millis(250))
 }

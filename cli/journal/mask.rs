@@ -3,10 +3,9 @@
 use regex_lite::{Captures, Regex};
 
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"';&|]+)"#;
-const NAME: &str =
-    r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credential|auth|apikey|[-_]key|[-_]pass\b)";
+const NAME: &str = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credential|auth|apikey|(?:\b|_)key|(?:\b|_)(?:pass|pw)\b)";
 const NAME_CLUES: &str =
-    "secret token passw passphrase pwd credential auth apikey -key _key -pass _pass";
+    "secret token passw passphrase pwd credential auth key -pass _pass pass= pw=";
 
 /// Each pattern's first group is kept and the rest of its match hidden. Compiling one costs as much
 /// as a whole hook, so it waits for one of its clues: lower-case words, parted by spaces.
@@ -78,6 +77,7 @@ mod tests {
             "git clone https://s3cr3tvalue0123456789abcdef@example.com/a.git",
             "echo eyJs3cr3tvalue.s3cr3tvalue.signature",
             "echo '-----BEGIN OPENSSH PRIVATE KEY-----\ns3cr3tvalue\n-----END OPENSSH PRIVATE KEY-----'",
+            "KEY=s3cr3tvalue DATABASE_PW=s3cr3tvalue deploy",
             "tool --password s3cr3tvalue",
             "hookpack login hk_s3cr3tvalue0123456789",
         ] {

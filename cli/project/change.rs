@@ -1,7 +1,7 @@
 //! Replacing files so that a kill or a full disk at any step leaves each of them whole.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
@@ -60,25 +60,21 @@ impl Original {
     }
 }
 
-fn read_bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
+/// `None` if there is no file. A clone may have linked the path to a device, or to something huge.
+pub fn read_bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => {
-            return Err(io::Error::other("it is not a plain file; move it away"));
+            Err(io::Error::other("it is not a plain file; move it away"))
         }
-        _ => {}
+        Ok(found) if found.len() > settings::MAX_BYTES as u64 => {
+            let limit = settings::MAX_BYTES >> 20;
+            Err(io::Error::other(format!(
+                "it is over the limit of {limit} MiB; make it smaller"
+            )))
+        }
+        _ => fs::read(path).map(Some),
     }
-    let mut bytes = Vec::new();
-    File::open(path)?
-        .take(settings::MAX_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() > settings::MAX_BYTES {
-        let limit = settings::MAX_BYTES >> 20;
-        return Err(io::Error::other(format!(
-            "it is over the limit of {limit} MiB; make it smaller"
-        )));
-    }
-    Ok(Some(bytes))
 }
 
 #[derive(Debug)]

@@ -6,6 +6,7 @@ use hookpack_packs::protocol::Scope;
 use super::Place;
 use super::change::{Change, Original};
 use super::lock::Lock;
+use super::placed::PlacedPath;
 
 const END: &str = "# end of hookpack's local files\n";
 
@@ -42,11 +43,19 @@ pub fn change(place: &Place, lock: &Lock) -> anyhow::Result<Option<Change>> {
         place.scope.manifest_name(),
         place.scope.lock_name(),
     ];
+    let team = place.neighbours_lock().unwrap_or_default();
+    let is_own = |path: &&PlacedPath| {
+        !team
+            .packs
+            .values()
+            .any(|pack| pack.files.contains_key(path))
+    };
     let placed = lock
         .packs
         .values()
         .flat_map(|pack| pack.files.keys())
-        .map(super::placed::PlacedPath::as_str);
+        .filter(is_own)
+        .map(PlacedPath::as_str);
     let patterns = own
         .into_iter()
         .chain(placed)

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use hookpack_packs::Builtin;
+use hookpack_packs::text::closest;
 use hookpack_registry::{PackName, PublicKey};
 use semver::VersionReq;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::toml_file::{self, Format};
 
@@ -20,10 +22,14 @@ pub struct Manifest {
     /// `None` until a first pack is chosen.
     packs: Option<BTreeMap<PackName, Request>>,
     pub registries: BTreeMap<String, RegistryRef>,
-    config: BTreeMap<Spanned<String>, toml::Table>,
+    config: BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Value>>,
     /// Mistakes that leave the rest of the file usable, each with its line.
     #[serde(skip)]
     pub doubts: Vec<String>,
+    #[serde(skip)]
+    name: String,
+    #[serde(skip)]
+    text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -46,15 +52,61 @@ impl Manifest {
     pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
         let fix = "mend that line; the sections are [packs], [registries] and [config.PACK]";
         let mut manifest: Self = toml_file::parse(name, text, fix)?;
+        (manifest.name, manifest.text) = (name.to_owned(), text.to_owned());
         let doubts = manifest.config.keys().filter_map(|section| {
             let meant = manifest.misspelling_of(section.get_ref())?;
-            let line = toml_file::line_of(text, section.span().start);
             Some(format!(
-                "{name}, line {line}: no pack is named `{section}`; did you mean `{meant}`?"
+                "{}: no pack is named `{section}`; did you mean `{meant}`?",
+                manifest.at(section.span().start)
             ))
         });
         manifest.doubts = doubts.collect();
         Ok(manifest)
+    }
+
+    fn at(&self, offset: usize) -> String {
+        format!(
+            "{}, line {}",
+            self.name,
+            toml_file::line_of(&self.text, offset)
+        )
+    }
+
+    /// The file and line that ask for a pack.
+    pub fn position_of(&self, pack: &str) -> String {
+        let document = DeTable::parse(&self.text).ok();
+        let request = document
+            .as_ref()
+            .and_then(|document| document.get_ref().get("packs")?.get_ref().get(pack));
+        self.at(request.map_or(0, |request| request.span().start))
+    }
+
+    /// A script may read any key, so only a value of another type or a near miss for a key is a fault.
+    pub fn script_config_problems(&self, pack: &str, defaults: &toml::Table) -> Vec<String> {
+        let problem = |(key, value): (&Spanned<String>, &toml::Value)| {
+            let cause = match defaults.get(key.get_ref()) {
+                Some(default)
+                    if default.same_type(value) || (default.is_float() && value.is_integer()) =>
+                {
+                    return None;
+                }
+                Some(default) => format!(
+                    "{pack}.{key}: must be of type {}, like its default {default}",
+                    default.type_str()
+                ),
+                None => {
+                    let near = closest(key.get_ref(), defaults.keys().map(String::as_str))?;
+                    format!("{pack} has no setting `{key}`; did you mean `{near}`?")
+                }
+            };
+            Some(format!("{}: {cause}", self.at(key.span().start)))
+        };
+        self.config
+            .get(pack)
+            .into_iter()
+            .flatten()
+            .filter_map(problem)
+            .collect()
     }
 
     /// The pack that a `[config.NAME]` section was meant for, if `name` is a slip of the finger.
@@ -82,12 +134,14 @@ impl Manifest {
     /// A pack's `defaults`, with the user's settings over them.
     pub fn config(&self, pack: &str, defaults: &toml::Table) -> toml::Table {
         let mut config = defaults.clone();
-        config.extend(self.own_config(pack).cloned().unwrap_or_default());
+        config.extend(self.own_config(pack));
         config
     }
 
-    pub fn own_config(&self, pack: &str) -> Option<&toml::Table> {
-        self.config.get(pack)
+    pub fn own_config(&self, pack: &str) -> toml::Table {
+        let own = self.config.get(pack).into_iter().flatten();
+        own.map(|(key, value)| (key.get_ref().clone(), value.clone()))
+            .collect()
     }
 }
 

@@ -15,7 +15,7 @@ pub struct ManifestEdit {
 }
 
 fn blank() -> String {
-    format!("format = {FORMAT}\n\n[packs]\n")
+    format!("format = {FORMAT}\n")
 }
 
 impl ManifestEdit {
@@ -77,7 +77,12 @@ impl ManifestEdit {
             *value.decor_mut() = old.decor().clone();
             *old = value;
         } else {
+            // In a sorted list, what two branches add seldom lands on the same line.
+            let sorts = parents.len() == 1 && table.iter().map(|(name, _)| name).is_sorted();
             table.insert(key, Item::Value(value));
+            if sorts {
+                table.sort_values();
+            }
         }
         self.edited = true;
         Ok(())
@@ -131,8 +136,7 @@ fn remove_from(table: &mut dyn TableLike, path: &[&str], orphaned: &mut String) 
             return false;
         };
         let removed = remove_from(inner, rest, orphaned);
-        // An empty [packs] says that no packs are wanted, which is not the same as none chosen yet.
-        if !removed || !inner.is_empty() || key == "packs" {
+        if !removed || !inner.is_empty() {
             return removed;
         }
     }

@@ -12,21 +12,21 @@ pub mod settings;
 mod toml_file;
 mod wanted;
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use hookpack_packs::protocol::{Home, Scope, project_root};
+use hookpack_packs::protocol::{Home, Scope, StateDir, project_root};
 use hookpack_packs::text::closest;
 use hookpack_packs::{Builtin, ConfigFile};
 use hookpack_registry::PackName;
 
-pub use change::Original;
+pub use change::{Original, read_bounded};
 pub use manifest_edit::ManifestEdit;
 pub use plan::{Plan, Target};
 pub use wanted::wanted_entries;
 
 use crate::app::App;
-use crate::output::failure;
+use crate::output::{self, failure};
 use lock::{Lock, Locked};
 use manifest::Manifest;
 use settings::{Fault, Settings};
@@ -38,6 +38,8 @@ pub struct Place {
     /// The project, even in user scope.
     pub root: PathBuf,
     pub folder: PathBuf,
+    /// The user's own state, outside the project.
+    state: StateDir,
 }
 
 impl Place {
@@ -46,6 +48,7 @@ impl Place {
             scope,
             root: root.to_owned(),
             folder: scope.folder(root, home),
+            state: home.data(),
         }
     }
 
@@ -81,10 +84,29 @@ impl Place {
 
     /// This scope's lock entry for a pack. A lock that cannot be read has none.
     pub fn locks(&self, pack: &str) -> Option<Locked> {
-        let text = std::fs::read_to_string(self.lock_path())
-            .ok()
-            .filter(|text| text.contains(pack))?;
-        Lock::parse("", &text).ok()?.packs.remove(pack)
+        self.lock()?.packs.remove(pack)
+    }
+
+    fn lock(&self) -> Option<Lock> {
+        Lock::parse(
+            "",
+            str::from_utf8(&read_bounded(&self.lock_path()).ok()??).ok()?,
+        )
+        .ok()
+    }
+
+    /// The lock of the other scope that keeps its files in the same folder.
+    fn neighbours_lock(&self) -> Option<Lock> {
+        let scope = match self.scope {
+            Scope::Project => Scope::Local,
+            Scope::Local => Scope::Project,
+            Scope::User => return None,
+        };
+        Self {
+            scope,
+            ..self.clone()
+        }
+        .lock()
     }
 
     /// What to add to a command to aim it at this scope.
@@ -109,9 +131,15 @@ impl Place {
         } else {
             &self.root
         });
+        let wait = |folder: File| {
+            if let Err(TryLockError::WouldBlock) = folder.try_lock() {
+                output::warning("waiting for another hookpack to finish here");
+            }
+            folder.lock().map(|()| folder)
+        };
         folder
-            .and_then(|folder| folder.lock().map(|()| folder))
-            .or_else(|_| home.data().lock("install"))
+            .and_then(wait)
+            .or_else(|_| self.state.lock("install"))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Files that packs place under `.claude/`. One that the user edited is never replaced or deleted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hookpack_packs::protocol::Scope;
+use hookpack_packs::protocol::{Scope, Stored};
 use hookpack_registry::{Digest, Pack, PackFile};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,7 @@ impl TryFrom<String> for PlacedPath {
             || Scope::ALL
                 .into_iter()
                 .flat_map(own)
+                .chain(["verify.txt"])
                 .any(|name| name.eq_ignore_ascii_case(&path))
         {
             return Err(format!("a pack cannot place {path:?}"));
@@ -45,6 +46,25 @@ impl PlacedPath {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// Every content that this user's hookpack has placed. A file that git ignores is not brought up to date
+/// along with the lock, and this tells such a stale copy from an edited one.
+#[derive(Default, Serialize, Deserialize)]
+struct History(BTreeSet<Digest>);
+
+impl Stored for History {
+    const NAME: &'static str = "placed";
+}
+
+pub fn remember(place: &Place, changes: &[Change]) -> anyhow::Result<()> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let contents = changes.iter().filter_map(|change| change.after.as_deref());
+    place
+        .state
+        .update(|history: &mut History| history.0.extend(contents.map(digest)))
 }
 
 /// Git may turn a committed file's line ends into CRLF, which is not an edit.
@@ -98,6 +118,10 @@ pub fn changes(
                 .map(|(path, file)| (path, Some(file))),
         );
     }
+    if let Some(neighbour) = place.neighbours_lock().filter(|_| !wanted.is_empty()) {
+        let shared = all(&neighbour);
+        wanted.retain(|path, file| file.is_some() || !shared.contains_key(path));
+    }
     let mut changes = Vec::new();
     for (path, file) in wanted {
         let on_disk = Original::read(place, &place.folder.join(path.as_str()))?;
@@ -106,13 +130,19 @@ pub fn changes(
         if found == will_be {
             continue;
         }
-        if found.is_none() || found == was {
+        let was_placed = |content| {
+            place
+                .state
+                .load()
+                .is_ok_and(|history: History| history.0.contains(&content))
+        };
+        if found == was || found.is_none_or(was_placed) {
             let change = on_disk.becomes(file.map(|file| file.bytes.clone()));
             changes.extend(change.map(|change| Change {
                 executable: file.is_some_and(|file| file.executable),
                 ..change
             }));
-        } else if was != will_be {
+        } else {
             let advice = if file.is_some() {
                 "; delete it and install again to get the pack's"
             } else {

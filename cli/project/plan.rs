@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookpack_packs::protocol::Scope;
 use hookpack_registry::PackName;
@@ -10,7 +10,7 @@ use hookpack_registry::PackName;
 use super::change::{self, Change, Original};
 use super::lock::{Lock, Locked, Origin};
 use super::settings::{self, Entry, Settings};
-use super::{ManifestEdit, Project, git_exclude, placed, wanted_entries};
+use super::{ManifestEdit, Place, Project, git_exclude, placed, wanted_entries};
 use crate::sources::Chosen;
 
 /// What a scope should hold. Packs that are in neither list stay as they are.
@@ -23,6 +23,7 @@ pub struct Target<'a> {
 }
 
 pub struct Plan {
+    place: Place,
     placed: Vec<Change>,
     exclude: Option<Change>,
     manifest: Option<Change>,
@@ -83,6 +84,7 @@ impl Plan {
         let mut warnings = lint(project, merged.as_deref().unwrap_or_default());
         let may_remove_folder = old.created_folder && !place.folder.is_symlink();
         Ok(Self {
+            place: place.clone(),
             placed: placed::changes(place, old, &lock, target, &mut warnings)?,
             exclude: git_exclude::change(place, &lock)?,
             manifest: project.manifest_file.becomes(manifest),
@@ -142,6 +144,7 @@ impl Plan {
             .chain(unlist)
             .chain(lock_last)
             .collect();
+        placed::remember(&self.place, &self.placed)?;
         change::apply(&in_order)?;
         for deleted in in_order.iter().filter(|change| change.after.is_none()) {
             let folders = deleted.file.real.ancestors().skip(1);
@@ -163,7 +166,12 @@ fn entries(project: &Project, target: &Target, manifest: &str, present: &[Entry]
         let own = present
             .iter()
             .find(|entry| scope == Scope::Project && entry.command.pack == name);
-        let program = own.map_or(target.program, |entry| &entry.command.program);
+        let is_gone =
+            |program: &&str| Path::new(program).is_absolute() && !Path::new(program).exists();
+        let program = own
+            .map(|entry| entry.command.program.as_str())
+            .filter(|program| !is_gone(program));
+        let program = program.unwrap_or(target.program);
         wanted_entries(
             chosen.pack.manifest(),
             scope,

@@ -47,6 +47,15 @@ pub fn parse<T: DeserializeOwned>(name: &str, text: &str, fix: &str) -> anyhow::
             fix
         };
         let error = newer.unwrap_or(error);
+        if let Some(marker) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+            return failure(
+                format!(
+                    "{name}, line {}: a merge conflict is not resolved",
+                    marker + 1
+                ),
+                fix,
+            );
+        }
         let line = line_of(text, error.span().map_or(0, |span| span.start));
         failure(format!("{name}, line {line}: {}", error.message()), fix)
     })

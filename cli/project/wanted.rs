@@ -19,6 +19,7 @@ pub fn wanted_entries(
         program: program.to_owned(),
         pack: pack.name.to_string(),
         scope: (scope != Scope::Project).then(|| scope.to_string()),
+        flags: Vec::new(),
     };
     let mut entries: Vec<Entry> = Vec::new();
     for hook in &pack.hooks {

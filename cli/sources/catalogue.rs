@@ -144,7 +144,9 @@ impl<'a> Catalogue<'a> {
         };
         self.with_key(Some(&wanted.key)).ok_or_else(|| {
             let key = wanted.key.to_string();
-            let words = shlex::try_join([name, &wanted.url]).unwrap_or_default();
+            let is_free = |name: &String| self.registries.iter().all(|registry| registry.name != *name);
+            let free = [name.to_owned()].into_iter().chain((2..100).map(|n| format!("{name}-{n}"))).find(is_free);
+            let words = shlex::try_join([free.as_deref().unwrap_or(name), &wanted.url]).unwrap_or_default();
             failure(
                 format!("this project uses the registry {name}, which you have not added"),
                 format!("its packs can run code as you. Check the key with its publisher, then run:\n  hookpack registry add {words} --key {key}"),

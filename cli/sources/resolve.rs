@@ -116,6 +116,12 @@ fn choose(
         .iter()
         .filter(usable)
         .rfind(|offer| suits_all(&offer.version));
+    if let Some(locked) =
+        binding.filter(|locked| best.is_none() && locked.origin != Origin::BuiltIn)
+    {
+        recheck(want, locked)?;
+        return from_lock(want, locked);
+    }
     let best = best.ok_or_else(|| {
         let own: Vec<_> = offers
             .iter()
@@ -186,7 +192,7 @@ fn recheck(want: &Want, locked: &Locked) -> anyhow::Result<()> {
     }
     if offer.yanked {
         output::warning(format!(
-            "{name} {version} is yanked; move off it with `hookpack upgrade {name}`"
+            "{name} {version} is yanked; `hookpack upgrade {name}` moves off it if another release fits"
         ));
     }
     Ok(())

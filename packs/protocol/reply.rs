@@ -161,7 +161,7 @@ impl Reply {
     }
 
     /// Says what the reply amounts to, where its verdict alone would not.
-    pub(crate) fn with_outcome(mut self, outcome: Outcome) -> Self {
+    pub fn with_outcome(mut self, outcome: Outcome) -> Self {
         self.outcome = Some(outcome);
         self
     }

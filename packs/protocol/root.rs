@@ -16,18 +16,28 @@ pub fn project_root(start: &Path, home: &Home) -> PathBuf {
         .to_owned()
 }
 
-/// The project that a hook speaks for when the agent is in `cwd`.
+/// The project that a hook of `scope` speaks for when the agent is in `cwd`.
 ///
-/// A submodule or a vendored checkout belongs to the project around it. A linked worktree is a
-/// project of its own, which is why the client's start folder comes last.
-pub fn hook_root(cwd: &Path, home: &Home) -> PathBuf {
-    below_home(cwd, home)
-        .find(|dir| has_gates(dir) || is_linked_worktree(dir))
-        .or_else(|| {
-            home.start_dir()
-                .filter(|dir| has_gates(dir) && !is_users_own(dir, home))
-        })
-        .map_or_else(|| project_root(cwd, home), Path::to_owned)
+/// A linked worktree is a project of its own, which is why the client's start folder does not settle
+/// it. But a project's hook keeps to that project's repository: a submodule or a clone that the agent
+/// walks into must not swap the settings, or have its own check run.
+pub fn hook_root(cwd: &Path, scope: Scope, home: &Home) -> PathBuf {
+    let nearest =
+        |start| below_home(start, home).find(|dir| has_gates(dir) || is_linked_worktree(dir));
+    let here = nearest(cwd);
+    let started = home
+        .start_dir()
+        .filter(|start| Some(*start) != here)
+        .and_then(nearest);
+    match (here, started) {
+        (Some(here), Some(started))
+            if scope != Scope::User && repository(here) != repository(started) =>
+        {
+            started.into()
+        }
+        (Some(root), _) | (None, Some(root)) => root.into(),
+        (None, None) => project_root(cwd, home),
+    }
 }
 
 /// `~/.claude` is the user's scope, so the home folder is nobody's project.
@@ -50,8 +60,27 @@ fn has_gates(dir: &Path) -> bool {
 }
 
 fn is_linked_worktree(dir: &Path) -> bool {
-    fs::read_to_string(dir.join(".git")).is_ok_and(|link| {
-        let parent = Path::new(link.trim()).parent();
-        parent.is_some_and(|parent| parent.ends_with("worktrees"))
+    linked_git_dir(dir).is_some_and(|git_dir| {
+        git_dir
+            .parent()
+            .is_some_and(|parent| parent.ends_with("worktrees"))
     })
+}
+
+/// Where a `.git` file points, as in a worktree or a submodule.
+fn linked_git_dir(dir: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(dir.join(".git")).ok()?;
+    Some(dir.join(link.strip_prefix("gitdir:")?.trim()))
+}
+
+/// The git folder that a checkout shares with all its worktrees.
+fn repository(dir: &Path) -> Option<PathBuf> {
+    let top = dir.ancestors().find(|dir| dir.join(".git").exists())?;
+    let own = linked_git_dir(top).unwrap_or_else(|| top.join(".git"));
+    fs::canonicalize(if is_linked_worktree(top) {
+        own.parent()?.parent()?
+    } else {
+        &own
+    })
+    .ok()
 }

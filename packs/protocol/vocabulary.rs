@@ -92,3 +92,12 @@ pub(super) fn takes_plain_context(event: &str) -> bool {
         "SessionStart" | "UserPromptSubmit" | "UserPromptExpansion"
     )
 }
+
+/// The seconds that the client gives an entry with no `timeout`.
+pub fn default_timeout(event: &str) -> u64 {
+    match event {
+        "SessionEnd" => 1,
+        "UserPromptSubmit" => 30,
+        _ => 600,
+    }
+}

@@ -103,6 +103,11 @@ fn a_script_gets_its_defaults_under_the_users_settings() {
         Agent::new(&sandbox, "lint").stop().reason,
         r#"{"label":"42","level":1}"#
     );
+    sandbox.write(MANIFEST, sandbox.read(MANIFEST) + "levle = 2\n");
+    Agent::new(&sandbox, "lint")
+        .stop()
+        .assert_tells("did you mean `level`?");
+    sandbox.run("install").fails("hookpack.toml, line 11");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::LOCK;
+use super::{LOCK, SETTINGS};
 use crate::support::{Agent, Answer, Sandbox};
 
 const CLAIM: (&str, &str) = ("TODO.md", "status: done\n\n- [ ] Ship\n");
@@ -25,7 +25,6 @@ fn a_bad_command_line_is_told_to_the_user_and_blocks_nothing() {
         ("hook", "needs the name of a pack"),
         ("hook nonesuch", "nonesuch could not run"),
         ("hook ../../x", "could not run"),
-        ("hook evidence-gate --frobnicate", "--frobnicate"),
         (
             "-C . hook evidence-gate --scope galaxy",
             "`galaxy` is not a scope",
@@ -88,4 +87,42 @@ fn state_is_private() {
         .assert_blocks("UNCHECKED");
     assert_ne!(sandbox.sh("find ~/.hookpack -type f"), "");
     assert_eq!(sandbox.sh("find ~/.hookpack ! -perm 700 ! -perm 600"), "");
+}
+
+#[test]
+fn an_unknown_flag_leaves_the_gate_on_and_install_removes_it() {
+    let sandbox = Sandbox::with_repo(&[CLAIM]);
+    sandbox.run("install evidence-gate").ok();
+    let settings = sandbox.read(SETTINGS);
+    sandbox.write(
+        SETTINGS,
+        settings.replace("evidence-gate", "evidence-gate --loud"),
+    );
+    let answer = Agent::new(&sandbox, "evidence-gate --loud").stop();
+    answer.assert_blocks("UNCHECKED");
+    answer.assert_tells("--loud");
+    sandbox.run("doctor").fails("differs from the lock");
+    sandbox.run("install").ok();
+    assert_eq!(sandbox.read(SETTINGS), settings);
+}
+
+#[test]
+fn a_clone_that_the_agent_enters_does_not_take_over_the_projects_gates() {
+    let sandbox = Sandbox::with_repo(&[(".claude/verify.txt", "echo ours; false\n")]);
+    sandbox.write("vendor/x/.claude/verify.txt", "touch ran\n");
+    sandbox.sh("git init -q vendor/x");
+    let mut agent = Agent::new(&sandbox, "verify-gate");
+    agent.cwd = sandbox.project.join("vendor/x");
+    agent.stop().assert_blocks("ours");
+    assert!(!sandbox.exists("vendor/x/ran"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_clones_lock_that_never_ends_does_not_stall_the_users_gate() {
+    let sandbox = Sandbox::with_repo(&[CLAIM]);
+    sandbox.sh("hookpack install evidence-gate --scope user && mkdir .claude && mkfifo .claude/hookpack.lock");
+    Agent::new(&sandbox, "evidence-gate --scope user")
+        .stop()
+        .assert_blocks("UNCHECKED");
 }

@@ -24,9 +24,9 @@ fn bare_install_puts_in_the_gates_from_a_subfolder_and_uninstall_leaves_nothing(
     format = 1
 
     [packs]
+    command-guard = "^1.0.0"
     evidence-gate = "^1.0.0"
     verify-gate = "^1.0.0"
-    command-guard = "^1.0.0"
     "#);
     shows!(sandbox.run("list"), @"
     exit 0
@@ -221,14 +221,14 @@ fn the_manifest_keeps_its_comments_line_ends_and_bom() {
     sandbox.run("install command-guard").ok();
     assert_eq!(
         sandbox.read(MANIFEST),
-        format!("{manifest}command-guard = \"^1.0.0\"\r\n")
+        manifest.replace("[packs]", "[packs]\r\ncommand-guard = \"^1.0.0\"")
     );
     sandbox.write(LOCK, sandbox.read(LOCK).replace('\n', "\r\n"));
     sandbox.run("install --locked").ok();
     sandbox.run("uninstall verify-gate").ok();
     assert_eq!(
         sandbox.read(MANIFEST),
-        "\u{feff}# Ours\r\n[packs]\r\n# the important one\r\ncommand-guard = \"^1.0.0\"\r\n"
+        "\u{feff}# Ours\r\n[packs]\r\ncommand-guard = \"^1.0.0\"\r\n# the important one\r\n"
     );
 }
 
@@ -284,6 +284,10 @@ fn mistakes_get_a_hint() {
     error: .claude/hookpack.toml, line 2: "one" is not a version requirement: unexpected character 'o' while parsing major version number
     hint: mend that line; the sections are [packs], [registries] and [config.PACK]
     "#);
+    sandbox.write(MANIFEST, "[packs]\nverfy-gate = \"1\"\n");
+    sandbox
+        .run("install")
+        .fails("hookpack.toml, line 2: no built-in pack");
     sandbox.write(MANIFEST, "packs = 1\nformat = 2\n");
     sandbox
         .run("install")
@@ -326,4 +330,26 @@ fn completions_name_the_commands() {
             .ok()
             .says("uninstall");
     }
+}
+
+#[test]
+fn settings_that_outlive_their_pack_do_not_keep_the_gates_from_coming_back() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.sh("hookpack install verify-gate && hookpack config set verify-gate.timeout 9 && hookpack uninstall verify-gate");
+    sandbox.run("install").ok().says("Installed command-guard");
+    assert!(sandbox.read(SETTINGS).contains("\"timeout\": 39"));
+}
+
+#[test]
+fn a_projects_entries_keep_their_path_for_as_long_as_it_exists() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.run("install command-guard").ok();
+    let (bare, tool) = (sandbox.read(SETTINGS), sandbox.home.join("hookpack"));
+    sandbox.write(&tool, "");
+    let path = tool.to_string_lossy().replace('\\', "/");
+    sandbox.write(SETTINGS, bare.replace("\"hookpack", &format!("\"{path}")));
+    sandbox.run("install --locked").ok();
+    std::fs::remove_file(tool).unwrap();
+    sandbox.run("install").ok();
+    assert_eq!(sandbox.read(SETTINGS), bare);
 }

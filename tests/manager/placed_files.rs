@@ -72,10 +72,37 @@ fn a_lock_cannot_aim_uninstall_outside_the_folder() {
     let registry = TestRegistry::new(&sandbox, "acme");
     publish(&registry, "1.0.0");
     sandbox.run("install tidy --registry acme --yes").ok();
-    sandbox.write(
-        LOCK,
-        sandbox.read(LOCK).replace("agents/tidy.md", "../notes.md"),
-    );
-    sandbox.run("uninstall tidy").fails("cannot place");
+    let lock = sandbox.read(LOCK);
+    for target in ["../notes.md", "verify.txt", "Settings.json"] {
+        sandbox.write(LOCK, lock.replace("agents/tidy.md", target));
+        sandbox.run("uninstall tidy").fails("cannot place");
+    }
     assert!(sandbox.exists("notes.md"));
+}
+
+#[test]
+fn a_file_stays_while_the_other_scope_in_the_folder_has_it() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    publish(&registry, "1.0.0");
+    sandbox.run("install tidy --registry acme --yes").ok();
+    sandbox
+        .run("install tidy --registry acme --scope local")
+        .ok();
+    assert!(sandbox.sh("git status --porcelain -uall").contains(SKILL));
+    sandbox.run("uninstall tidy --scope local").ok();
+    assert!(sandbox.exists(SKILL));
+}
+
+#[test]
+fn an_earlier_releases_copy_is_not_mistaken_for_an_edit() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    publish(&registry, "1.0.0");
+    sandbox.run("install tidy --registry acme --yes").ok();
+    publish(&registry, "1.1.0");
+    sandbox.run("upgrade --yes").ok();
+    sandbox.write(SKILL, "1.0.0\n");
+    sandbox.run("install --locked").ok();
+    assert_eq!(sandbox.read(SKILL), "1.1.0\n");
 }

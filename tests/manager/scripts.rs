@@ -133,3 +133,34 @@ fn replies_and_exit_statuses_keep_their_meaning() {
         null
     "#);
 }
+
+#[test]
+fn a_script_that_runs_late_is_reported_until_it_succeeds() {
+    let sandbox = Sandbox::with_repo(&[("slow", "")]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    let script = [("run.sh", "[ ! -e slow ] || exec sleep 30")];
+    registry.publish(registry.author(
+        "lint",
+        "1.0.0",
+        &format!("{RUNS_AT_STOP}timeout = 2"),
+        &script,
+    ));
+    sandbox.run("install lint --registry acme --yes").ok();
+    let mut agent = Agent::new(&sandbox, "lint");
+    agent.stop().assert_tells("timed out");
+    sandbox.run("log --check").fails("could not run");
+    sandbox.sh("mv slow fast");
+    agent.stop().assert_silent();
+    sandbox.run("log --check").ok();
+}
+
+#[test]
+fn a_readme_that_is_run_counts_as_code() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    let rest = RUNS_AT_STOP.replace("run.sh", "README.md");
+    registry.publish(registry.author("lint", "1.0.0", &rest, &[("README.md", "true")]));
+    sandbox.run("install lint --registry acme --yes").ok();
+    registry.publish(registry.author("lint", "1.0.1", &rest, &[("README.md", "false")]));
+    sandbox.run("upgrade").fails("--yes");
+}

@@ -93,6 +93,8 @@ fn a_yanked_release_installs_only_from_a_lock() {
     error: lint 1.1.0 is yanked, and installs only from a lock
     hint: there is 1.0.0; for the newest, run `hookpack install lint@1.0.0`
     ");
+    registry.operate("yank lint@1.0.0 --in").ok();
+    sandbox.run("upgrade").ok().says("lint 1.0.0 is yanked");
 }
 
 #[test]

@@ -8,6 +8,8 @@ pub struct HookCommand {
     pub program: String,
     pub pack: String,
     pub scope: Option<String>,
+    /// Any other flags. Install writes none.
+    pub flags: Vec<String>,
 }
 
 impl HookCommand {
@@ -28,12 +30,12 @@ impl HookCommand {
         if program.split('/').next()?.contains('=') || words.next()? != "hook" {
             return None;
         }
-        let (mut pack, mut scope) = (None, None);
+        let (mut pack, mut scope, mut flags) = (None, None, Vec::new());
         while let Some(word) = words.next() {
             match word.strip_prefix("--scope") {
                 Some("") => scope = words.next(),
                 Some(value) if value.starts_with('=') => scope = Some(value[1..].to_owned()),
-                _ if word.starts_with('-') => {}
+                _ if word.starts_with('-') => flags.push(word),
                 _ if pack.is_none() => pack = Some(word),
                 _ => return None,
             }
@@ -42,6 +44,7 @@ impl HookCommand {
             program,
             pack: pack?,
             scope,
+            flags,
         })
     }
 
@@ -71,10 +74,11 @@ fn has_shell_syntax(text: &str) -> bool {
 
 impl fmt::Display for HookCommand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let program = shlex::try_quote(&self.program).map_err(|_| fmt::Error)?;
-        write!(f, "{program} hook {}", self.pack)?;
-        self.scope
-            .iter()
-            .try_for_each(|scope| write!(f, " --scope {scope}"))
+        let scope = self.scope.iter().flat_map(|scope| ["--scope", scope]);
+        let words = [&self.program, "hook", &self.pack]
+            .into_iter()
+            .chain(scope)
+            .chain(self.flags.iter().map(String::as_str));
+        f.write_str(&shlex::try_join(words).map_err(|_| fmt::Error)?)
     }
 }
