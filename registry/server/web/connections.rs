@@ -5,7 +5,6 @@ use std::net::IpAddr;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use axum::Router;
 use axum::http::{HeaderMap, Request};
 use axum::response::Response;
 use hyper::body::Incoming;
@@ -16,9 +15,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tower::ServiceExt;
 
-use super::{Holder, Peer, Server, add_default_headers};
+use super::{Holder, Peer, Routes, Server};
 
 /// For a request's head to arrive, which also bounds how long a connection may sit idle.
 const HEAD_LIMIT: Duration = Duration::from_secs(10);
@@ -29,8 +27,7 @@ const MAX_HEAD: usize = 32 << 10;
 
 /// Serves until `stop`, then lets the requests under way finish.
 pub async fn serve(listener: TcpListener, server: Server, stop: impl Future<Output = ()>) {
-    let behind_proxy = server.behind_proxy;
-    let router = server.into_router();
+    let routes = Routes::new(server);
     let (tasks, stopping) = (TaskTracker::new(), CancellationToken::new());
     let mut stop = pin!(stop);
     loop {
@@ -41,9 +38,8 @@ pub async fn serve(listener: TcpListener, server: Server, stop: impl Future<Outp
         match accepted {
             Ok((stream, from)) => {
                 let connection = Connection {
-                    router: router.clone(),
+                    routes: routes.clone(),
                     from: from.ip(),
-                    behind_proxy,
                 };
                 tasks.spawn(connection.run(stream, stopping.child_token()));
             }
@@ -61,9 +57,8 @@ pub async fn serve(listener: TcpListener, server: Server, stop: impl Future<Outp
 }
 
 struct Connection {
-    router: Router,
+    routes: Routes,
     from: IpAddr,
-    behind_proxy: bool,
 }
 
 impl Connection {
@@ -87,17 +82,19 @@ impl Connection {
         let _ = timeout(CONNECTION_LIMIT, connection).await;
     }
 
-    async fn answer(&self, mut request: Request<Incoming>) -> Result<Response, Infallible> {
-        let forwarded = self.behind_proxy.then(|| forwarded_for(request.headers()));
+    async fn answer(&self, request: Request<Incoming>) -> Result<Response, Infallible> {
+        let forwarded = self
+            .routes
+            .server
+            .behind_proxy
+            .then(|| forwarded_for(request.headers()));
         let client = forwarded.flatten().unwrap_or(self.from);
-        request.extensions_mut().insert(Peer(client));
         let (started, method, uri) = (
             Instant::now(),
             request.method().clone(),
             request.uri().clone(),
         );
-        let mut response = self.router.clone().oneshot(request).await?;
-        add_default_headers(response.headers_mut());
+        let response = self.routes.answer(Peer(client), request).await;
         tracing::info!(
             %client,
             method = method.as_str(),

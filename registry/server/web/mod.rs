@@ -13,12 +13,14 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use hookpack_registry::License;
+use hyper::body::Incoming;
 use serde::Serialize;
+use tower::ServiceExt;
 
 pub use self::admin::AdminToken;
 pub use self::connections::serve;
@@ -65,18 +67,6 @@ impl Server {
         }
     }
 
-    fn into_router(self) -> Router {
-        let admin = self.admin.clone();
-        Router::new()
-            .route("/health", get(health))
-            .route("/v1/license", get(license))
-            .route("/v1/authorize", get(authorize))
-            .route("/", get(download))
-            .route("/{*path}", get(download))
-            .with_state(Arc::new(self))
-            .merge(admin)
-    }
-
     /// The one decision behind both downloads and nginx's subrequests.
     async fn admit(
         &self,
@@ -108,17 +98,51 @@ impl Server {
     }
 }
 
+/// What answers every request.
+#[derive(Clone)]
+struct Routes {
+    server: Arc<Server>,
+    api: Router,
+}
+
+impl Routes {
+    fn new(server: Server) -> Self {
+        let server = Arc::new(server);
+        let api = Router::new()
+            .route("/health", get(health))
+            .route("/v1/license", get(license))
+            .route("/v1/authorize", get(authorize))
+            .with_state(server.clone())
+            .merge(server.admin.clone());
+        Self { server, api }
+    }
+
+    async fn answer(&self, peer: Peer, mut request: Request<Incoming>) -> Response {
+        let path = request.uri().path();
+        let is_api = path == "/health" || path.starts_with("/v1/");
+        // Files are nearly all of the traffic, and need nothing that the router spends time on.
+        let mut response = if !is_api && matches!(*request.method(), Method::GET | Method::HEAD) {
+            download(&self.server, peer, path, request.headers())
+                .await
+                .into_response()
+        } else {
+            request.extensions_mut().insert(peer);
+            self.api.clone().oneshot(request).await.into_response()
+        };
+        add_default_headers(response.headers_mut());
+        response
+    }
+}
+
 async fn download(
-    State(server): Shared,
-    Extension(peer): Extension<Peer>,
-    request: Request,
+    server: &Server,
+    peer: Peer,
+    path: &str,
+    headers: &HeaderMap,
 ) -> Result<Response, Problem> {
-    let (request, _) = request.into_parts();
-    let (resource, holder) = server
-        .admit(request.uri.path(), peer, &request.headers)
-        .await?;
-    let path = server.site.folder().join(&resource.path);
-    let mut response = server.files.respond(path, &request.headers).await?;
+    let (resource, holder) = server.admit(path, peer, headers).await?;
+    let file = server.site.folder().join(&resource.path);
+    let mut response = server.files.respond(file, headers).await?;
     resource.describe(response.headers_mut());
     Ok((holder.map(Extension), response).into_response())
 }
@@ -127,16 +151,14 @@ async fn download(
 async fn authorize(
     State(server): Shared,
     Extension(peer): Extension<Peer>,
-    request: Request,
+    headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let (request, _) = request.into_parts();
-    let uri = request
-        .headers
+    let uri = headers
         .get("x-original-uri")
         .and_then(|uri| uri.to_str().ok());
     let path = uri.and_then(|uri| uri.split('?').next());
     let path = path.ok_or_else(|| Problem::BadRequest("X-Original-URI is missing".to_owned()))?;
-    let (resource, holder) = server.admit(path, peer, &request.headers).await?;
+    let (resource, holder) = server.admit(path, peer, &headers).await?;
     let for_the_file = [("hookpack-cache-control", resource.caching.header())];
     Ok((
         StatusCode::NO_CONTENT,

@@ -68,6 +68,9 @@ pub fn files_and_headers(shop: &Shop, web: &Web) {
             "{path}"
         );
     }
+    let size = fs::metadata(shop.site.join(&FREE[1..])).unwrap().len();
+    assert_eq!(header(&web.head(FREE), "content-length"), size.to_string());
+    assert_eq!(web.head(PAID).status(), 401);
     let conditional = web.request(PAID, "").header("if-none-match", "*");
     assert_eq!(conditional.send().unwrap().status(), 401);
 

@@ -41,6 +41,13 @@ impl Web {
         self.request(path, key).send().unwrap()
     }
 
+    pub fn head(&self, path: &str) -> Response {
+        self.client
+            .head(format!("{}{path}", self.url))
+            .send()
+            .unwrap()
+    }
+
     pub fn status(&self, path: &str, key: &str) -> u16 {
         self.get(path, key).status().as_u16()
     }
