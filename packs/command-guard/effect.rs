@@ -176,9 +176,8 @@ pub(super) enum GitAction {
     Unstash {
         drops: bool,
     },
-    DropStash {
-        all: bool,
-    },
+    /// The number of the entry, or `None` for all of them.
+    DropStash(Option<usize>),
     /// The branch is unknown after `checkout -` or `--detach`.
     Switch(Option<String>),
     /// A new branch or tag, or a push, keeps the current commits alive.
@@ -277,7 +276,7 @@ impl GitAction {
     pub fn only_keeps(&self) -> bool {
         !matches!(
             self,
-            Self::DropStash { .. }
+            Self::DropStash(_)
                 | Self::Discard { .. }
                 | Self::Clean(_)
                 | Self::MoveBranch { .. }
@@ -294,7 +293,7 @@ impl GitAction {
             Self::Commit => "commits",
             Self::Stash { .. } => "stashes changes",
             Self::Unstash { .. } => "applies a stash",
-            Self::DropStash { .. } => "drops stashed work",
+            Self::DropStash(_) => "drops stashed work",
             Self::Switch(_) => "switches branch",
             Self::Keep | Self::KeepBranch(_) => "keeps commits under another name",
             Self::Discard { .. } => "discards uncommitted changes",

@@ -33,9 +33,24 @@ pub(super) fn assemble(tokens: Vec<Token>) -> Result<Script, ParseError> {
 fn add(builder: &mut ListBuilder, token: Token) -> Result<(), ParseError> {
     let redirects = token.redirects;
     match token.kind {
-        TokenKind::Command(kind) => builder.command(Command { kind, redirects }, token.negated),
+        TokenKind::Command(kind) => builder.command(
+            named(token.function, Command { kind, redirects }),
+            token.negated,
+        ),
         TokenKind::Operator(operator) => builder.operator(operator),
         _ => Err(ParseError::Syntax),
+    }
+}
+
+/// tree-sitter takes only some commands as a function's body, so it is not shown functions.
+fn named(function: Option<String>, command: Command) -> Command {
+    match function {
+        Some(name) => CommandKind::Function {
+            name,
+            body: Box::new(command),
+        }
+        .into(),
+        None => command,
     }
 }
 
@@ -48,7 +63,6 @@ fn spelling(kind: &TokenKind) -> &'static str {
         TokenKind::Keyword(keyword) => keyword,
         TokenKind::For(..) => "for name in items ;",
         TokenKind::Case(_) => "case subject in",
-        TokenKind::Function(_) => "name ()",
     }
 }
 
@@ -104,10 +118,6 @@ impl Lowering {
         let parts = children(node);
         let (&last, head) = parts.split_last().ok_or(ParseError::Syntax)?;
         let kind = match opener.kind {
-            TokenKind::Function(name) => {
-                let body = Box::new(self.compound(last)?.0);
-                return Ok((CommandKind::Function { name, body }.into(), false));
-            }
             TokenKind::Keyword("(") => CommandKind::Subshell(self.script(head)?),
             TokenKind::Keyword("{") => CommandKind::Group(self.script(head)?),
             TokenKind::Keyword("if") => self.conditional(head)?,
@@ -129,7 +139,10 @@ impl Lowering {
             _ => return Err(ParseError::Syntax),
         };
         let redirects = self.take(node.end_byte())?.redirects;
-        Ok((Command { kind, redirects }, opener.negated))
+        Ok((
+            named(opener.function, Command { kind, redirects }),
+            opener.negated,
+        ))
     }
 
     fn conditional(&mut self, parts: &[Node<'_>]) -> Result<CommandKind, ParseError> {

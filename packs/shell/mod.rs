@@ -4,6 +4,7 @@
 //! heredocs. So `word` and `token` read those, and `grammar` shows tree-sitter only an outline of
 //! the rest. A flat list of commands needs no grammar, and so does not pay for setting it up.
 
+mod affix;
 mod grammar;
 mod heredoc;
 mod list;

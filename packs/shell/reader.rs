@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
     /// Skips spaces, continued lines and a comment, but no line end.
     pub fn skip_blanks(&mut self) {
         while self.eat_any(&[" ", "\t", "\r", "\\\n", "\\\r\n"]).is_some() {}
-        if self.peek() == Some('#') {
+        if self.peek() == Some('#') || self.rest() == "\\" {
             self.take_while(|c| c != '\n');
         }
     }

@@ -21,6 +21,8 @@ const VALID: &[(&str, &str)] = &[
     ("for x in 1; do a; done <<< text", "a"),
     ("a >out <<< text 3<> file", "a"),
     ("a\n\\b", "a b"),
+    ("f() while a; do b; done {log}>out; coproc { c; }", "a b c"),
+    ("(a) \\", "a"),
     ("a == b; c =~ d; e $ \"$\" f#g", "a c e"),
     ("a `b` `c` ${d:-e f} ${#g[@]} ${!h} $((16#ff))", "a"),
     ("[ a \\( b \\) ] && [[ c =~ ^(d|e)#$ ]] && f", "[ f"),

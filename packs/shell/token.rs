@@ -5,12 +5,14 @@ use std::mem;
 use super::heredoc::Heredoc;
 use super::reader::Reader;
 use super::word::{ends_word, in_name};
-use super::{Assignment, CommandKind, Operator, ParseError, Redirect, RedirectKind, Simple, Word};
+use super::{CommandKind, Operator, ParseError, Redirect, Simple, Word};
 
 pub(super) struct Token {
     pub kind: TokenKind,
     /// A `!` stands before it.
     pub negated: bool,
+    /// It opens the body of this function.
+    pub function: Option<String>,
     /// On a closing keyword, these are the redirects of the whole compound command.
     pub redirects: Vec<Redirect>,
 }
@@ -21,7 +23,6 @@ pub(super) enum TokenKind {
     Keyword(&'static str),
     For(String, Option<Vec<Word>>),
     Case(Word),
-    Function(String),
 }
 
 const OPERATORS: &[(&str, Operator)] = &[
@@ -32,12 +33,9 @@ const OPERATORS: &[(&str, Operator)] = &[
     (";", Operator::End),
     ("&", Operator::Background),
 ];
-const REDIRECTS: &[&str] = &[
-    "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">",
-];
 const KEYWORDS: &[&str] = &[
     "if", "then", "elif", "else", "fi", "while", "until", "for", "select", "do", "done", "case",
-    "esac", "function", "time", "{", "}", "!", "[[",
+    "esac", "function", "time", "coproc", "{", "}", "!", "[[",
 ];
 
 struct Lexer<'r, 'a> {
@@ -49,6 +47,7 @@ struct Lexer<'r, 'a> {
     /// Each with the numbers of its token and its redirect.
     heredocs: Vec<(Heredoc, usize, usize)>,
     negated: bool,
+    function: Option<String>,
     after_command: bool,
 }
 
@@ -60,6 +59,7 @@ pub(super) fn read(reader: &mut Reader<'_>, enclosed: bool) -> Result<Vec<Token>
         closers: Vec::new(),
         heredocs: Vec::new(),
         negated: false,
+        function: None,
         after_command: false,
     };
     loop {
@@ -80,6 +80,7 @@ impl Lexer<'_, '_> {
         self.tokens.push(Token {
             kind,
             negated: mem::take(&mut self.negated),
+            function: self.function.take(),
             redirects,
         });
     }
@@ -126,7 +127,7 @@ impl Lexer<'_, '_> {
         self.reader.skip_blanks();
         match keyword {
             "!" => self.negated ^= true,
-            "time" => drop(self.eat_keyword(&["-p"])),
+            "time" | "coproc" => drop(self.eat_keyword(&["-p"])),
             "(" => self.open(TokenKind::Keyword(keyword), ")")?,
             "{" => self.open(TokenKind::Keyword(keyword), "}")?,
             "if" => self.open(TokenKind::Keyword(keyword), "fi")?,
@@ -248,8 +249,7 @@ impl Lexer<'_, '_> {
     }
 
     fn function(&mut self, name: &Word) -> Result<(), ParseError> {
-        let name = name.literal().ok_or(ParseError::Syntax)?;
-        self.push(TokenKind::Function(name), Vec::new());
+        self.function = Some(name.literal().ok_or(ParseError::Syntax)?);
         Ok(())
     }
 
@@ -260,7 +260,7 @@ impl Lexer<'_, '_> {
             } else if !self.reader.at_word() {
                 break;
             } else if simple.words.is_empty()
-                && let Some(assignment) = self.assignment()?
+                && let Some(assignment) = self.reader.assignment()?
             {
                 simple.assignments.push(assignment);
             } else {
@@ -276,60 +276,14 @@ impl Lexer<'_, '_> {
         Ok(())
     }
 
-    fn assignment(&mut self) -> Result<Option<Assignment>, ParseError> {
-        let start = self.reader.at;
-        let name = self.reader.take_while(in_name).to_owned();
-        let indexed = self.reader.eat("[");
-        if indexed {
-            self.reader.take_while(|c| c != ']' && !ends_word(c));
-            self.reader.eat("]");
-        }
-        let operator = self.reader.eat_any(&["=", "+="]);
-        if operator.is_none() || !name.starts_with(|c: char| !c.is_ascii_digit()) {
-            self.reader.at = start;
-            return Ok(None);
-        }
-        Ok(Some(Assignment {
-            name,
-            appends: indexed || operator == Some("+="),
-            value: self.reader.word()?,
-        }))
-    }
-
     /// Skips blanks, and reads a redirect if one follows.
     fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> Result<bool, ParseError> {
-        self.reader.skip_blanks();
-        let start = self.reader.at;
-        let descriptor = self.reader.take_while(|c| c.is_ascii_digit()).parse().ok();
-        let operator = (!self.reader.at_word()).then(|| self.reader.eat_any(REDIRECTS));
-        let Some(operator) = operator.flatten() else {
-            self.reader.at = start;
+        let Some((redirect, heredoc)) = self.reader.redirect()? else {
             return Ok(false);
         };
-        self.reader.skip_blanks();
-        let target = self.reader.word()?;
-        let written = &self.reader.source[target.range.clone()];
-        let names_file = !written.starts_with(|c: char| c.is_ascii_digit() || "-$\"".contains(c));
-        let kind = match operator {
-            _ if written.is_empty() => return Err(ParseError::Syntax),
-            "<<<" => RedirectKind::Text,
-            "<<" | "<<-" => {
-                let heredoc = Heredoc::new(written, operator == "<<-");
-                self.heredocs
-                    .push((heredoc, self.tokens.len(), redirects.len()));
-                RedirectKind::Text
-            }
-            "<" | "<>" => RedirectKind::Read,
-            ">>" | "&>>" => RedirectKind::Append,
-            ">&" if names_file => RedirectKind::Write,
-            "<&" | ">&" => RedirectKind::Duplicate,
-            _ => RedirectKind::Write,
-        };
-        redirects.push(Redirect {
-            descriptor,
-            kind,
-            target,
-        });
+        let place = |heredoc| (heredoc, self.tokens.len(), redirects.len());
+        self.heredocs.extend(heredoc.map(place));
+        redirects.push(redirect);
         Ok(true)
     }
 

@@ -63,7 +63,7 @@ impl Judge<'_> {
                 self.discarded(root, paths, *staged)?,
             ),
             GitAction::Clean(clean) => (CLEAN, "delete", self.cleaned(root, clean)?),
-            GitAction::DropStash { all } => (STASH, "drop", self.dropped(root, *all)?),
+            GitAction::DropStash(entry) => (STASH, "drop", self.dropped(root, *entry)?),
             GitAction::MoveBranch { branch, to } => (
                 COMMITS,
                 "leave behind",
@@ -138,7 +138,7 @@ impl Judge<'_> {
         Ok(loss)
     }
 
-    fn dropped(&mut self, root: &Path, all: bool) -> Judged<Loss> {
+    fn dropped(&mut self, root: &Path, entry: Option<usize>) -> Judged<Loss> {
         let mut loss = Loss::default();
         let earlier = self.earlier(root);
         let stashed_here = earlier
@@ -152,12 +152,17 @@ impl Judge<'_> {
                 self.loss_of_entry(&entry, &entry.path, &mut loss);
             }
         }
-        if all || (loss.is_empty() && !was_applied) {
-            let stashes = self
-                .stashes(root)?
-                .into_iter()
-                .skip(usize::from(was_applied));
-            loss.add_all(Kind::Stash, stashes.take(if all { usize::MAX } else { 1 }));
+        match entry {
+            None => loss.add_all(
+                Kind::Stash,
+                self.stashes(root)?
+                    .into_iter()
+                    .skip(usize::from(was_applied)),
+            ),
+            Some(number) if loss.is_empty() && !was_applied => {
+                loss.add_all(Kind::Stash, self.stashes(root)?.into_iter().nth(number))
+            }
+            Some(_) => {}
         }
         Ok(loss)
     }

@@ -240,9 +240,14 @@ impl Tracer<'_> {
             Some(verb @ ("pop" | "apply")) => GitAction::Unstash {
                 drops: verb == "pop",
             },
-            Some(verb @ ("drop" | "clear")) => GitAction::DropStash {
-                all: verb == "clear",
-            },
+            Some("clear") => GitAction::DropStash(None),
+            Some("drop") => {
+                let digits = options
+                    .from(1)
+                    .concat()
+                    .replace(|c: char| !c.is_ascii_digit(), "");
+                GitAction::DropStash(Some(digits.parse().unwrap_or(0)))
+            }
             Some(_) => return None,
         })
     }

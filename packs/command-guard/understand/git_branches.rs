@@ -43,7 +43,7 @@ impl Tracer<'_> {
     pub(super) fn push(&self, options: &Options<'_>) -> Vec<GitAction> {
         let forced = options.has("-f --force --force-with-lease --mirror");
         let mut refspecs = options.from(1).to_vec();
-        if refspecs.is_empty() && !options.has("--tags") {
+        if refspecs.is_empty() && !options.has("--tags -d --delete") {
             refspecs.push(if options.has("--all --mirror --branches") {
                 "*"
             } else {
@@ -80,7 +80,7 @@ pub(super) fn kept(branch: Option<&str>) -> Vec<GitAction> {
 pub(super) fn update_ref(options: &Options<'_>) -> Option<GitAction> {
     let reference = *options.operands.first()?;
     if reference == "refs/stash" {
-        return Some(GitAction::DropStash { all: true });
+        return Some(GitAction::DropStash(None));
     }
     let branch = if reference == "HEAD" {
         None
