@@ -25,12 +25,12 @@ fn a_clone_gets_the_locked_bytes_once_its_user_has_added_the_registry() {
     shows!(origin.read(MANIFEST), @r#"
     format = 1
 
-    [registries]
-    acme = { url = "http://[HOST]", key = "[KEY]" }
-
     [packs]
     command-guard = "^1.0.0"
     lint = { version = "^1.0.0", registry = "acme" }
+
+    [registries]
+    acme = { url = "http://[HOST]", key = "[KEY]" }
     "#);
     shows!(origin.read(LOCK), @r#"
     # Written by hookpack. To change it, use install, upgrade or uninstall.
