@@ -101,23 +101,27 @@ pub(crate) fn absolute(context: &Context, dir: &Path, path: &Path) -> PathBuf {
 /// What an absolute path is called from the project's root: as it is spelled, and through links.
 pub(crate) fn names_in_project(root: &Path, path: &Path) -> Vec<String> {
     let name = |inside: &Path| inside.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    let through_links = || {
-        let (real, root) = (real_path(path)?, dunce::canonicalize(root).ok()?);
-        real.strip_prefix(root).ok().map(name)
-    };
     let spelled = path.strip_prefix(root).ok().map(name);
-    let mut names: Vec<String> = spelled.into_iter().chain(through_links()).collect();
+    let real = through_links(root, path).as_deref().map(name);
+    let mut names: Vec<String> = spelled.into_iter().chain(real).collect();
     names.dedup();
     names
 }
 
-/// Follows the links in as much of the path as exists.
-fn real_path(path: &Path) -> Option<PathBuf> {
-    path.ancestors().find_map(|known| {
+/// Whether an absolute path really lies in the project, wherever its links lead.
+pub(crate) fn is_in_project(root: &Path, path: &Path) -> bool {
+    through_links(root, path).is_some()
+}
+
+/// The path from the project's root, after the links in as much of it as exists.
+fn through_links(root: &Path, path: &Path) -> Option<PathBuf> {
+    let real = path.ancestors().find_map(|known| {
         let mut real = dunce::canonicalize(known).ok()?;
         real.extend(path.strip_prefix(known).ok()?);
         Some(real)
-    })
+    })?;
+    let inside = real.strip_prefix(dunce::canonicalize(root).ok()?);
+    inside.ok().map(Path::to_owned)
 }
 
 #[cfg(test)]

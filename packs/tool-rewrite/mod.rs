@@ -9,7 +9,6 @@ mod rule;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -17,7 +16,7 @@ use serde::Deserialize;
 
 use crate::builtin::Pack;
 use crate::context::Context;
-use crate::protocol::{Dialect, Event, EventKind, Reply, Tool};
+use crate::protocol::{Dialect, Event, EventKind, Mode, Reply, Tool};
 use redirect::Detour;
 use rule::Rule;
 
@@ -49,7 +48,7 @@ impl Pack for ToolRewrite {
         if guard::would_stop(event, context, &mended) {
             return Ok(rewrite.withheld(&context.root));
         }
-        Ok(rewrite.made(&call.tool, &context.root))
+        Ok(rewrite.made(&call.tool, event, context))
     }
 }
 
@@ -110,28 +109,46 @@ impl Rewrite {
         Vec::from_iter(changes).join(", and ")
     }
 
-    fn made(self, original: &Tool, root: &Path) -> Reply {
-        let summary = self.summary(root);
-        let mut reply =
-            Reply::silent().with_context(format!("tool-rewrite: the user's rules {summary}."));
+    fn made(self, original: &Tool, event: &Event, context: &Context) -> Reply {
+        let told = format!(
+            "tool-rewrite: the user's rules {}",
+            self.summary(&context.root)
+        );
         match original {
-            Tool::Shell { .. } => self.make_folders(root),
-            Tool::Edit { .. } | Tool::NotebookEdit { .. } if !Path::new(&self.target).exists() => {
-                reply = reply.with_context(
-                    "There is no file to edit there yet: write a copy there, and work on that.",
-                );
+            Tool::Shell { .. } => self
+                .detours
+                .iter()
+                .for_each(|it| it.make_folder(&context.root)),
+            Tool::Edit { .. } | Tool::NotebookEdit { .. }
+                if !self.has_file_to_edit(event, context) =>
+            {
+                return Reply::deny(format!(
+                    "{told}, but there is no file to edit there. Write the whole file there instead."
+                ));
             }
             _ => {}
         }
-        reply.with_new_target(self.target)
+        Reply::silent()
+            .with_context(told + ".")
+            .with_new_target(self.target)
     }
 
-    /// Unlike the Write tool, `>` makes no folders. If this fails, the shell will say why.
-    fn make_folders(&self, root: &Path) {
-        let folders = self.detours.iter().filter_map(|detour| detour.to.parent());
-        for folder in folders.filter(|folder| folder.starts_with(root)) {
-            let _ = fs::create_dir_all(folder);
+    /// The client refuses to edit a missing file, so the first edit gets a copy of the protected
+    /// one: inside the project only, and not of a file that the guard keeps from the agent.
+    fn has_file_to_edit(&self, event: &Event, context: &Context) -> bool {
+        let (Some(Detour { from, .. }), Some(last)) = (self.detours.first(), self.detours.last())
+        else {
+            return false;
+        };
+        // An edit of a file that is not there is how the client creates one.
+        if last.to.exists() || !from.exists() {
+            return true;
         }
+        let read = Tool::Read { path: from.clone() };
+        if event.mode == Mode::Plan || guard::would_stop(event, context, &read) {
+            return false;
+        }
+        last.copy_in(from, &context.root).is_ok()
     }
 
     /// The call goes on as the agent wrote it, unless it would then write to a protected path.

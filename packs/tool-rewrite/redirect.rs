@@ -1,11 +1,13 @@
 //! Sending a write somewhere else.
 
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf, is_separator};
 
 use super::line::{self, Edits};
 use crate::command_name::Call;
 use crate::context::Context;
-use crate::project_glob::{ProjectGlob, absolute, names_in_project};
+use crate::project_glob::{ProjectGlob, absolute, is_in_project, names_in_project};
 use crate::shell::{self, Command, CommandKind, RedirectKind, Script, Word};
 
 pub(super) struct WriteRule {
@@ -17,6 +19,28 @@ pub(super) struct WriteRule {
 pub(super) struct Detour {
     pub from: PathBuf,
     pub to: PathBuf,
+}
+
+impl Detour {
+    /// Unlike the Write tool, `>` makes no folders. If this fails, the shell will say why.
+    pub(super) fn make_folder(&self, root: &Path) {
+        let _ = self.folder_in(root).and_then(fs::create_dir_all);
+    }
+
+    /// Starts the destination as a copy of `original` that can be written to.
+    pub(super) fn copy_in(&self, original: &Path, root: &Path) -> io::Result<u64> {
+        fs::create_dir_all(self.folder_in(root)?)?;
+        io::copy(&mut File::open(original)?, &mut File::create_new(&self.to)?)
+    }
+
+    /// The user has not yet allowed the call, so nothing is prepared for it outside the project.
+    fn folder_in(&self, root: &Path) -> io::Result<&Path> {
+        let folder = self
+            .to
+            .parent()
+            .filter(|folder| is_in_project(root, folder));
+        folder.ok_or(io::ErrorKind::PermissionDenied.into())
+    }
 }
 
 impl WriteRule {
