@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, io};
 
 use anyhow::Context as _;
-use process_wrap::std::{ChildWrapper, CommandWrap, JobObject};
+use process_wrap::std::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
 
 /// Git Bash, found as the client finds it. The `bash` on PATH is often WSL's, in another file system.
 pub(crate) fn bash() -> anyhow::Result<PathBuf> {
@@ -33,7 +33,11 @@ impl Group {
     }
 
     pub fn spawn(&mut self, command: Command) -> io::Result<&mut Box<dyn ChildWrapper>> {
-        let child = CommandWrap::from(command).wrap(JobObject).spawn()?;
+        // Windows then ends the job when its handle closes, as it does if this process is killed.
+        let child = CommandWrap::from(command)
+            .wrap(KillOnDrop)
+            .wrap(JobObject)
+            .spawn()?;
         Ok(self.0.push_mut(child))
     }
 

@@ -12,8 +12,8 @@ use std::io::{self, BufRead, Read};
 
 use crate::text::{clip, printable};
 
-/// The rest of a longer line is not read.
-const MAX_LINE_BYTES: u64 = 16 << 10;
+/// How much is read of each end of a very long line.
+const LINE_END_BYTES: usize = 16 << 10;
 const MAX_LINE_CHARS: usize = 320;
 
 /// At most `budget` characters of a log, in its own order, with `…` for the lines left out.
@@ -21,22 +21,24 @@ const MAX_LINE_CHARS: usize = 320;
 pub(crate) fn digest(mut log: impl BufRead, budget: usize) -> io::Result<String> {
     let mut scan = scan::Scan::default();
     let mut bytes = Vec::new();
-    while log
-        .by_ref()
-        .take(MAX_LINE_BYTES)
-        .read_until(b'\n', &mut bytes)?
-        > 0
-    {
-        if !bytes.ends_with(b"\n") {
-            log.skip_until(b'\n')?;
-        }
+    while read_line(&mut log, &mut bytes)? {
         let line = as_shown(&bytes);
         if !line.is_empty() {
             scan.push(line);
         }
-        bytes.clear();
     }
     Ok(choose::digest(&scan, budget))
+}
+
+/// Reads a line, less its middle if it is very long, and returns whether there was one.
+fn read_line(log: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    while log.take(LINE_END_BYTES as u64).read_until(b'\n', line)? > 0 && !line.ends_with(b"\n") {
+        if line.len() > 2 * LINE_END_BYTES {
+            line.drain(LINE_END_BYTES..line.len() - LINE_END_BYTES);
+        }
+    }
+    Ok(!line.is_empty())
 }
 
 /// A line as a terminal would leave it: no colours, and only the last state of a progress bar.
@@ -96,6 +98,13 @@ mod tests {
             "{digest}"
         );
         assert!(digest.contains("ledger is 4 short"), "{digest}");
+    }
+
+    #[test]
+    fn a_very_long_line_keeps_both_ends() {
+        let log = format!("expected {} but got 7", "x".repeat(200_000));
+        let digest = digest(log.as_bytes(), 2_000).unwrap();
+        assert!(digest.starts_with("expected x") && digest.ends_with("x but got 7"));
     }
 
     #[test]

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::bar;
 use super::check::Check;
 use super::run::{self, Cause, Failure};
 use super::tree::{Snapshot, Tree};
@@ -17,6 +16,18 @@ use crate::protocol::{StateDir, Stored};
 
 const RESULTS_KEPT: usize = 24;
 const OUTPUTS_KEPT: usize = 1_000;
+const REPORT_ENDINGS: &[&str] = &[
+    ".log",
+    ".xml",
+    ".out",
+    ".info",
+    ".lcov",
+    ".profraw",
+    ".pyc",
+    ".tsbuildinfo",
+    ".coverage",
+    "cache",
+];
 
 pub(super) enum Verdict {
     Green,
@@ -123,8 +134,9 @@ impl<'a> Bench<'a> {
             })
     }
 
+    /// A folder is a submodule, in which any file may have changed.
     pub fn concerns(&self, check: &Check, path: &str) -> bool {
-        check.watches(&self.tree.local(path))
+        check.watches(&self.tree.local(path)) || self.tree.top.join(path).is_dir()
     }
 
     /// Waits until no other process runs checks in this tree, or the time is up.
@@ -205,18 +217,11 @@ impl<'a> Bench<'a> {
             .filter(|path| self.concerns(check, path))
             .collect();
         written.extend(changes.keys().cloned());
-        // A new file that is not code is a report or a log, and so is what the last run wrote too.
-        let is_report = |path: &String| {
-            after
-                .uncommitted
-                .get(path)
-                .is_some_and(|file| file.before.is_none())
-                && !bar::is_code(path)
-        };
+        // What the last run wrote too is the check's own output, and so is a report.
         let disturbed = self.folder.update(|memory: &mut Memory| {
             let disturbed = written
                 .difference(&memory.outputs)
-                .any(|path| !is_report(path));
+                .any(|path| !is_report(path, &after));
             memory.outputs = written.into_iter().take(OUTPUTS_KEPT).collect();
             let failure = match verdict {
                 Verdict::Red(failure) => Some(failure.clone()),
@@ -238,4 +243,15 @@ impl<'a> Bench<'a> {
         self.live = Some(after);
         Ok(())
     }
+}
+
+/// Whether a file is of a kind that tools write, and that no check reads.
+fn is_report(path: &str, tree: &Snapshot) -> bool {
+    let is_new = tree
+        .uncommitted
+        .get(path)
+        .is_some_and(|file| file.before.is_none());
+    is_new
+        && (path.contains("coverage/")
+            || REPORT_ENDINGS.iter().any(|ending| path.ends_with(ending)))
 }

@@ -75,9 +75,9 @@ pub(super) fn flaky(check: &Check, failure: &Failure) -> String {
     )
 }
 
-pub(super) fn gave_up(blocks: u32, headline: &str) -> String {
+pub(super) fn gave_up(blocks: u32, state: &str, headline: &str) -> String {
     let blocks = count(blocks as usize, "block");
-    format!("verify-gate let the agent stop after {blocks}, but the check is still red: {headline}")
+    format!("verify-gate let the agent stop after {blocks}, but the check {state}: {headline}")
 }
 
 pub(super) fn objection(findings: &[Finding]) -> String {

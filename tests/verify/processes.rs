@@ -100,7 +100,7 @@ fn two_sessions_take_turns_and_share_the_result() {
 
 #[test]
 fn waiting_counts_against_the_deadline() {
-    let sandbox = configured("timeout = 1");
+    let sandbox = configured("timeout = 1\nmax-blocks = 1");
     let mut agent = having_written(&sandbox, "new");
     let tree = fs::read_dir(sandbox.hookpack_home().join("trees"))
         .unwrap()
@@ -108,8 +108,10 @@ fn waiting_counts_against_the_deadline() {
     let lock = fs::File::create(tree.unwrap().unwrap().path().join("verify-run.lock")).unwrap();
     lock.lock().unwrap();
     agent.stop().assert_blocks("waiting for another run");
+    assert_let_go(&mut agent, "has not passed");
     assert_eq!(runs(&sandbox), 0);
     lock.unlock().unwrap();
+    agent.prompt("A question.");
     agent.stop().assert_silent();
     assert_eq!(runs(&sandbox), 1);
 }

@@ -150,6 +150,7 @@ fn a_turn_that_only_plans_may_stop_to_ask() {
 fn green_is_not_remembered_for_a_tree_that_changed_during_the_run() {
     let meddling = [
         "sh check.sh && echo BUG > src/fee.txt",
+        "sh check.sh && echo BUG > src/late.txt",
         "if [ -e ~/runs ]; then echo BUG; false; else cp src/fee.txt ~; sleep 0.02; echo x > src/fee.txt; sh check.sh; cp ~/fee.txt src; fi",
     ];
     for check in meddling {

@@ -61,6 +61,16 @@ fn a_submodule_is_part_of_the_tree() {
     agent.write("a", "BUG");
     agent.stop().assert_blocks(FAILURE);
     assert_eq!(runs(&sandbox), 2);
+
+    sandbox.sh("rm .claude/verify.txt");
+    sandbox.write(
+        ".claude/hookpack.toml",
+        "config.verify-gate.checks.lib = { run = 'sh check.sh', paths = ['src/lib/a'] }",
+    );
+    having_written(&sandbox, "unwatched").stop().assert_silent();
+    let mut later = super::agent(&sandbox);
+    later.write("src/lib/a", "another BUG");
+    later.stop().assert_blocks(FAILURE);
 }
 
 #[test]

@@ -128,3 +128,12 @@ fn the_check_gets_no_client_credentials() {
         .finish(&mut hook, &agent.payload("Stop", serde_json::json!({})))
         .says("[kept]");
 }
+
+#[test]
+fn giving_up_on_one_check_leaves_no_other_unjudged() {
+    let sandbox = configured("max-blocks = 0\nchecks.lint.run = '! grep -r BUG src'");
+    assert_let_go(
+        &mut having_written(&sandbox, "BUG"),
+        "(check `lint`) failed",
+    );
+}

@@ -64,7 +64,7 @@ impl<'a> File<'a> {
     }
 }
 
-impl Located<'_> {
+impl<'a> Located<'a> {
     fn finding(&self, line: usize, kind: Kind) -> Finding {
         Finding::new(self.file.path, line, kind, &self.case.name)
     }
@@ -88,7 +88,7 @@ impl Located<'_> {
             .filter(move |token| is_number(token) && !is_expected(token))
     }
 
-    pub fn vocabulary(&self) -> HashSet<&Token> {
+    pub fn vocabulary(&self) -> HashSet<&'a Token> {
         self.case
             .body
             .iter()

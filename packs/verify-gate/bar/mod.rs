@@ -21,7 +21,7 @@ use self::declaration::language_of_tests;
 pub(super) use self::finding::Finding;
 use self::finding::Kind;
 pub(super) use self::reflog::Reflog;
-use self::source::Language;
+
 use super::check::Check;
 use super::script;
 use super::tree::{Changes, Tree, read_text};
@@ -68,10 +68,6 @@ fn is_snapshot(path: &str) -> bool {
     }) || path
         .split('/')
         .any(|part| matches!(part, "__snapshots__" | "golden"))
-}
-
-pub(super) fn is_code(path: &str) -> bool {
-    Language::of(path).is_some()
 }
 
 /// Whether an edit to this file could lower the bar, so that its earlier text is worth having.

@@ -1,10 +1,11 @@
 //! Following each test from before an edit to after it, through moves and renames.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::cases::TestFile;
 use super::compare::{File, Located};
+use super::source::Token;
 
 /// The share of its words that a test must keep to count as the same test under a new name.
 const SIMILAR_PERCENT: usize = 60;
@@ -66,24 +67,26 @@ impl<'a> Pairing<'a> {
         if self.old.len() * self.new.len() > MAX_COMPARISONS {
             return;
         }
+        let mut vocabularies: Vec<_> = self.new.iter().map(Located::vocabulary).collect();
         self.old.retain(|old| {
             let words = old.vocabulary();
-            let likeness = |new: &Located| {
-                let others = new.vocabulary();
-                if !old.inputs().all(|input| others.contains(input)) {
+            let inputs: Vec<_> = old.inputs().collect();
+            let likeness = |others: &HashSet<&Token>| {
+                if !inputs.iter().all(|input| others.contains(input)) {
                     return 0;
                 }
-                200 * words.intersection(&others).count() / (words.len() + others.len()).max(1)
+                200 * words.intersection(others).count() / (words.len() + others.len()).max(1)
             };
-            let best = self
-                .new
+            let best = vocabularies
                 .iter()
                 .map(likeness)
                 .enumerate()
                 .max_by_key(|(_, likeness)| *likeness);
             let partner = best.filter(|(_, likeness)| *likeness >= SIMILAR_PERCENT);
-            self.pairs
-                .extend(partner.map(|(at, _)| (*old, self.new.remove(at))));
+            if let Some((at, _)) = partner {
+                vocabularies.remove(at);
+                self.pairs.push((*old, self.new.remove(at)));
+            }
             partner.is_none()
         });
     }

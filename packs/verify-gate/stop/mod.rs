@@ -2,6 +2,7 @@
 
 mod lowered;
 
+use std::slice;
 use std::time::{Duration, SystemTime};
 
 use super::bench::{Bench, Verdict};
@@ -53,6 +54,7 @@ pub(super) fn judge(
             capped.unwrap_or(config.allowance()),
         ),
         is_capped: capped.is_some(),
+        ran_out_of_time: false,
         changed_by_others: only_read && !turn.background && wrote.is_some_and(|wrote| wrote.others),
         checks,
         turn,
@@ -104,6 +106,7 @@ struct Case<'a> {
     bench: Bench<'a>,
     /// The hook's entry allows less time than the settings ask for.
     is_capped: bool,
+    ran_out_of_time: bool,
     /// This session wrote nothing, and another one in the same tree did.
     changed_by_others: bool,
     checks: Vec<Check>,
@@ -129,8 +132,8 @@ impl Case<'_> {
             .filter(|check| self.is_due(check, changes.as_ref()))
             .cloned()
             .collect();
-        let fault = self.first_fault(&due)?;
-        let reply = match fault {
+        let mut remaining = due.iter();
+        let reply = match self.next_fault(&mut remaining)? {
             Some(fault) if self.only_planned(changes.as_ref()) => {
                 let notice = "verify-gate: this turn only wrote a plan or added a check, so the agent may stop, but";
                 Reply::silent().with_notice(format!("{notice} {}", fault.headline))
@@ -139,6 +142,10 @@ impl Case<'_> {
             None => self.hold_the_bar(changes.as_ref(), !due.is_empty()),
         };
         if !reply.stops_agent() {
+            // The next turn answers only for its own changes, so no check may be left unjudged.
+            while let Some(fault) = self.next_fault(&mut remaining)? {
+                self.notices.push(format!("Also, {}", fault.headline));
+            }
             // What someone wrote during the run is yet to be judged. What the check wrote is not.
             let settled = if self.bench.disturbed {
                 &judged
@@ -153,7 +160,7 @@ impl Case<'_> {
             );
             self.turn.settle((!self.checks.is_empty()).then_some(start));
             self.turn.prompt.clone_from(&self.event.prompt_id);
-            self.turn.overdue = self.bench.disturbed;
+            self.turn.overdue = self.bench.disturbed || self.ran_out_of_time;
         }
         Ok(reply)
     }
@@ -217,7 +224,7 @@ impl Case<'_> {
         }
     }
 
-    fn first_fault(&mut self, due: &[Check]) -> anyhow::Result<Option<Fault>> {
+    fn next_fault(&mut self, due: &mut slice::Iter<Check>) -> anyhow::Result<Option<Fault>> {
         for check in due {
             match self.bench.judge(check)? {
                 Verdict::Green => {}
@@ -225,6 +232,7 @@ impl Case<'_> {
                     .notices
                     .push(format!("verify-gate: {}", words::flaky(check, &failure))),
                 Verdict::NoTime => {
+                    self.ran_out_of_time = true;
                     return Ok(Some(Fault {
                         headline: if self.is_capped {
                             words::entry_too_short(check)
@@ -274,13 +282,13 @@ impl Case<'_> {
                 self.notices
                     .push(words::list("The tests were also changed:", &findings));
             }
-            let outcome = if fault.could_not_run {
-                Outcome::CouldNotRun
+            let (outcome, state) = if fault.could_not_run {
+                (Outcome::CouldNotRun, "has not passed")
             } else {
-                Outcome::GaveUp
+                (Outcome::GaveUp, "is still red")
             };
             return Reply::silent()
-                .with_notice(words::gave_up(limit, headline))
+                .with_notice(words::gave_up(limit, state, headline))
                 .with_outcome(outcome);
         };
         if self.turn.refused.is_none() {

@@ -148,6 +148,7 @@ impl Tree {
             .flat_map(BTreeMap::keys)
             .collect();
         let mut changes = Changes::new();
+        let mut hasher = Hasher::new(&self.store);
         for path in paths {
             let (was, moved, is) = (
                 old.uncommitted.get(path),
@@ -158,11 +159,11 @@ impl Tree {
             let after = is.or(moved).map(|c| &c.after).or(was.map(|c| &c.before));
             let (before, after) = (before.cloned().flatten(), after.cloned().flatten());
             // Git may convert line ends as it commits, so the commit's id can differ from the disk's.
-            let only_committed = || {
+            let mut only_committed = || {
                 new.is_live
                     && was.is_some()
                     && is.is_none()
-                    && Hasher::new(&self.store).content(&self.top.join(path)) == before
+                    && hasher.content(&self.top.join(path)) == before
             };
             if before != after && !only_committed() {
                 changes.insert(path.clone(), Change { before, after });
