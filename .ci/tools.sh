@@ -12,3 +12,16 @@ conda_tool() {
     fi
     echo "$prefix/bin"
 }
+
+# Takes PROGRAM=PACKAGE pairs, and installs Debian's package for each program that is missing.
+debian_tools() {
+    local pair packages=() as_root=()
+    [[ :$PATH: == *:/usr/sbin:* ]] || PATH=$PATH:/usr/sbin
+    for pair; do
+        command -v "${pair%%=*}" >/dev/null || packages+=("${pair#*=}")
+    done
+    [ ${#packages[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
+}
