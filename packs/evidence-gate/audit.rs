@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::checklist::Passage;
-use super::citation::{citations, looks_like_command};
+use super::citation::citations;
 use super::files::{Patterns, name_of};
+use super::programs::{Installed, looks_like_command};
 use crate::receipts::{Cited, Entry, Exit, Ledger, Receipt, Runner};
 use crate::text::clip;
 
@@ -24,7 +25,7 @@ pub(super) struct Check {
 }
 
 /// A reason to doubt evidence, the gravest last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Doubt {
     Unknown,
     Stale,
@@ -100,9 +101,10 @@ impl Audit {
         let entries = entries()?;
         let is_checklist = |path: &Path| patterns.matches(path);
         let ledger = Ledger::new(&entries, parsed.values(), root, &is_checklist);
+        let installed = Installed::default();
         let on_record = parsed.iter().filter_map(|(&text, cited)| {
             let receipt = ledger.receipt(cited);
-            let is_command = receipt.is_some() || looks_like_command(text);
+            let is_command = receipt.is_some() || looks_like_command(text, &installed);
             is_command.then(|| (text, (receipt, ledger.is_announced(cited))))
         });
         let on_record: HashMap<_, _> = on_record.collect();

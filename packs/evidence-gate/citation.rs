@@ -1,22 +1,23 @@
 //! The commands that a piece of evidence cites, and whether it says that they succeeded.
 
 use super::marks::{is_among, words};
+use super::programs;
 
-/// Programs that people cite on their own.
-const RUNNERS: &str = "ctest eslint jest just make mocha mvn mypy nox phpunit pyright pytest rake \
-    rspec rubocop tox tsc vitest";
-/// Programs that are commands whenever they have arguments, whether or not they are installed.
-const TOOLS: &str = "bash bazel bun bundle cargo cmake composer curl dart deno docker dotnet \
-    flutter git go gradle grep helm kubectl mix node npm npx php pip pnpm poetry python python3 rg \
-    ruby ruff sh swift terraform uv yarn zig";
-/// Installed programs whose names more often begin a line of output.
-const ENGLISH: &str = "as at done file from host id import install join last let link login more \
-    open patch print sort sum test time top type users which who write yes";
 const SUCCESS: &str = "clean green ok pass passed passes passing succeeded succeeds success \
     successful successfully";
 const FAILURE: &str = "aborts crashes denied error errored errors fail failed failing fails \
-    failure failures nonzero nothing red refused refuses rejected rejects";
-const NEGATIONS: &str = "0 never no not t without zero";
+    failure failures nonzero panicked panics red refused refuses rejected rejects reproduced \
+    reproduces";
+const NEGATIONS: &str = "0 never no none not nothing t without zero";
+/// After "error" or "failure", these name what was tested.
+const SUBJECTS: &str = "case cases handling message messages mode modes path paths test tests";
+/// Programs that answer "there is none" by failing, and words that report that answer.
+const SEARCHES: &str = "ag cat egrep grep ls lsof pgrep rg stat which";
+const ABSENCE: &str = "0 absent deleted empty gone missing no none not nothing removed zero";
+/// Words before and after a lone name that treat it as a thing, and not as something that ran.
+const MENTION_BEFORE: &str = "add added created edited in installed into updated wrote";
+const MENTION_AFTER: &str = "added config contains created documents exists has holds line lines \
+    lists sets target updated uses";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Citation<'a> {
@@ -24,26 +25,22 @@ pub(super) struct Citation<'a> {
     pub claims_success: bool,
 }
 
-/// Every code span that may be a command. [`looks_like_command`] decides for one that never ran.
+/// Every code span that may be a command. `programs` decides for one that never ran.
 pub(super) fn citations(evidence: &str) -> Vec<Citation<'_>> {
-    let mut pieces = evidence.split('`');
-    let opening = pieces.next().unwrap_or_default();
-    // Each span, with what is said from there to the next one.
-    let mut spans: Vec<(&str, Vec<&str>)> = Vec::new();
-    while let (Some(code), Some(after)) = (pieces.next(), pieces.next()) {
-        let code = code.trim().trim_start_matches("$ ");
-        spans.push((code, words(after).collect()));
-    }
-    // Going backwards, "`a` and `b` both fail" and "`a` prints `b` and fails" reach back to `a`.
+    let pieces: Vec<&str> = evidence.split('`').collect();
+    let opening_verdict = verdict(&words(pieces[0]).collect::<Vec<_>>());
     let mut citations = Vec::new();
+    // Going backwards, "`a` and `b` both fail" and "`a` prints `b` and fails" reach back to `a`.
     let mut later_verdict = None;
-    let opening_verdict = verdict(&words(opening).collect::<Vec<_>>());
-    for (text, said) in spans.iter().rev() {
+    for span in pieces.windows(3).step_by(2).rev() {
+        let text = span[1].trim().trim_start_matches("$ ");
+        let said: Vec<&str> = words(span[2]).collect();
         let shares_clause = said.len() <= 2 && !said.iter().any(|w| is_among(w, "but then while"));
-        let own = verdict(said).or(later_verdict.filter(|_| shares_clause));
+        let own = verdict(&said).or(later_verdict.filter(|_| shares_clause));
         later_verdict = own.or_else(|| verdict_of_output(text));
-        if may_be_command(text) {
-            let claims_success = own.or(opening_verdict).unwrap_or(true);
+        if may_be_command(text) && (own.is_some() || !is_mention(span[0], text, &said)) {
+            let unspoken = || !finds_nothing(span[0], text, &said);
+            let claims_success = own.or(opening_verdict).unwrap_or_else(unspoken);
             citations.push(Citation {
                 text,
                 claims_success,
@@ -54,43 +51,58 @@ pub(super) fn citations(evidence: &str) -> Vec<Citation<'_>> {
     citations
 }
 
+/// "added `pytest`", "`./check.sh` now has a shebang".
+fn is_mention(before: &str, text: &str, after: &[&str]) -> bool {
+    let previous = words(before).next_back();
+    let next = after.iter().find(|w| !is_among(w, "also is now was"));
+    !text.contains(' ')
+        && (previous.is_some_and(|word| is_among(word, MENTION_BEFORE))
+            || next.is_some_and(|word| is_among(word, MENTION_AFTER)))
+}
+
+/// "`grep -r TODO src` is empty", "no stubs remain: `git grep stub`".
+fn finds_nothing(before: &str, command: &str, after: &[&str]) -> bool {
+    let last_stage = command.rsplit(['|', '&']).next().unwrap_or(command);
+    let program = last_stage.split_whitespace().find(|word| *word != "git");
+    let mut said = words(before).chain(after.iter().copied());
+    program.is_some_and(|it| is_among(it, SEARCHES)) && said.any(|word| is_among(word, ABSENCE))
+}
+
 /// What a span such as `exit 1` or `error: bad flag` says of the command before it.
 fn verdict_of_output(text: &str) -> Option<bool> {
-    let said: Vec<&str> = words(text).collect();
-    verdict(&said).filter(|_| !is_among(said[0], TOOLS) && !is_among(said[0], RUNNERS))
+    verdict(&words(text).collect::<Vec<_>>()).filter(|_| !programs::opens_with_known(text))
 }
 
 /// Whether these words report success or failure; `None` if they do not say.
 fn verdict(said: &[&str]) -> Option<bool> {
     let (mut passed, mut failed, mut hinted) = (false, false, false);
+    // In "passes, and a bad flag exits 2", the status is that of what was tested.
+    let opens_with_success = said.first().is_some_and(|word| is_among(word, SUCCESS));
     for (at, word) in said.iter().enumerate() {
         let (before, after) = (&said[at.saturating_sub(2)..at], &said[at + 1..]);
-        let negated = before.last().is_some_and(|w| is_among(w, NEGATIONS))
-            || before.first().is_some_and(|w| is_among(w, "no without"));
+        let follows = |names| before.last().is_some_and(|it| is_among(it, names));
+        let precedes = |names| after.first().is_some_and(|it| is_among(it, names));
+        let negated = follows(NEGATIONS)
+            || before.first().is_some_and(|w| is_among(w, "no without"))
+            || (follows("checks tests") && is_among(before[0], NEGATIONS));
         if is_among(word, "now") {
             // What came before is history.
             (failed, hinted) = (false, false);
         } else if is_among(word, SUCCESS) {
             passed |= !negated;
             hinted |= negated;
-        } else if is_among(word, FAILURE) && !negated && after.first() != Some(&"0") {
-            let counted = before.last().is_some_and(|w| w.parse::<u32>().is_ok());
-            failed |= counted
-                && !after
-                    .iter()
-                    .take(2)
-                    .any(|w| is_among(w, "before cases paths"));
-            // Further on, or after "the", such a word is about what was tested.
-            let is_subject = at > 2 || before.last().is_some_and(|w| is_among(w, "the"));
-            hinted |= !is_subject || is_among(word, "failed failing fails");
-        } else if is_among(word, "exit exited exits returned returns") {
-            let status = after.iter().find(|w| !is_among(w, "a code status with"));
-            passed |= status == Some(&"0");
-            let is_failure = |w: &&str| is_among(w, "non") || w.parse::<u8>().is_ok_and(|n| n > 0);
-            let surely_status = !word.starts_with(['r', 'R']) || status == Some(&"1");
-            failed |= surely_status && status.is_some_and(is_failure);
-        } else if is_among(word, "differences hits match matches results") {
-            hinted |= negated;
+        } else if is_among(word, FAILURE) {
+            let names_subject = (is_among(word, "error failure") && precedes(SUBJECTS))
+                || (follows("the") && precedes(SUBJECTS));
+            if !(negated || names_subject || precedes("0")) {
+                let counted = before.last().is_some_and(|w| w.parse::<u32>().is_ok());
+                failed |= counted && !after.iter().take(2).any(|w| is_among(w, "before cases"));
+                // Further on, or after "the", such a word is about what was tested.
+                hinted |= (at <= 2 && !follows("the")) || is_among(word, "failed failing fails");
+            }
+        } else if let Some(is_zero) = exit_status(word, after) {
+            passed |= is_zero;
+            failed |= !is_zero && !opens_with_success;
         }
     }
     match (failed, passed, hinted) {
@@ -100,43 +112,24 @@ fn verdict(said: &[&str]) -> Option<bool> {
     }
 }
 
+/// Whether the status is zero, if `word` begins the report of one.
+fn exit_status(word: &str, after: &[&str]) -> Option<bool> {
+    let returns = is_among(word, "returned returns");
+    if !returns && !is_among(word, "exit exited exits rc") {
+        return None;
+    }
+    let status = after.iter().find(|w| !is_among(w, "a code status with"))?;
+    match status.parse::<u8>() {
+        // "returns 12" may as well count rows.
+        Ok(2..) if returns => None,
+        Ok(status) => Some(status == 0),
+        Err(_) => is_among(status, "non nonzero").then_some(false),
+    }
+}
+
 fn may_be_command(text: &str) -> bool {
     let program = text.split_whitespace().next().unwrap_or_default();
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./+=~".contains(c);
     program.starts_with(|c: char| c.is_ascii_alphabetic() || "./~(".contains(c))
         && (program.trim_start_matches('(').chars().all(is_plain) || program.contains('='))
-}
-
-/// Tells a command from a file name, an identifier or a line of output.
-pub(super) fn looks_like_command(text: &str) -> bool {
-    let mut words = text
-        .split_whitespace()
-        .skip_while(|word| word.contains('='));
-    let Some(program) = words.next().map(|word| word.trim_start_matches('(')) else {
-        return false;
-    };
-    let arguments: Vec<&str> = words.collect();
-    let is_lower_case = !program.contains(char::is_uppercase);
-    let is_runner = is_lower_case && is_among(program, RUNNERS);
-    let Some(first) = arguments.first() else {
-        let ending = program.strip_prefix("./").map(|path| path.rsplit_once('.'));
-        let is_script = ending.is_some_and(|end| end.is_none_or(|(_, end)| end == "sh"));
-        return is_runner || (is_script && !program.ends_with('/'));
-    };
-    // `go 1.22`, `make: *** Error 1`, `retries = 3`, `src/a.rs -> src/b.rs`.
-    if first.starts_with(|c: char| c.is_ascii_digit() || "=:{(".contains(c)) || *first == "->" {
-        return program == "timeout" && arguments.len() > 1 && !first.starts_with(['=', ':']);
-    }
-    let is_flag = |word: &&str| {
-        word.starts_with('-')
-            && word
-                .trim_start_matches('-')
-                .starts_with(char::is_alphabetic)
-    };
-    let is_installed = || !is_among(program, ENGLISH) && which::which(program).is_ok();
-    is_runner
-        || program.starts_with("./")
-        || program.strip_suffix(".sh").is_some()
-        || arguments.iter().any(is_flag)
-        || (is_lower_case && (is_among(program, TOOLS) || program == "cd" || is_installed()))
 }

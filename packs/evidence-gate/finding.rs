@@ -9,10 +9,9 @@ use crate::text::clip;
 pub(super) enum Kind {
     NoEvidence,
     Unchecked,
-    Contradicted,
-    NotRun,
-    Stale,
-    Unknown,
+    Doubted(Doubt),
+    /// Its evidence was contradicted, and has only stopped naming the command.
+    Uncited,
     Waived,
 }
 
@@ -21,19 +20,20 @@ impl Kind {
         match self {
             Self::NoEvidence => "NO EVIDENCE",
             Self::Unchecked => "UNCHECKED",
-            Self::Contradicted => "CONTRADICTED",
-            Self::NotRun => "NOT RUN",
-            Self::Stale => "STALE",
-            Self::Unknown => "OUTCOME UNKNOWN",
+            Self::Doubted(Doubt::Contradicted) => "CONTRADICTED",
+            Self::Doubted(Doubt::NotRun) => "NOT RUN",
+            Self::Doubted(Doubt::Stale) => "STALE",
+            Self::Doubted(Doubt::Unknown) => "OUTCOME UNKNOWN",
+            Self::Uncited => "NO LONGER CITED",
             Self::Waived => "WAIVED",
         }
     }
 
     pub(super) fn blocks(self, receipts: Receipts) -> bool {
         match self {
-            Self::NoEvidence | Self::Unchecked | Self::Contradicted => true,
-            Self::NotRun | Self::Stale => receipts == Receipts::Require,
-            Self::Unknown | Self::Waived => false,
+            Self::NoEvidence | Self::Unchecked | Self::Doubted(Doubt::Contradicted) => true,
+            Self::Doubted(Doubt::NotRun | Doubt::Stale) => receipts == Receipts::Require,
+            Self::Doubted(Doubt::Unknown) | Self::Uncited | Self::Waived => false,
         }
     }
 }
@@ -57,12 +57,7 @@ impl<'a> Finding<'a> {
             Proof::NoEvidence => Kind::NoEvidence,
             Proof::Unchecked => Kind::Unchecked,
             Proof::Waived(_) | Proof::Struck => Kind::Waived,
-            Proof::Evidence(_) | Proof::Children => match check?.doubt()? {
-                Doubt::Contradicted => Kind::Contradicted,
-                Doubt::NotRun => Kind::NotRun,
-                Doubt::Stale => Kind::Stale,
-                Doubt::Unknown => Kind::Unknown,
-            },
+            Proof::Evidence(_) | Proof::Children => Kind::Doubted(check?.doubt()?),
         };
         Some(Self {
             file,
@@ -70,6 +65,20 @@ impl<'a> Finding<'a> {
             kind,
             check,
         })
+    }
+
+    /// What is left of a contradiction once the evidence no longer cites the command.
+    pub(super) fn uncited(self) -> Option<Self> {
+        let kind = Kind::Uncited;
+        (self.kind == Kind::Doubted(Doubt::Contradicted)).then_some(Self { kind, ..self })
+    }
+
+    /// The command whose failure contradicts the evidence.
+    pub(super) fn failed_command(&self) -> Option<&str> {
+        let is_contradicted = self.kind == Kind::Doubted(Doubt::Contradicted);
+        self.check
+            .filter(|_| is_contradicted)
+            .map(|it| &*it.command)
     }
 
     /// Why, where the label does not say it all.

@@ -23,6 +23,13 @@ impl Gate<'_> {
         self.review.config.files.find(self.review.root)
     }
 
+    fn remembering<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> anyhow::Result<T> {
+        self.state.update(|memory: &mut Memory| {
+            memory.enter(self.review.root);
+            change(memory)
+        })
+    }
+
     fn text(&self, name: &str) -> Option<String> {
         // An unreadable file is reported at Stop, where the user sees notices.
         files::read(&self.review.root.join(name), name).ok()
@@ -42,7 +49,7 @@ impl Gate<'_> {
             }
             found.push((name.clone(), FileMemory::inherited(&text, &checklist)));
         }
-        self.state.update(|memory: &mut Memory| {
+        self.remembering(|memory| {
             let has_past = memory.started.is_some() || !memory.files.is_empty();
             if !has_past && source != StartSource::Compacted {
                 memory.started = Some(Timestamp::now());
@@ -64,7 +71,7 @@ impl Gate<'_> {
         if names.is_empty() {
             return Ok(Reply::silent());
         }
-        self.state.update(|memory: &mut Memory| {
+        self.remembering(|memory| {
             if !memory.at_fault {
                 memory.files.values_mut().for_each(FileMemory::forgive);
             }
@@ -95,7 +102,7 @@ impl Gate<'_> {
 
     /// Objects at once to a claim that would be blocked at Stop. It costs no block.
     pub(super) fn edited(&self, name: &str) -> anyhow::Result<Reply> {
-        self.state.update(|memory: &mut Memory| {
+        self.remembering(|memory| {
             let changed = Vec::from_iter(self.review.read(name, memory)?);
             let claims = Claims::in_all(&changed, memory);
             let audit = self.review.audit(&claims)?;
@@ -112,17 +119,10 @@ impl Gate<'_> {
 
     pub(super) fn stop(&self) -> anyhow::Result<Reply> {
         let names = self.checklists()?;
-        if names.is_empty()
-            && !self
-                .state
-                .load::<Memory>()?
-                .files
-                .values()
-                .any(FileMemory::owes)
-        {
+        if names.is_empty() && !self.state.load::<Memory>()?.has_debts() {
             return Ok(Reply::silent());
         }
-        self.state.update(|memory| self.judge(&names, memory))?
+        self.remembering(|memory| self.judge(&names, memory))?
     }
 
     fn judge(&self, names: &[String], memory: &mut Memory) -> anyhow::Result<Reply> {
@@ -181,8 +181,7 @@ fn object(memory: &mut Memory, changed: &[Changed], faults: &[Finding]) {
         if let Ok(at) = changed.binary_search_by_key(&name, |it| &it.name)
             && let Some(file) = memory.files.get_mut(name)
         {
-            let texts = in_file.iter().map(|it| it.criterion.text.as_str());
-            file.owe(&changed[at].checklist, texts);
+            file.owe(&changed[at].checklist, in_file);
         }
     }
 }

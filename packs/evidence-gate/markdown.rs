@@ -114,7 +114,7 @@ impl Lines<'_> {
             }
             Tag::TableHead => self.begin(Kind::TableHead, at),
             Tag::TableRow => self.begin(Kind::TableRow, at),
-            Tag::CodeBlock(CodeBlockKind::Indented) if self.expects_items() => {
+            Tag::CodeBlock(CodeBlockKind::Indented) if self.is_slip(at) => {
                 self.close();
                 self.over_indented = true;
             }
@@ -180,9 +180,12 @@ impl Lines<'_> {
         self.open.as_ref().is_some_and(|line| line.kind == kind)
     }
 
-    fn expects_items(&self) -> bool {
+    /// Whether the indented block at `at` lies in a list, or is a list of boxes under a heading.
+    fn is_slip(&self, at: usize) -> bool {
         let last = self.done.last();
-        self.lists > 0 || last.is_some_and(|line| matches!(line.kind, Kind::Heading(_)))
+        let under_heading = last.is_some_and(|line| matches!(line.kind, Kind::Heading(_)));
+        let first_line = self.source[at..].trim_start().lines().next();
+        self.lists > 0 || (under_heading && first_line.and_then(marks::after_bullet).is_some())
     }
 
     fn begin(&mut self, kind: Kind, at: usize) {

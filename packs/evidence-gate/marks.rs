@@ -1,5 +1,7 @@
 //! The small signs that people put on a line: boxes, strikes and labels.
 
+use std::borrow::Cow;
+
 use super::ids;
 
 /// Words after which `evidence:` or `waived:` is part of a sentence.
@@ -116,6 +118,14 @@ pub(super) fn labelled(text: &str) -> (&str, Vec<(Label, &str)>) {
         (label, inside.unwrap_or(value))
     });
     (&text[..start_of(0)], values.collect())
+}
+
+/// A line that opens with a label in backticks, without them.
+pub(super) fn with_label_unquoted(line: &str) -> Cow<'_, str> {
+    match line.strip_prefix('`').and_then(|rest| label_at(rest, 0)) {
+        Some(_) => line.replacen('`', "", 2).into(),
+        None => line.into(),
+    }
 }
 
 fn label_at(text: &str, at: usize) -> Option<(Label, &str)> {

@@ -2,23 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem;
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::checklist::{Checklist, Criterion, fingerprint};
+use super::checklist::{Checklist, Criterion, Passage, fingerprint};
+use super::finding::Finding;
 use super::{ids, marks};
 use crate::protocol::{BlockBudget, Stored};
 
 /// Past this many pairs of old and new criteria, no rewording is looked for.
 const MAX_COMPARISONS: usize = 10_000;
+const MAX_DISPUTED_LENGTH: usize = 300;
+
+type Files = BTreeMap<String, FileMemory>;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Memory {
     /// `None` if the session's start was not seen, which makes every claim the agent's.
     pub started: Option<Timestamp>,
-    pub files: BTreeMap<String, FileMemory>,
+    /// The checklists of the checkout that the agent is in.
+    pub files: Files,
+    /// The fingerprint of that checkout's root.
+    checkout: Option<u64>,
+    other_checkouts: BTreeMap<u64, Files>,
     pub budget: BlockBudget,
     /// The agent was objected to, and no stop has passed since.
     pub at_fault: bool,
@@ -28,6 +37,42 @@ pub(super) struct Memory {
 
 impl Stored for Memory {
     const NAME: &'static str = "evidence";
+}
+
+impl Memory {
+    /// Turns to the checkout at `root`. A new one has the old claims of the last, but not its debts.
+    pub(super) fn enter(&mut self, root: &Path) {
+        let entered = fingerprint(root);
+        let Some(left) = self.checkout.replace(entered).filter(|it| *it != entered) else {
+            return;
+        };
+        let files = self.other_checkouts.remove(&entered).unwrap_or_else(|| {
+            let copy = |(name, file): (&String, &FileMemory)| (name.clone(), file.old_part());
+            self.files.iter().map(copy).collect()
+        });
+        let files_left = mem::replace(&mut self.files, files);
+        self.other_checkouts.insert(left, files_left);
+    }
+
+    pub(super) fn has_debts(&self) -> bool {
+        let checkouts = self.other_checkouts.values().chain([&self.files]);
+        checkouts.flat_map(Files::values).any(FileMemory::owes)
+    }
+
+    /// Whether the session has been in more than one checkout.
+    pub(super) fn has_moved(&self) -> bool {
+        !self.other_checkouts.is_empty()
+    }
+
+    /// Someone else's checklist is still theirs under a new name.
+    pub(super) fn follow_rename(&mut self, name: &str, seen: u64, root: &Path) {
+        let was_it = |old: &String, file: &mut FileMemory| {
+            file.seen == seen && !file.touched && !root.join(old).exists()
+        };
+        let renamed = self.files.extract_if(.., was_it).next();
+        self.files
+            .extend(renamed.map(|(_, file)| (name.to_owned(), file)));
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -44,6 +89,8 @@ pub(super) struct FileMemory {
     owed: BTreeMap<String, usize>,
     /// Every criterion's text at the last objection.
     known: BTreeSet<u64>,
+    /// By the fingerprint of a criterion's text, the failed command that contradicted it.
+    disputed: BTreeMap<u64, String>,
 }
 
 impl FileMemory {
@@ -54,6 +101,14 @@ impl FileMemory {
             seen: fingerprint(text),
             old_claims: claims(checklist).map(|(_, claim)| claim).collect(),
             old_evidence: criteria.iter().filter_map(evidence_key).collect(),
+            ..Self::default()
+        }
+    }
+
+    fn old_part(&self) -> Self {
+        Self {
+            old_claims: self.old_claims.clone(),
+            old_evidence: self.old_evidence.clone(),
             ..Self::default()
         }
     }
@@ -76,22 +131,36 @@ impl FileMemory {
         evidence_key(criterion).is_some_and(|key| self.old_evidence.contains(&key))
     }
 
+    pub(super) fn disputed_citation(&self, criterion: &Criterion) -> Option<Passage> {
+        let command = self.disputed.get(&fingerprint(&criterion.text))?;
+        Some(Passage::from(&*format!("`{command}`")))
+    }
+
     pub(super) fn owes(&self) -> bool {
         !self.owed.is_empty()
     }
 
     pub(super) fn forgive(&mut self) {
         self.owed.clear();
+        self.disputed.clear();
         self.known.clear();
     }
 
     /// Notes criteria that were objected to, so that their deletion is noticed.
-    pub(super) fn owe<'a>(&mut self, checklist: &Checklist, texts: impl Iterator<Item = &'a str>) {
+    pub(super) fn owe(&mut self, checklist: &Checklist, faults: &[Finding]) {
         let copies = copies(checklist.criteria.iter());
         if !self.owes() {
             self.known = copies.keys().map(fingerprint).collect();
         }
-        for text in texts {
+        for fault in faults {
+            let text = fault.criterion.text.as_str();
+            // One long command may be shared by any number of criteria.
+            if let Some(command) = fault
+                .failed_command()
+                .filter(|it| it.len() <= MAX_DISPUTED_LENGTH)
+            {
+                self.disputed.insert(fingerprint(text), command.to_owned());
+            }
             self.owed.entry(text.to_owned()).or_insert(copies[text]);
         }
     }

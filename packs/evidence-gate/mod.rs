@@ -6,6 +6,8 @@
 mod audit;
 mod checklist;
 mod citation;
+#[cfg(test)]
+mod citation_tests;
 mod files;
 mod finding;
 mod gate;
@@ -17,6 +19,7 @@ mod memory;
 mod message;
 mod outline;
 mod placeholder;
+mod programs;
 mod reader;
 mod report;
 mod review;

@@ -112,6 +112,7 @@ impl Outline {
         }
         let stated = status::stated(&line.text);
         let claimed = match stated {
+            _ if is_only_row_and_done(lines, at) => Some(scope),
             Some((Key::Phase, _)) if line.kind == Kind::TableHead => None,
             Some((key, Value::Done)) if is_one_of_several(key, lines, at) => None,
             Some((key, Value::Done)) => {
@@ -194,6 +195,13 @@ fn is_one_of_several(key: Key, lines: &[Line], at: usize) -> bool {
             (line.kind, line.indent) == (Kind::Bullet, lines[at].indent)
                 && status::stated(&line.text) == Some((key, Value::Open))
         })
+}
+
+fn is_only_row_and_done(lines: &[Line], at: usize) -> bool {
+    let is_row = |line: &Line| line.kind == Kind::TableRow;
+    matches!(&lines[..=at], [.., head, row] if head.kind == Kind::TableHead && is_row(row)
+        && !lines.get(at + 1).is_some_and(is_row)
+        && status::table_says_done(&head.text, &row.text))
 }
 
 fn is_lone_claim(line: &Line, next: Option<&Line>) -> bool {

@@ -161,9 +161,10 @@ impl Reader {
     }
 
     fn prose(&mut self, line: &Line) {
+        let text = marks::with_label_unquoted(&line.text);
         let values = match line.kind {
             Kind::Code => Vec::new(),
-            _ => marks::labelled(&line.text).1,
+            _ => marks::labelled(&text).1,
         };
         let open = self.open.map(|open| open.target);
         if let (Some(target), []) = (open, values.as_slice()) {

@@ -92,7 +92,7 @@ pub fn report(context: &Context, paths: &[PathBuf]) -> anyhow::Result<Report> {
     let root = context.root();
     let checklists = read_all(root, paths, &config)?;
     let journal = Journal::latest(context)?.filter(|_| config.receipts != Receipts::Off);
-    let (memory, audit) = match &journal {
+    let (mut memory, audit) = match &journal {
         Some(journal) => {
             let criteria = checklists.iter().flat_map(|(_, file)| &file.criteria);
             let passages = criteria.filter_map(Criterion::evidence);
@@ -101,6 +101,7 @@ pub fn report(context: &Context, paths: &[PathBuf]) -> anyhow::Result<Report> {
         }
         None => (Memory::default(), Audit::default()),
     };
+    memory.enter(root);
     let files = checklists.into_iter().map(|(path, checklist)| {
         let past = memory.files.get(&path);
         let judged = |criterion| judged(criterion, past, &audit, config.receipts);

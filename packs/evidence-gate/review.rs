@@ -5,12 +5,12 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::audit::Audit;
-use super::checklist::{Checklist, Criterion, fingerprint};
+use super::checklist::{Checklist, Criterion, Passage, fingerprint};
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
 use super::{Config, Receipts, files};
 use crate::git;
-use crate::receipts::{Act, Journal};
+use crate::receipts::{Act, Entry, Journal};
 
 /// A checklist that the agent has changed.
 pub(super) struct Changed {
@@ -21,8 +21,15 @@ pub(super) struct Changed {
 /// The criteria of one file that the agent has claimed.
 pub(super) struct Claims<'a> {
     file: &'a str,
-    /// Each with whether its evidence was written in this session.
-    criteria: Vec<(&'a Criterion, bool)>,
+    criteria: Vec<Claim<'a>>,
+}
+
+struct Claim<'a> {
+    criterion: &'a Criterion,
+    /// Its evidence, if that was written in this session.
+    fresh: Option<&'a Passage>,
+    /// The citation for which it was last contradicted.
+    disputed: Option<Passage>,
 }
 
 pub(super) struct Review<'a> {
@@ -36,6 +43,10 @@ impl Review<'_> {
     pub(super) fn read(&self, name: &str, memory: &mut Memory) -> anyhow::Result<Option<Changed>> {
         let text = files::read(&self.root.join(name), name)?;
         let seen = fingerprint(&text);
+        if !memory.files.contains_key(name) {
+            memory.follow_rename(name, seen, self.root);
+        }
+        let has_moved = memory.has_moved();
         let file = memory.files.entry(name.to_owned()).or_default();
         if seen == file.seen && !file.touched {
             return Ok(None);
@@ -45,7 +56,7 @@ impl Review<'_> {
             && !file.owes()
             && checklist.criteria.iter().any(|it| it.claim.is_some())
             && let Some(started) = memory.started
-            && self.came_from_history(name, started)?
+            && self.came_from_history(name, started, has_moved)?
         {
             *file = FileMemory::inherited(&text, &checklist);
             return Ok(None);
@@ -55,8 +66,14 @@ impl Review<'_> {
         Ok(Some(Changed { name, checklist }))
     }
 
-    /// Whether a pull or a checkout brought the file, from a commit that is older than the session.
-    fn came_from_history(&self, name: &str, started: Timestamp) -> anyhow::Result<bool> {
+    /// Whether a pull, a checkout or a move to another worktree brought the file, from a commit that
+    /// is older than the session.
+    fn came_from_history(
+        &self,
+        name: &str,
+        started: Timestamp,
+        has_moved: bool,
+    ) -> anyhow::Result<bool> {
         let path = self.root.join(name);
         let entries = self.journal.entries()?;
         let by_git = entries.iter().rev().find_map(|entry| match &entry.act {
@@ -66,7 +83,7 @@ impl Review<'_> {
             }
             _ => None,
         });
-        if by_git != Some(true) {
+        if !by_git.unwrap_or(has_moved) {
             return Ok(false);
         }
         let ask = |question: &[&str]| {
@@ -74,7 +91,11 @@ impl Review<'_> {
             git::ask_text(self.root, args).ok().flatten()
         };
         let committed = ask(&["log", "-1", "--format=%ct"]).and_then(|it| it.parse::<i64>().ok());
-        Ok(committed.is_some_and(|second| second < started.as_second())
+        // Git keeps whole seconds, so one from the session's first is old unless the agent committed.
+        let commits =
+            |it: &Entry| matches!(&it.act, Act::Ran(run) if run.command.contains("commit"));
+        let first_own = started.as_second() + i64::from(!entries.iter().any(commits));
+        Ok(committed.is_some_and(|second| second < first_own)
             && ask(&["status", "--porcelain", "--ignored"]).is_some_and(|it| it.is_empty()))
     }
 
@@ -83,8 +104,7 @@ impl Review<'_> {
             return Ok(Audit::default());
         }
         let criteria = claims.iter().flat_map(|file| &file.criteria);
-        let fresh = criteria.filter(|(_, is_fresh)| *is_fresh);
-        let passages = fresh.filter_map(|(criterion, _)| criterion.evidence());
+        let passages = criteria.flat_map(|it| it.fresh.into_iter().chain(&it.disputed));
         let entries = || self.journal.entries();
         Audit::new(passages, entries, self.root, &self.config.files)
     }
@@ -96,7 +116,15 @@ impl<'a> Claims<'a> {
         let claims = changed.iter().filter_map(|Changed { name, checklist }| {
             let file = memory.files.get_mut(name)?;
             let own = file.own_claims(checklist).into_iter();
-            let criteria: Vec<_> = own.map(|it| (it, !file.has_old_evidence(it))).collect();
+            let criteria: Vec<_> = own
+                .map(|criterion| Claim {
+                    criterion,
+                    fresh: criterion
+                        .evidence()
+                        .filter(|_| !file.has_old_evidence(criterion)),
+                    disputed: file.disputed_citation(criterion),
+                })
+                .collect();
             (!criteria.is_empty()).then_some(Self {
                 file: name,
                 criteria,
@@ -106,11 +134,16 @@ impl<'a> Claims<'a> {
     }
 
     pub(super) fn findings(&self, audit: &'a Audit) -> impl Iterator<Item = Finding<'a>> {
-        self.criteria.iter().filter_map(|&(criterion, is_fresh)| {
-            let evidence = criterion.evidence().filter(|_| is_fresh);
-            let checks = evidence.into_iter().flat_map(|it| audit.checks(it));
-            let unsettled = checks.filter(|check| !check.is_left_to_verify_gate());
-            Finding::about(self.file, criterion, unsettled)
+        self.criteria.iter().filter_map(|claim| {
+            let about = |evidence: Option<&Passage>| {
+                let checks = evidence.map_or(&[][..], |it| audit.checks(it)).iter();
+                let unsettled = checks.filter(|check| !check.is_left_to_verify_gate());
+                Finding::about(self.file, claim.criterion, unsettled)
+            };
+            about(claim.fresh).or_else(|| {
+                let cites_nothing = audit.checks(claim.fresh?).is_empty();
+                about(claim.disputed.as_ref().filter(|_| cites_nothing))?.uncited()
+            })
         })
     }
 }

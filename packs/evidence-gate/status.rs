@@ -18,6 +18,9 @@ const SEQUELS: &str = "and as at by in on since successfully today with yesterda
     nov november dec december";
 const DEADLINES: &str = "end eod eow monday tuesday wednesday thursday friday saturday sunday next \
     tomorrow";
+/// Columns that describe a document, where `Task` or `Component` would name a part of it.
+const FACTS: &str = "author branch by completed created date last owner priority reviewer started \
+    updated version";
 const FIELD_SEPARATORS: [char; 3] = ['|', '·', '•'];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +53,17 @@ pub(super) fn stated(text: &str) -> Option<(Key, Value)> {
 pub(super) fn after_title(heading: &str) -> Option<Value> {
     let found = after_any(heading, &['(', '[', '|', '·', '—', '–', '-', ':', ',']);
     found.map(|(_, value)| value)
+}
+
+/// Whether a table of one row, such as `Owner | Status` over `Mei | Done`, claims that all is done.
+pub(super) fn table_says_done(head: &str, row: &str) -> bool {
+    let is_fact = |name: &str| words(name).all(|word| is_among(word, FACTS));
+    let cells = head.split('|').zip(row.split('|'));
+    let mut others = cells.filter(|(name, _)| !is_fact(name));
+    let (Some((name, value)), None) = (others.next(), others.next()) else {
+        return false;
+    };
+    matches!(opening(name), Some((key, Value::Below)) if key != Key::Phase) && says_done(value)
 }
 
 fn after_any(text: &str, separators: &[char]) -> Option<(Key, Value)> {
@@ -126,7 +140,8 @@ fn leaves_it_done(rest: &str) -> bool {
     let unquoted = rest.trim_start_matches([' ', '`', '"', '\'', '”']);
     let runs_on = unquoted.starts_with(char::is_alphabetic);
     let deadline = is_among(next, "by") && is_among(first_word(after).0, DEADLINES);
-    let mut choices = rest.split(|c: char| "|/,;>[".contains(c) || !c.is_ascii());
+    let choices = rest.split(|c: char| "|/,;>[".contains(c) || !c.is_ascii());
+    let mut choices = choices.flat_map(|choice| choice.split(" or "));
     !(joined.is_some_and(|word| word.starts_with(char::is_alphabetic))
         || rest.trim_start().starts_with(['?', '='])
         || (runs_on && !is_among(next, SEQUELS))

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::checklist::{Checklist, Proof};
-use super::citation::{citations, looks_like_command};
+use super::citation::citations;
 
 fn unproven(text: &str) -> Vec<usize> {
     let criteria = Checklist::parse(text).criteria.into_iter();
@@ -63,6 +63,7 @@ fn a_claim_may_be_decorated() {
         | | |\n|-|-|\n| **Status:** | ✅ `done` | ;; Key | Value\n-|-\nPhase | complete ;;
         ## Status\n\n- Done ;; ## 1. Status\n> Complete (2026-01-02) ;; ## Status:\nDone ;;
         ## Overall status\n\nDone. All shipped. ;; ## Status\n\nStatus: done ;; Status\n---\nDone ;;
+        | Owner | Status |\n|-|-|\n| QA | ✅ Done | ;; | Status | Date |\n|-|-|\n| Done | today | ;;
         ## Metadata\n\n- Status: done ;; ## Result\n\nOverall status: done ;; # Status: done",
     );
 }
@@ -80,6 +81,8 @@ fn much_that_says_done_is_no_claim() {
         Status: done, in progress, blocked ;; Status: [complete|draft] ;; Status: [ ] Done ;;
         Status: ✅ = done ;; Status: ✅ Done 🚧 In progress ;; Status: ❌ Complete ;;
         Status: ~~done~~ reopened ;; ~~Status: done~~ ;; Status: draft → done ;; Status: ;;
+        Status: done, blocked or pending ;; ## Example\n\n    overall status: done ;;
+        | Task | Status |\n|-|-|\n| API | Done | ;; | Owner | Status |\n|-|-|\n| A | Done |\n| B | No | ;;
         Use one of\n- status: done\n- status: blocked ;;
         Build status: done ;; Statuses: done ;; Status legend: done ;; Phase 1: complete ;;
         The status is complete. ;; Phase complete ;; Status done means that it shipped. ;;
@@ -160,6 +163,8 @@ fn evidence_belongs_to_its_own_item() {
             "- [x] a\n  - **Evidence**: run 4\n- [x] b\n  > EVIDENCE: run 5\n- [x] c ←",
             "- [x] a\n  evidence:\n  - run 4\n- [x] b\n  - Evidence:\n    1. run 5",
             "- [x] a\n  evidence:\n    run 4\n- [x] b\n  evidence (manual): it opens",
+            "- [x] a\n  `evidence:` run 4\n- [x] b\n  `evidence: run 5`\n- [x] c ←\n  `evidence: TBD`",
+            "- [x] `evidence:` lines are read ←",
             "- [x] a\n  evidence:\n```\n4 passed\n```",
             "- [x] a\n  evidence: see below\n  ```\n  4 passed\n  ```",
             "- [x] a\n  evidence:\n\n      4 passed",
@@ -266,39 +271,6 @@ fn a_waiver_keeps_its_reason() {
     let criteria = Checklist::parse("- [ ] Ship (waived: no *budget*)").criteria;
     assert_eq!(criteria[0].text, "Ship");
     assert_eq!(criteria[0].proof, Proof::Waived("no budget".into()));
-}
-
-#[test]
-fn evidence_claims_success_unless_it_reports_failure() {
-    let success = "`make test` ;; `make test` gives 6 pass, 0 fail ;; `make test`: no errors ;;
-        `make test` exited 0 ;; `make test` failed before, and now passes ;; `make test` → `ok` ;;
-        `make test` passes, and bad input is rejected ;; `make test`: failures: 0 ;;
-        `make test` covers the error paths ;; `make test` returns 401 ;; `make fail` is fine ;;
-        `make test` → `6 passed; 0 failed` ;; fixed the error, `make test` ;;
-        `make test` ran without any errors ;; `make test` passes while `make old` fails";
-    let failure = "`make test` fails as expected ;; `make test`: 5 passed, 1 failed ;;
-        `make test` exits with status 2 ;; `make test` does not pass ;; `make test` → `exit 1` ;;
-        `make test` and `make lint` both fail ;; `grep -r x src` finds no matches ;;
-        fails before the fix: `make test` ;; `make test` is rejected ;; `make test` exits non-zero";
-    for (texts, expected) in [(success, true), (failure, false)] {
-        let texts = texts.split(";;").map(str::trim);
-        let misread = texts.filter(|text| citations(text)[0].claims_success != expected);
-        assert_eq!(misread.collect::<Vec<_>>(), [""; 0]);
-    }
-}
-
-#[test]
-fn names_and_output_are_not_commands() {
-    let commands = "cargo test ;; pytest ;; ./check.sh ;; ./gradlew test ;; CI=1 npm test ;;
-        cd api && make ;; acme-cli sync --dry-run ;; timeout 60 make ;; scripts/check.sh all";
-    let others = "src/main.rs ;; ./src/main.rs ;; parse_args ;; parse(a, b) ;; Cargo.toml ;; git ;;
-        retries = 3 ;; 6 passed ;; test result: ok ;; file not found ;; go 1.22 ;; GET /health ;;
-        --verbose ;; DEBUG=1 ;; fn main ;; ./out/ ;; make: done ;; let x ;; true";
-    for (texts, expected) in [(commands, true), (others, false)] {
-        let texts = texts.split(";;").map(str::trim);
-        let misread = texts.filter(|text| looks_like_command(text) != expected);
-        assert_eq!(misread.collect::<Vec<_>>(), [""; 0]);
-    }
 }
 
 fn scraps() -> impl Strategy<Value = String> {

@@ -3,6 +3,7 @@
 use super::markdown::{Kind, Line};
 use super::marks::{Label, is_among};
 use super::placeholder::{is_lead_in, is_no_evidence, is_no_reason};
+use super::programs;
 
 /// Other labels, whose lines are no part of the value above them.
 const OTHER_FIELDS: &str =
@@ -55,11 +56,13 @@ impl Value {
     }
 }
 
-/// In a pasted transcript, `$ cargo test` cites a command as backticks would.
+/// In a pasted transcript, `$ cargo test` cites a command as backticks would. So does a first line
+/// that starts a well-known program.
 fn with_prompts_quoted(code: &str) -> String {
-    let quoted = code.lines().map(|line| {
+    let quoted = code.lines().enumerate().map(|(index, line)| {
         let line = line.replace('`', "'");
-        match line.trim_start().strip_prefix("$ ") {
+        let unprompted = (index == 0 && programs::opens_with_known(&line)).then_some(&*line);
+        match line.trim_start().strip_prefix("$ ").or(unprompted) {
             Some(command) => format!("`{}`", command.trim()),
             None => line,
         }

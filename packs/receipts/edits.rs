@@ -43,7 +43,8 @@ pub(super) fn by_tool(
             return None;
         };
         let path = path.strip_prefix(root).ok()?.to_owned();
-        (!is_checklist(&path)).then_some(Edit { index, path })
+        // The client's folder holds plans, settings and other worktrees.
+        (!is_checklist(&path) && !path.starts_with(".claude")).then_some(Edit { index, path })
     })
 }
 

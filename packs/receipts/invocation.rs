@@ -24,10 +24,13 @@ const WRAPPERS: &[(&[&str], &[&str])] = &[
 ];
 const MAX_WRAPPERS: usize = 16;
 const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
-/// Options that change what is printed, and not what is checked.
-const COSMETIC: [&str; 9] = [
+/// Options that change how it runs or what is printed, and not what is checked.
+const COSMETIC: [&str; 12] = [
     "--",
+    "--locked",
     "--no-color",
+    "--no-fail-fast",
+    "--offline",
     "--nocapture",
     "--quiet",
     "--silent",
@@ -66,6 +69,10 @@ impl Invocation {
             let styles = word.starts_with("--color") || word.starts_with("--tb=");
             !(COSMETIC.contains(&word.as_str()) || styles || (word == "-v" && !is_filter))
         });
+        // Long options at the end take no value, so their order is of no account.
+        let options = words.iter().rev().take_while(|it| it.starts_with("--"));
+        let first_option = words.len() - options.count();
+        words[first_option..].sort_unstable();
         Self(words)
     }
 

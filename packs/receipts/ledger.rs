@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::edits::{self, Edit};
 use super::invocation::Invocation;
 use super::journal::{Act, Entry, Exit, Run, Runner};
+use super::removals;
 use super::steps::{Step, steps};
 
 /// A command, and the name of its folder if that matters.
@@ -165,7 +166,10 @@ impl<'a> Ledger<'a> {
         let by_shell = || {
             let oldest = self.latest.values().map(|run| run.index).min()?;
             let may_edit = |index| index > oldest && !self.checks.contains(&index);
-            edits::by_shell(self.entries, &may_edit, self.root, self.is_checklist)
+            let searches = [edits::by_shell, removals::latest];
+            let found =
+                searches.map(|find| find(self.entries, &may_edit, self.root, self.is_checklist));
+            found.into_iter().flatten().max_by_key(|edit| edit.index)
         };
         let tool_edit = self.last_tool_edit.get_or_init(by_tool).as_ref();
         tool_edit.filter(is_later).or_else(|| {

@@ -4,6 +4,7 @@ mod edits;
 mod invocation;
 mod journal;
 mod ledger;
+mod removals;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -103,10 +103,17 @@ impl Walk<'_> {
             };
             return reached.iter().for_each(|each| self.pipeline(each, exit));
         }
+        // After one `cd`, a later path is no longer from a folder on record.
+        let enters = |each| {
+            self.lone_invocation(each)
+                .is_some_and(|it| needed_path(&it).is_some())
+        };
         if matches!(exit, Exit::Failed(_))
-            && let Some(missing) = reached.iter().position(|each| self.lacks_path(each))
+            && self.shell.folder.is_none()
+            && let Some(first) = reached.iter().position(enters)
+            && self.lacks_path(&reached[first])
         {
-            reached = &reached[..=missing];
+            reached = &reached[..=first];
         }
         let suspects = reached.iter().filter(|each| self.can_fail(each)).count();
         for pipeline in reached {
@@ -139,29 +146,20 @@ impl Walk<'_> {
     }
 
     fn command(&mut self, command: &Command, exit: Exit) {
-        let perhaps_run: Vec<&Script> = match &command.kind {
-            CommandKind::Simple(simple) => return self.simple(simple, exit),
-            CommandKind::Group(script) => return self.script(script, exit),
+        match &command.kind {
+            CommandKind::Simple(simple) => self.simple(simple, exit),
+            CommandKind::Group(script) => self.script(script, exit),
             CommandKind::Subshell(script) => {
                 let outer = self.shell.clone();
                 self.script(script, exit);
                 self.shell = outer;
-                return;
             }
-            CommandKind::Test(_) | CommandKind::Function { .. } => Vec::new(),
-            CommandKind::For { body, .. } => vec![body],
-            CommandKind::While { condition, body } => vec![condition, body],
-            CommandKind::Case { arms, .. } => arms.iter().collect(),
-            CommandKind::If {
-                branches,
-                otherwise,
-            } => {
-                let parts = branches.iter().flat_map(|(test, body)| [test, body]);
-                parts.chain([otherwise]).collect()
+            CommandKind::Function { .. } => {}
+            _ => {
+                for perhaps_run in command.kind.scripts() {
+                    self.script(perhaps_run, Exit::Unknown);
+                }
             }
-        };
-        for script in perhaps_run {
-            self.script(script, Exit::Unknown);
         }
     }
 

@@ -76,6 +76,7 @@ fn a_failure_is_not_pinned_on_one_of_several_suspects() {
         "cargo build && cargo test",
         "cargo test && cargo clippy",
         "cd $DIR && cargo test",
+        "cd api && cd v1 && cargo test",
         "set -e; cargo build; cargo test",
     ];
     assert_cargo_test(&lines, FAILED, Some(UNKNOWN));
@@ -108,6 +109,10 @@ fn other_spellings_match() {
         (".venv/bin/python3 -m pytest -v", "pytest"),
         ("uv run pytest tests", "python -m pytest tests"),
         ("npm run test --silent", "npm test"),
+        (
+            "cargo test --lib --locked --release",
+            "cargo test --release --lib",
+        ),
         ("sh check.sh", "./check.sh"),
         ("npx -y tsc --noEmit", "tsc --noEmit | tail"),
         ("./t.sh\nmake", "make"),

@@ -119,6 +119,33 @@ fn a_checkout_brings_old_claims_but_a_commit_launders_none() {
 }
 
 #[test]
+fn renaming_an_old_checklist_claims_nothing() {
+    let sandbox = project("");
+    sandbox.write("TODO.md", UNPROVEN);
+    let mut agent = agent(&sandbox);
+    agent.bash("mv TODO.md CHECKLIST.md");
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn each_worktree_has_its_own_claims() {
+    let sandbox = Sandbox::with_repo(&[("ISA.md", UNPROVEN)]);
+    sandbox.sh("git worktree add -q .claude/worktrees/other");
+    sandbox.write("ISA.md", "- [ ] Not yet committed\n");
+    let mut agent = agent(&sandbox);
+    agent.write("TODO.md", UNPROVEN);
+    agent.stop().assert_blocks("TODO.md");
+    // Here ISA.md is an old claim, and TODO.md was never there to be deleted.
+    agent.cwd.push(".claude/worktrees/other");
+    agent.stop().assert_silent();
+    agent.write("CHECKLIST.md", UNPROVEN);
+    agent.stop().assert_blocks("CHECKLIST.md");
+    agent.cwd.clone_from(&sandbox.project);
+    agent.bash("rm TODO.md");
+    agent.stop().assert_tells("TODO.md was deleted");
+}
+
+#[test]
 fn deleting_to_get_past_a_block_is_reported_once() {
     for (deletion, words) in [
         ("rm TODO.md", "TODO.md was deleted"),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{agent, citing, project};
-use crate::support::Agent;
+use crate::support::{Agent, Sandbox};
 
 const REQUIRE: &str = "receipts = \"require\"";
 const CITED: &str = "`sh check.sh` gives 6 pass, 0 fail";
@@ -39,7 +39,8 @@ fn a_transcript_and_a_verification_entry_cite_commands_too() {
     agent.bash("sh check.sh");
     let transcript = citing("\n  ```\n  $ sh check.sh\n  6 passed\n  ```");
     let keyed = format!("status: done\n\n- [x] T012 Refunds\n\n## Verification\n- T012: {CITED}\n");
-    for text in [transcript, keyed] {
+    let unprompted = transcript.replace("$ ", "");
+    for text in [transcript, unprompted, keyed] {
         agent
             .write("TODO.md", &text)
             .assert_blocks("line 3: CONTRADICTED");
@@ -79,6 +80,49 @@ fn an_edit_by_tool_or_shell_makes_a_run_stale() {
 }
 
 #[test]
+fn removing_a_tracked_file_makes_a_run_stale() {
+    for (removal, is_edit) in [
+        ("rm src/app.py", true),
+        ("rm src/*.py", true),
+        ("mv src lib", true),
+        ("git rm -qr src && git commit -qm drop", true),
+        ("touch src/try.py && rm src/try.py ISA.md", false),
+    ] {
+        let sandbox = Sandbox::with_repo(&[("src/app.py", ""), ("ISA.md", ""), ("check.sh", "")]);
+        let mut agent = agent(&sandbox);
+        agent.bash("sh check.sh");
+        agent.write("TODO.md", &citing(CITED));
+        agent.bash(removal);
+        if is_edit {
+            agent.stop().assert_tells("ran before src/app.py");
+        } else {
+            agent.stop().assert_silent();
+        }
+    }
+}
+
+#[test]
+fn dropping_a_contradicted_command_is_told_unless_it_has_passed_since() {
+    for is_mended in [false, true] {
+        let sandbox = project("");
+        let mut agent = agent(&sandbox);
+        agent.bash("sh check.sh");
+        agent
+            .write("TODO.md", &citing(CITED))
+            .assert_blocks("CONTRADICTED");
+        agent.write("TODO.md", &citing("6 pass")).assert_silent();
+        if is_mended {
+            agent.bash("touch fixed && sh check.sh");
+            agent.stop().assert_silent();
+        } else {
+            let answer = agent.stop();
+            answer.assert_tells("NO LONGER CITED — Refunds work: `sh check.sh` last failed");
+            assert_eq!(answer.decision, "");
+        }
+    }
+}
+
+#[test]
 fn checklists_ignored_files_and_the_output_of_checks_make_nothing_stale() {
     let sandbox = project(REQUIRE);
     sandbox.write("fixed", "");
@@ -89,6 +133,7 @@ fn checklists_ignored_files_and_the_output_of_checks_make_nothing_stale() {
     agent.bash("sh lint.sh");
     agent.bash("sleep 0.05; mkdir dist; touch dist/app run.log ISA.md");
     agent.write("../notes.txt", "elsewhere");
+    agent.write(".claude/worktrees/other/app.py", "RATE = 2\n");
     agent.write("TODO.md", &citing("`sh check.sh` and `sh lint.sh` pass"));
     agent.stop().assert_silent();
 }
