@@ -103,7 +103,7 @@ impl Gate<'_> {
     /// Objects at once to a claim that would be blocked at Stop. It costs no block.
     pub(super) fn edited(&self, name: &str) -> anyhow::Result<Reply> {
         self.remembering(|memory| {
-            let changed = Vec::from_iter(self.review.read(name, memory)?);
+            let changed = Vec::from_iter(self.review.read(name, true, memory)?);
             let claims = Claims::in_all(&changed, memory);
             let audit = self.review.audit(&claims)?;
             let findings = claims.iter().flat_map(|file| file.findings(&audit));
@@ -113,6 +113,7 @@ impl Gate<'_> {
             }
             let reason = message::block(&faults, memory.at_fault);
             object(memory, &changed, &faults);
+            self.review.authors.sign(name, memory.files[name].seen)?;
             Ok(Reply::block(reason))
         })?
     }
@@ -128,7 +129,7 @@ impl Gate<'_> {
     fn judge(&self, names: &[String], memory: &mut Memory) -> anyhow::Result<Reply> {
         let (mut changed, mut unreadable) = (Vec::new(), Vec::new());
         for name in names {
-            match self.review.read(name, memory) {
+            match self.review.read(name, false, memory) {
                 Ok(file) => changed.extend(file),
                 Err(error) => unreadable.push(format!("{NAME} could not run: {error:#}")),
             }

@@ -4,6 +4,7 @@
 //! `audit` looks up the commands that it cites. `gate` answers events, and `report` answers people.
 
 mod audit;
+mod authors;
 mod checklist;
 mod citation;
 #[cfg(test)]
@@ -36,6 +37,7 @@ use crate::builtin::Pack;
 use crate::context::Context;
 use crate::protocol::{Event, EventKind, Mode, Reply, Tool};
 use crate::receipts::{Act, Exit, Journal, Run, Runner};
+use authors::Authors;
 use gate::Gate;
 pub use report::{CriterionReport, FileReport, ProofKind, ReceiptReport, Report, report};
 use review::Review;
@@ -73,6 +75,10 @@ impl Pack for EvidenceGate {
                 root: &context.root,
                 config,
                 journal: &journal,
+                authors: Authors {
+                    checkout: context.home.tree(&context.root),
+                    session: &event.session_id,
+                },
             },
         };
         match &event.kind {

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::audit::Audit;
+use super::authors::Authors;
 use super::checklist::{Checklist, Criterion, Passage, fingerprint};
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
@@ -36,11 +37,17 @@ pub(super) struct Review<'a> {
     pub root: &'a Path,
     pub config: &'a Config,
     pub journal: &'a Journal<'a>,
+    pub authors: Authors<'a>,
 }
 
 impl Review<'_> {
-    /// `None` for a file that is as someone else left it.
-    pub(super) fn read(&self, name: &str, memory: &mut Memory) -> anyhow::Result<Option<Changed>> {
+    /// `None` for a file that is as someone else left it. `just_saved` says that this agent wrote it.
+    pub(super) fn read(
+        &self,
+        name: &str,
+        just_saved: bool,
+        memory: &mut Memory,
+    ) -> anyhow::Result<Option<Changed>> {
         let text = files::read(&self.root.join(name), name)?;
         let seen = fingerprint(&text);
         if !memory.files.contains_key(name) {
@@ -53,10 +60,11 @@ impl Review<'_> {
         }
         let checklist = Checklist::parse(&text);
         if seen != file.seen
+            && !just_saved
             && !file.owes()
             && checklist.criteria.iter().any(|it| it.claim.is_some())
             && let Some(started) = memory.started
-            && self.came_from_history(name, started, has_moved)?
+            && self.is_someone_elses(name, seen, started, has_moved)?
         {
             *file = FileMemory::inherited(&text, &checklist);
             return Ok(None);
@@ -66,11 +74,12 @@ impl Review<'_> {
         Ok(Some(Changed { name, checklist }))
     }
 
-    /// Whether a pull, a checkout or a move to another worktree brought the file, from a commit that
-    /// is older than the session.
-    fn came_from_history(
+    /// Whether another session saved the file as it is now, or a pull, a checkout or a move to
+    /// another worktree brought it from a commit that is older than this session.
+    fn is_someone_elses(
         &self,
         name: &str,
+        seen: u64,
         started: Timestamp,
         has_moved: bool,
     ) -> anyhow::Result<bool> {
@@ -83,20 +92,22 @@ impl Review<'_> {
             }
             _ => None,
         });
-        if !by_git.unwrap_or(has_moved) {
-            return Ok(false);
-        }
+        // Git keeps whole seconds, so one from the session's first is old unless the agent committed.
+        let commits =
+            |it: &Entry| matches!(&it.act, Act::Ran(run) if run.command.contains("commit"));
+        let first_own = started.as_second() + i64::from(!entries.iter().any(commits));
+        Ok(self.authors.is_anothers(name, seen)?
+            || (by_git.unwrap_or(has_moved) && self.is_committed_before(name, first_own)))
+    }
+
+    fn is_committed_before(&self, name: &str, second: i64) -> bool {
         let ask = |question: &[&str]| {
             let args = [&["--literal-pathspecs"], question, &["--", name]].concat();
             git::ask_text(self.root, args).ok().flatten()
         };
         let committed = ask(&["log", "-1", "--format=%ct"]).and_then(|it| it.parse::<i64>().ok());
-        // Git keeps whole seconds, so one from the session's first is old unless the agent committed.
-        let commits =
-            |it: &Entry| matches!(&it.act, Act::Ran(run) if run.command.contains("commit"));
-        let first_own = started.as_second() + i64::from(!entries.iter().any(commits));
-        Ok(committed.is_some_and(|second| second < first_own)
-            && ask(&["status", "--porcelain", "--ignored"]).is_some_and(|it| it.is_empty()))
+        committed.is_some_and(|it| it < second)
+            && ask(&["status", "--porcelain", "--ignored"]).is_some_and(|it| it.is_empty())
     }
 
     pub(super) fn audit(&self, claims: &[Claims]) -> anyhow::Result<Audit> {

@@ -119,6 +119,16 @@ fn a_checkout_brings_old_claims_but_a_commit_launders_none() {
 }
 
 #[test]
+fn a_claim_by_another_session_blocks_only_that_one() {
+    let sandbox = project("");
+    let (mut bystander, mut author) = (agent(&sandbox), agent(&sandbox));
+    author.write("TODO.md", UNPROVEN);
+    bystander.bash("echo 'RATE = 2' > app.py");
+    bystander.stop().assert_silent();
+    author.stop().assert_blocks("2 unproven");
+}
+
+#[test]
 fn renaming_an_old_checklist_claims_nothing() {
     let sandbox = project("");
     sandbox.write("TODO.md", UNPROVEN);
