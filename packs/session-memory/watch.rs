@@ -13,7 +13,7 @@ use crate::protocol::{Event, Stored};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Watch {
-    /// When the turn began, for a checkout that the agent enters later.
+    /// When the marks were last set afresh. A checkout that the agent enters later is read from then.
     since: Option<Timestamp>,
     /// The last line read, by checkout.
     marks: BTreeMap<String, String>,
@@ -48,7 +48,12 @@ pub(super) fn begin(event: &Event, context: &Context) -> anyhow::Result<()> {
     }
     let since = Some(Timestamp::now());
     let state = context.home.session(&event.session_id);
-    state.update(|watch| *watch = Watch { since, marks })
+    // Most turns begin where the last one ended, and then nothing has to be written.
+    state.update(|watch: &mut Watch| {
+        if watch.since.is_none() || watch.marks != marks {
+            *watch = Watch { since, marks };
+        }
+    })
 }
 
 /// Puts the commits made since the last look into the session's breadcrumb.
