@@ -10,7 +10,7 @@ use anyhow::Context as _;
 use hookpack_packs::protocol::Scope;
 use semver::Version;
 
-pub use self::npm::check_native;
+pub use self::npm::{check_native, in_node_modules};
 use crate::exchange;
 use crate::output::failure;
 use crate::project::settings::HookCommand;
@@ -24,7 +24,7 @@ pub fn program_for(scope: Scope) -> anyhow::Result<String> {
         return Ok(BARE.to_owned());
     }
     let own = own_path()?;
-    if npm::owns(&own) {
+    if in_node_modules(&own) {
         let copy = npm::lasting_copy().ok_or_else(|| {
             failure(
                 "hooks cannot be pointed into node_modules, and there is no up-to-date hookpack outside it",
@@ -41,7 +41,7 @@ pub fn program_for(scope: Scope) -> anyhow::Result<String> {
 /// As [`program_for`], after seeing to it that the hooks will find a native binary that lasts.
 pub fn provide(scope: Scope, go: Go) -> anyhow::Result<String> {
     let own = own_path()?;
-    let copy = npm::owns(&own)
+    let copy = in_node_modules(&own)
         .then(|| npm::move_out(&own, go))
         .transpose()?;
     if scope == Scope::Project && !go.dry_run {
@@ -76,10 +76,10 @@ pub fn own_path() -> anyhow::Result<PathBuf> {
 
 /// The hookpack that the user's shell would start, without what npx adds to PATH for one run.
 pub fn on_path() -> Option<PathBuf> {
-    let by_npm = own_path().is_ok_and(|own| npm::owns(&own));
+    let by_npm = own_path().is_ok_and(|own| in_node_modules(&own));
     which::which_all(BARE)
         .ok()?
-        .find(|found| !(by_npm && npm::owns(found)))
+        .find(|found| !(by_npm && in_node_modules(found)))
         .filter(|found| found.is_absolute())
 }
 

@@ -14,13 +14,13 @@ use crate::sources::HOOKPACK_VERSION;
 use crate::sync::Go;
 
 /// True of what npx, bunx and their kin unpack, and of the folders that they add to PATH.
-pub(super) fn owns(path: &Path) -> bool {
+pub fn in_node_modules(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules")
 }
 
 /// A global install leaves a link to the launcher, or on Windows a script beside `node_modules`.
 fn is_launcher(program: &Path) -> bool {
-    dunce::canonicalize(program).is_ok_and(|real| owns(&real))
+    dunce::canonicalize(program).is_ok_and(|real| in_node_modules(&real))
         || program
             .extension()
             .is_some_and(|end| end.eq_ignore_ascii_case("cmd"))

@@ -1,16 +1,13 @@
 //! Whether the hookpack that the entries name is there, and recent enough.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use semver::Version;
+use std::path::PathBuf;
 
 use super::Report;
 use crate::project::Project;
 use crate::project::settings::Entry;
 use crate::sources::HOOKPACK_VERSION;
-use crate::{binary, exchange};
+use crate::{binary, output};
 
 /// Returns the entries whose program can safely be tried.
 pub fn check<'a>(project: &Project, entries: &'a [Entry], report: &mut Report) -> Vec<&'a Entry> {
@@ -30,6 +27,14 @@ pub fn check<'a>(project: &Project, entries: &'a [Entry], report: &mut Report) -
 
 fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
     let own = binary::own_path().unwrap_or_default();
+    // Under npx this binary's own folder is a cache, and no fix may name it.
+    let fix_or_copy = |fix: String| {
+        if binary::in_node_modules(&own) {
+            let flag = project.place.flag();
+            return format!("run `hookpack install{flag}`, which offers to make a lasting copy");
+        }
+        fix
+    };
     let file = &project.settings_file.name;
     let path = match (program, binary::on_path()) {
         (binary::BARE, Some(found)) => found,
@@ -37,7 +42,7 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
             let fix = format!("add {} to PATH", own.parent().unwrap_or(&own).display());
             report.problem(
                 "hookpack is not on PATH, so Claude Code skips its hooks without a word",
-                fix,
+                fix_or_copy(fix),
             );
             return false;
         }
@@ -51,6 +56,15 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
         report.problem(format!("{file} runs {program}, which does not exist"), fix);
         return false;
     }
+    if program == binary::BARE
+        && let Err(error) = binary::check_native(&path)
+    {
+        report.problem(
+            error.to_string(),
+            output::hint_of(&error).unwrap_or_default(),
+        );
+        return false;
+    }
     let real = dunce::canonicalize(&path).unwrap_or(path.clone());
     if real == own {
         return true;
@@ -60,27 +74,19 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
         report.notes.push(format!("{file} runs {program}, a path that depends on the project or the shell, so it was not tried"));
         return false;
     }
-    if let Some(version) = version_of(&path).filter(|version| *version < *HOOKPACK_VERSION) {
+    if let Some(version) = binary::version_of(&path).filter(|version| *version < *HOOKPACK_VERSION)
+    {
         report.problem(
             format!(
                 "the hooks run {}, which is hookpack {version} and older than this {}",
                 path.display(),
                 *HOOKPACK_VERSION
             ),
-            format!(
+            fix_or_copy(format!(
                 "replace it with {}, or put that first on PATH",
                 own.display()
-            ),
+            )),
         );
     }
     true
-}
-
-fn version_of(program: &Path) -> Option<Version> {
-    let output = exchange::run(Command::new(program).arg("--version"), b"").ok()?;
-    String::from_utf8_lossy(&output.stdout)
-        .split_whitespace()
-        .nth(1)?
-        .parse()
-        .ok()
 }

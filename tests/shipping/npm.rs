@@ -45,6 +45,15 @@ fn the_copy_needs_consent_and_outlasts_the_cache() {
     user.assert_gates_work();
 }
 
+#[test]
+fn doctor_never_sends_path_into_the_cache() {
+    let user = with_npx();
+    user.sandbox.run("install").ok();
+    npx(&user, "doctor")
+        .fails("not on PATH")
+        .says("offers to make a lasting copy");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_is_asked() {
@@ -102,5 +111,7 @@ fn a_global_launcher_may_not_come_first_on_path() {
     }
     user.bash("PATH=$PATH:~/global ~/global/hookpack install")
         .ok();
+    user.bash("PATH=~/global:$PATH hookpack doctor")
+        .fails("npm uninstall --global");
     user.assert_gates_work();
 }
