@@ -1,7 +1,8 @@
 //! Holds a checklist's claim of done against its evidence, and the evidence against what ran.
 //!
 //! `markdown` turns a file into lines, `reader` and `outline` turn those into a `checklist`, and
-//! `audit` looks up the commands that it cites. `gate` answers events, and `report` answers people.
+//! `audit` looks up the commands that it cites. `review` and `memory` tell whose claim it is. `gate`
+//! answers events, and `report` answers people.
 
 mod audit;
 mod authors;
