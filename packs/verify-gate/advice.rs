@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
 use super::smells::{self, OnError};
+use super::trust;
 use crate::context::Context;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
@@ -16,6 +17,8 @@ use crate::context::Context;
 pub struct Advice {
     /// A `verify.txt` or a named check exists.
     pub has_check: bool,
+    /// The gate is in user scope, and will not run the check before `hookpack trust`.
+    pub untrusted: bool,
     /// Lines for a `verify.txt`, from the project's own files, when there is no check.
     pub proposal: Vec<String>,
     /// What would keep the check, or the proposed one, from doing its job.
@@ -56,10 +59,13 @@ pub fn advice(context: &Context) -> Advice {
         Ok(checks) if checks.is_empty() => {
             vec![format!("{VERIFY_FILE} holds no command, so it cannot fail")]
         }
-        Ok(checks) => checks
-            .iter()
-            .flat_map(|check| warnings(check, &package))
-            .collect(),
+        Ok(checks) => {
+            advice.untrusted = !trust::allows(context, &checks).unwrap_or(false);
+            checks
+                .iter()
+                .flat_map(|check| warnings(check, &package))
+                .collect()
+        }
         Err(error) => vec![format!("{error:#}")],
     };
     advice
