@@ -12,7 +12,7 @@ const MOST_OUTPUT: u64 = 8 << 20;
 
 /// Files rather than pipes, so that a child left running in the background holds nothing up.
 pub fn run(command: &mut Command, payload: &[u8]) -> io::Result<Output> {
-    run_within(Duration::from_secs(60), command, payload)
+    run_within(Duration::from_mins(1), command, payload)
 }
 
 /// As [`run`]. Past the `limit` the program is killed, which is an error.

@@ -48,7 +48,7 @@ fn suggestion<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Stri
 }
 
 fn hook_problem(Hook { event, matcher, .. }: &Hook) -> Option<String> {
-    let Some((_, matched)) = vocabulary::events().find(|(name, _)| name == event) else {
+    let Some((_, target)) = vocabulary::events().find(|(name, _)| name == event) else {
         return Some(format!(
             "unknown event `{event}`{}",
             suggestion(event, vocabulary::events().map(|(name, _)| name))
@@ -57,7 +57,7 @@ fn hook_problem(Hook { event, matcher, .. }: &Hook) -> Option<String> {
     let matcher = matcher
         .as_deref()
         .filter(|matcher| !matches!(*matcher, "" | "*"))?;
-    let fault = match (matched, vocabulary::plain_names(matcher)) {
+    let fault = match (target, vocabulary::plain_names(matcher)) {
         (Matched::Nothing, _) => {
             "is ignored, since that event has nothing to match; remove it".to_owned()
         }

@@ -86,9 +86,9 @@ impl Args {
                 also_in,
             })?;
         } else {
-            listings
-                .iter()
-                .for_each(|listing| listing.print(&self.pack));
+            for listing in &listings {
+                listing.print(&self.pack);
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

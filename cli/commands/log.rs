@@ -127,7 +127,9 @@ impl Args {
 }
 
 fn print_check(session: &str, problems: &[&Record]) {
-    problems.iter().for_each(|record| print_entry(record));
+    for record in problems {
+        print_entry(record);
+    }
     if problems.is_empty() {
         output::status(
             output::GOOD,

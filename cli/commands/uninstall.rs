@@ -93,7 +93,7 @@ impl Args {
             target
                 .remove
                 .iter()
-                .for_each(|name| output::status(output::GOOD, "Removed", name))
+                .for_each(|name| output::status(output::GOOD, "Removed", name));
         };
         sync::carry_out(&app.home, &plan, &[], go, announce)?;
         Ok(ExitCode::SUCCESS)

@@ -81,7 +81,7 @@ impl Args {
             yes: self.yes,
         };
         sync::carry_out(&app.home, &plan, &packs, go, || {
-            sync::announce(&project, &catalogue, &plan, &packs)
+            sync::announce(&project, &catalogue, &plan, &packs);
         })?;
         for note in held_back {
             output::status(output::DOUBTFUL, "Note:", note);

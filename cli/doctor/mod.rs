@@ -45,7 +45,7 @@ impl Report {
             self.problem(
                 format!("{error:#}"),
                 hint_of(&error).unwrap_or("mend that, then run doctor again"),
-            )
+            );
         };
         result.map_err(note).ok()
     }

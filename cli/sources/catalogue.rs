@@ -80,11 +80,11 @@ fn get_or_try<T>(
     cell: &OnceCell<T>,
     make: impl FnOnce() -> anyhow::Result<T>,
 ) -> anyhow::Result<&T> {
-    if let Some(made) = cell.get() {
-        return Ok(made);
+    if let Some(value) = cell.get() {
+        return Ok(value);
     }
-    let made = make()?;
-    Ok(cell.get_or_init(|| made))
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
 }
 
 impl Remote<'_> {
@@ -128,8 +128,11 @@ impl<'a> Catalogue<'a> {
     }
 
     fn of(&self, registry: &Registry) -> Source<'_> {
-        self.with_key(Some(&registry.key))
-            .expect("every registry has a remote")
+        let remote = self
+            .remotes
+            .iter()
+            .find(|remote| remote.registry.name == registry.name);
+        Source::Registry(remote.expect("every registry has a remote"))
     }
 
     /// A registry by the user's own name for it.
@@ -142,7 +145,11 @@ impl<'a> Catalogue<'a> {
         let Some(wanted) = manifest.registries.get(name) else {
             return self.named(name);
         };
-        self.with_key(Some(&wanted.key)).ok_or_else(|| {
+        let namesake = self
+            .named(name)
+            .ok()
+            .filter(|source| source.key() == Some(&wanted.key));
+        namesake.or_else(|| self.with_key(Some(&wanted.key))).ok_or_else(|| {
             let key = wanted.key.to_string();
             let is_free = |name: &String| self.registries.iter().all(|registry| registry.name != *name);
             let free = [name.to_owned()].into_iter().chain((2..100).map(|n| format!("{name}-{n}"))).find(is_free);

@@ -70,7 +70,6 @@ pub(crate) struct Stop {
 #[derive(Debug)]
 pub(crate) struct ToolCall {
     pub tool: Tool,
-    pub use_id: Option<String>,
     /// The input as sent, so that a rewrite keeps the fields that it does not know.
     pub(super) input: Option<Box<RawValue>>,
 }
@@ -127,7 +126,6 @@ pub(crate) struct ToolResult {
     /// It exited non-zero in a way that the client finds harmless, as `grep` does with no match.
     pub excused_failure: bool,
     pub is_image: bool,
-    pub duration_ms: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -136,7 +134,6 @@ pub(crate) struct ToolFailure {
     /// The output. The client has already cut the middle and the end from a long one.
     pub output: String,
     pub interrupted: bool,
-    pub duration_ms: Option<u64>,
 }
 
 impl Tool {

@@ -38,19 +38,6 @@ impl Home {
         })
     }
 
-    /// Everything beneath one temporary folder.
-    #[cfg(test)]
-    pub(crate) fn beneath(user: &Path) -> Self {
-        let own = user.join(".hookpack");
-        Self {
-            user: user.into(),
-            client: user.join(".claude"),
-            config: own.clone(),
-            data: own,
-            start: None,
-        }
-    }
-
     /// The user's home folder.
     pub fn user_dir(&self) -> &Path {
         &self.user

@@ -49,11 +49,9 @@ struct Payload<'a> {
     source: Option<String>,
     prompt: Option<String>,
     tool_name: Option<String>,
-    tool_use_id: Option<String>,
     tool_input: Option<Box<RawValue>>,
     #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
-    duration_ms: Option<serde_json::Number>,
     error: Option<String>,
     is_interrupt: Option<bool>,
     stop_hook_active: Option<bool>,
@@ -134,7 +132,7 @@ fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
         next = at + 2;
         match unit(at) {
             Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => {
-                next = at + 12
+                next = at + 12;
             }
             Some(0xd800..=0xdfff) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
             _ => {}
@@ -199,15 +197,9 @@ impl Payload<'_> {
         };
         Ok(ToolCall {
             tool: input.into_tool(name).unwrap_or(Tool::Other),
-            use_id: self.tool_use_id.take(),
+
             input: self.tool_input.take(),
         })
-    }
-
-    fn duration_ms(&self) -> Option<u64> {
-        self.duration_ms
-            .as_ref()
-            .and_then(serde_json::Number::as_u64)
     }
 
     fn result(&self) -> ToolResult {
@@ -227,7 +219,6 @@ impl Payload<'_> {
             excused_failure: response.exit_meaning.is_some()
                 || response.return_code_interpretation.is_some(),
             is_image: response.is_image,
-            duration_ms: self.duration_ms(),
         }
     }
 
@@ -241,7 +232,6 @@ impl Payload<'_> {
             exit_code,
             output: if exit_code.is_some() { rest } else { error }.to_owned(),
             interrupted: self.is_interrupt == Some(true),
-            duration_ms: self.duration_ms(),
         }
     }
 }

@@ -54,7 +54,7 @@ fn each_finding_comes_with_its_fix() {
                 sandbox
                     .read(SETTINGS)
                     .replacen("330", "330, \"async\": true", 1),
-            )
+            );
         },
         &|sandbox| {
             sandbox.write(
@@ -62,13 +62,13 @@ fn each_finding_comes_with_its_fix() {
                 sandbox
                     .read(SETTINGS)
                     .replace("\"SubagentStop\"", "\"Setup\""),
-            )
+            );
         },
         &|sandbox| {
             sandbox.write(
                 MANIFEST,
                 sandbox.read(MANIFEST) + "[config.verify-gate]\ntimout = 1\n",
-            )
+            );
         },
         &|sandbox| {
             sandbox.write(
@@ -76,7 +76,7 @@ fn each_finding_comes_with_its_fix() {
                 sandbox
                     .read(MANIFEST)
                     .replace("verify-gate = \"^1", "verify-gate = \"^2"),
-            )
+            );
         },
         &|sandbox| drop(sandbox.sh("mv .claude/verify.txt ~")),
         &|sandbox| {

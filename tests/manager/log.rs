@@ -63,7 +63,7 @@ fn entries_are_newest_first_with_secrets_masked_and_the_file_is_bounded() {
     let propose = |command: &str| {
         agent
             .proposes("Bash", &json!({"command": command}))
-            .assert_blocks("Not that.")
+            .assert_blocks("Not that.");
     };
     propose("API_TOKEN=hunter2 deploy");
     propose("echo \u{1b}[2J");

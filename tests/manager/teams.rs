@@ -168,3 +168,20 @@ fn the_lock_is_the_same_in_any_order_and_two_branches_upgrades_merge() {
         .says("a 1.1.0")
         .says("b 1.1.0");
 }
+
+#[test]
+fn of_two_registries_with_one_key_the_named_one_is_asked() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    registry.publish_script("lint", "1.0.0", "true");
+    sandbox
+        .run(&format!(
+            "registry add mirror file://{} --key {}",
+            registry.dir.display(),
+            registry.key
+        ))
+        .ok();
+    sandbox.run("install lint --registry mirror --yes").ok();
+    sandbox.run("upgrade").ok();
+    assert!(registry.host.take_requests().is_empty());
+}

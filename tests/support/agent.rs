@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Sandbox;
 
+#[expect(clippy::struct_field_names, reason = "the ids have the client's names")]
 pub struct Agent<'a> {
     sandbox: &'a Sandbox,
     /// What follows `hookpack hook`: the pack, and any flags.

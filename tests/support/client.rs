@@ -78,7 +78,7 @@ impl Client {
                 json!({"type": "user", "message": {"role": "user", "content": prompt}})
             )
             .unwrap();
-            while let Some(event) = stream.next() {
+            for event in stream.by_ref() {
                 let ends_turn = event["type"] == "result";
                 events.push(event);
                 if ends_turn {
