@@ -128,6 +128,12 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
                 "mend .claude/verify.txt, and try it with `hookpack verify`",
             );
         }
+        if advice.untrusted && app.narrowest_scope(name.as_str()) == Scope::User {
+            report.problem(
+                "you have not trusted this repository's check, so your verify-gate does not run it",
+                "read .claude/verify.txt, then run `hookpack trust`",
+            );
+        }
         // The user's gate meets many folders that need no check.
         if !advice.has_check
             && (project.place.scope != Scope::User || project.place.root.join(".git").exists())

@@ -159,3 +159,16 @@ fn it_does_not_run_a_program_that_came_with_the_project() {
     sandbox.run("doctor").says("was not tried");
     assert!(!sandbox.exists("ran"));
 }
+
+#[test]
+fn it_finds_an_untrusted_check_and_a_state_folder_that_cannot_be_written() {
+    let sandbox = Sandbox::with_repo(&[(".claude/verify.txt", "make test\n")]);
+    sandbox.run("install verify-gate --scope user").ok();
+    sandbox.run("doctor").fails("hookpack trust");
+    sandbox.run("trust").ok();
+    sandbox.run("doctor").ok();
+    let a_file = sandbox.project.join(".claude/verify.txt");
+    sandbox
+        .finish(sandbox.hookpack("doctor").env("HOOKPACK_HOME", a_file), b"")
+        .fails("cannot keep their state");
+}
