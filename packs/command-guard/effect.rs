@@ -163,7 +163,7 @@ pub(super) enum GitAction {
         untracked: bool,
     },
     Unstage,
-    /// `reset --soft`, after which the work of the undone commits is only staged.
+    /// A reset after which the work of the undone commits is only in the work tree.
     Uncommit {
         to: String,
     },

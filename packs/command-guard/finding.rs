@@ -43,7 +43,7 @@ impl fmt::Display for Finding {
             self.rule,
             clip(&self.would, 600)
         )?;
-        if let Some(name) = unset {
+        if let Some(name) = unset.as_ref().filter(|_| self.rule.starts_with("files.")) {
             write!(f, " ${name} is not set, so it expands to nothing.")?;
         }
         write!(f, "\nInstead: {}.", self.instead)

@@ -59,11 +59,11 @@ fn spellings() -> impl Strategy<Value = (String, bool)> {
         |(((program, _, operands, stops), flags, cut), styles, layers)| {
             let (before, after) = flags.split_at(cut.min(flags.len()));
             let words = [program, &before.join(" "), operands, &after.join(" ")].join(" ");
-            let styled = words
+            let written = words
                 .split_whitespace()
                 .zip(styles)
                 .map(|(word, (quotes, gap))| quotes.replace('@', word) + gap);
-            let mut command: String = styled.collect();
+            let mut command: String = written.collect();
             for (number, (around, in_shell)) in layers.into_iter().enumerate() {
                 // A wrapper takes a simple command, which anything is once a shell runs it.
                 if in_shell || number > 0 {

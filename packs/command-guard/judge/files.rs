@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::loss::Loss;
 use super::{Check, Judge, Judged, gates, secrets, spelled_remote};
-use crate::command_guard::effect::{Access, Change, Source, Target};
+use crate::command_guard::effect::{Access, Change, Find, Source, Target};
 use crate::command_guard::rulebook::{any_of, wildcard};
 use crate::command_guard::{Verdict, paths};
 
@@ -33,6 +33,8 @@ const OVERWRITE: Check = Check {
     verdict: Verdict::Ask,
     instead: "append with >>, edit the file in place, or copy it first",
 };
+/// No agent writes one of these out by hand.
+const STORES: &str = "*.{db,sqlite,sqlite3,duckdb,tfstate}";
 const DISKS: &str = "/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk,md,dm-,mapper/}*";
 
 impl Judge<'_> {
@@ -43,21 +45,9 @@ impl Judge<'_> {
         let mut loss = Loss::default();
         if let Target::Listed(listing) = target
             && let Source::Find(find) = &listing.source
-            && find.test.names().is_empty()
+            && self.settles_unsearched(find)
         {
-            // A search of all of `/` or `~` is not worth making to learn that it is a bad idea.
-            let vital = find
-                .roots
-                .iter()
-                .map(|(_, root)| paths::real(root))
-                .find(|root| self.is_vital(root));
-            if let Some(root) = vital.filter(|_| !find.test.wants_empty()) {
-                self.report(
-                    &VITAL,
-                    format!("delete files throughout {}", self.spelled(&root)),
-                );
-                return Ok(());
-            }
+            return Ok(());
         }
         for path in self.paths_of(target)? {
             let path = paths::entry(&path);
@@ -82,6 +72,24 @@ impl Judge<'_> {
             self.report(&DELETE, format!("delete {loss}"));
         }
         Ok(())
+    }
+
+    /// Judges a `find` that deletes, if that can be done without repeating its search.
+    fn settles_unsearched(&mut self, find: &Find) -> bool {
+        let names = find.test.names();
+        if !names.is_empty() {
+            let is_junk = |name: &&str| self.lists.disposable.names(&name.replace('*', "x"));
+            return names.iter().all(is_junk) && self.guard.config.protected_paths.is_empty();
+        }
+        let mut roots = find.roots.iter().map(|(_, root)| paths::real(root));
+        let vital = roots.find(|root| self.is_vital(root) && !find.test.wants_empty());
+        if let Some(root) = &vital {
+            self.report(
+                &VITAL,
+                format!("delete files throughout {}", self.spelled(root)),
+            );
+        }
+        vital.is_some()
     }
 
     /// Only the name can tell what is there.
@@ -176,8 +184,7 @@ impl Judge<'_> {
 
     /// Writing a project's files anew is an agent's daily work, and so is saving output again.
     fn may_lose_by(&self, path: &Path, change: &Change) -> bool {
-        let is_special =
-            || self.lists.irreplaceable.names(&self.spelled(path)) || self.is_secret(path);
+        let is_special = || wildcard(STORES, &paths::text(path)) || self.is_secret(path);
         let in_project = || {
             path.starts_with(&self.project)
                 || paths::work_tree(path).is_some_and(|root| root != self.home)
@@ -186,6 +193,7 @@ impl Judge<'_> {
             Change::Amend(_) => false,
             _ if gates::is_agents_own(path) => false,
             Change::Replace(_) => true,
+            Change::Author(_) if self.is_settings(path) => false,
             Change::Author(_) => is_special() || !in_project(),
             Change::Generate => {
                 is_special() || !self.lists.output.names(&self.spelled(path)) || !in_project()
@@ -215,7 +223,7 @@ impl Judge<'_> {
             } else if is_thrown_away {
                 self.delete(&Target::Local(path), true)?;
             } else {
-                self.saved.push(path);
+                self.saved.insert(path);
             }
         }
         Ok(())

@@ -106,6 +106,10 @@ impl Judge<'_> {
         (!self.is_temporary(path)).then_some(role)
     }
 
+    pub(super) fn is_settings(&self, path: &Path) -> bool {
+        self.role(path) == Some(Role::Settings)
+    }
+
     /// Whether a gate would go with `path`.
     pub(super) fn holds_gates(&self, path: &Path) -> bool {
         let inside = [
@@ -147,9 +151,10 @@ impl Judge<'_> {
             return Some(format!("change {name}, which the gates depend on"));
         }
         let before = Settings::read(path).unwrap_or_default();
-        let text = match change {
-            Change::Author(text) | Change::Replace(Some(text)) | Change::Amend(Some(text)) => text,
-            _ => return Some(format!("change {name} in a way that may switch hooks off")),
+        let (Change::Author(text) | Change::Replace(Some(text)) | Change::Amend(Some(text))) =
+            change
+        else {
+            return Some(format!("change {name} in a way that may switch hooks off"));
         };
         let after = Settings::parse(text).unwrap_or_default();
         if after.disable_all_hooks && !before.disable_all_hooks {

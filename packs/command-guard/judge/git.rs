@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::listing::git_lines;
 use super::loss::{Kind, Loss};
-use super::repo::{Branches, Entry, commits, resolved};
+use super::repo::{Branches, Entry, checked_out, commits, resolved};
 use super::{Check, Judge, Judged};
 use crate::command_guard::effect::{Branch, Clean, GitAction};
 use crate::command_guard::rulebook::wildcard;
@@ -90,15 +90,18 @@ impl Judge<'_> {
                 self.loss_of_entry(entry, &entry.path, &mut loss);
             }
         }
-        if let Some(GitAction::Uncommit { to }) = self
-            .earlier(root)
-            .pop()
-            .cloned()
-            .filter(|_| staged && pathspecs.is_empty())
-        {
-            loss.merge(self.left_behind(root, None, &to)?);
-        }
+        loss.merge(self.just_undone(root, &pathspecs)?);
         Ok(loss)
+    }
+
+    /// The commits that the previous command undid, if this one sweeps the whole tree.
+    fn just_undone(&self, root: &Path, pathspecs: &[PathBuf]) -> Judged<Loss> {
+        match self.earlier(root).pop() {
+            Some(GitAction::Uncommit { to }) if pathspecs.iter().all(|spec| spec == root) => {
+                self.left_behind(root, None, to)
+            }
+            _ => Ok(Loss::default()),
+        }
     }
 
     fn cleaned(&mut self, root: &Path, clean: &Clean) -> Judged<Loss> {
@@ -135,6 +138,7 @@ impl Judge<'_> {
                 self.loss_of_entry(entry, inside, &mut loss);
             }
         }
+        loss.merge(self.just_undone(root, &pathspecs)?);
         Ok(loss)
     }
 
@@ -160,7 +164,7 @@ impl Judge<'_> {
                     .skip(usize::from(was_applied)),
             ),
             Some(number) if loss.is_empty() && !was_applied => {
-                loss.add_all(Kind::Stash, self.stashes(root)?.into_iter().nth(number))
+                loss.add_all(Kind::Stash, self.stashes(root)?.into_iter().nth(number));
             }
             Some(_) => {}
         }
@@ -168,7 +172,7 @@ impl Judge<'_> {
     }
 
     /// The branch that is checked out by now; `None` if that is unknown.
-    fn current(&self, root: &Path, branches: &Branches) -> Option<String> {
+    fn current(&self, root: &Path) -> Judged<Option<String>> {
         let switched = self
             .earlier(root)
             .into_iter()
@@ -177,10 +181,10 @@ impl Judge<'_> {
                 GitAction::Switch(branch) => Some(branch.clone()),
                 _ => None,
             });
-        switched.unwrap_or_else(|| branches.current.clone())
+        switched.map_or_else(|| checked_out(root), Ok)
     }
 
-    fn left_behind(&mut self, root: &Path, branch: Option<&str>, to: &str) -> Judged<Loss> {
+    fn left_behind(&self, root: &Path, branch: Option<&str>, to: &str) -> Judged<Loss> {
         let mut loss = Loss::default();
         let earlier = self.earlier(root);
         let latest = earlier
@@ -193,7 +197,7 @@ impl Judge<'_> {
         }
         let current = match branch {
             Some(_) if !to.starts_with("HEAD") => None,
-            _ => self.current(root, &Branches::read(root)?),
+            _ => self.current(root)?,
         };
         if branch.is_none() && has_new_commit {
             loss.add(Kind::Commit, "the one just made".into());
@@ -212,7 +216,7 @@ impl Judge<'_> {
         Ok(loss)
     }
 
-    fn deleted(&mut self, root: &Path, branches: &[Branch]) -> Judged<Loss> {
+    fn deleted(&self, root: &Path, branches: &[Branch]) -> Judged<Loss> {
         let mut loss = Loss::default();
         let doomed = branches
             .iter()
@@ -239,7 +243,7 @@ impl Judge<'_> {
         for name in names(branch)? {
             match &*name {
                 "HEAD" | "@" => targets.extend(
-                    root.and_then(|root| self.current(root, &known))
+                    root.map_or(Ok(None), |root| self.current(root))?
                         .map(|current| {
                             let pushed = known.local.iter().find(|(local, _)| *local == current);
                             pushed.map_or(current, |(_, remote)| remote.clone())

@@ -97,12 +97,12 @@ impl Judge<'_> {
                     .iter()
                     .map(|line| dir.join(line))
                     .collect(),
-                Source::Find(find) => self.found(find, listing),
+                Source::Find(find) => self.found(find, listing)?,
             },
         })
     }
 
-    fn found(&self, find: &Find, listing: &Listing) -> Vec<PathBuf> {
+    fn found(&self, find: &Find, listing: &Listing) -> Judged<Vec<PathBuf>> {
         let mut found = Vec::new();
         for (written, root) in &find.roots {
             let top = paths::real(root);
@@ -110,8 +110,12 @@ impl Judge<'_> {
                 found.push(top.clone());
             }
             let mut walk = WalkDir::new(&top).max_depth(find.max_depth).into_iter();
-            for _ in 0..MOST_VISITED {
+            for visited in 0.. {
                 let Some(entry) = walk.next() else { break };
+                anyhow::ensure!(
+                    visited < MOST_VISITED,
+                    "it searches over {MOST_VISITED} files in {written}; search a smaller folder"
+                );
                 let Ok(entry) = entry else { continue };
 
                 let below_root = entry.path().strip_prefix(&top).unwrap_or(entry.path());
@@ -140,6 +144,6 @@ impl Judge<'_> {
                 }
             }
         }
-        found
+        Ok(found)
     }
 }

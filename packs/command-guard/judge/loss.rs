@@ -13,6 +13,8 @@ use crate::command_guard::paths;
 
 /// Past this many lost files, the rest are not looked for.
 const MOST_COUNTED: usize = 200;
+/// Once something is known to be lost, git is asked about no more repositories than this.
+const MOST_REPOS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -44,6 +46,7 @@ impl Loss {
     }
 
     pub fn merge(&mut self, other: Self) {
+        self.is_partial |= other.is_partial;
         other
             .names
             .into_iter()
@@ -125,7 +128,7 @@ impl Judge<'_> {
     }
 
     fn is_saved(&self, path: &Path) -> bool {
-        self.saved.iter().any(|saved| path.starts_with(saved))
+        path.ancestors().any(|above| self.saved.contains(above))
     }
 
     /// A checkout in `node_modules` or `~/.cache` goes with its folder, unless the agent works in it.
@@ -145,6 +148,7 @@ impl Judge<'_> {
 
     fn loss_outside_git(&mut self, path: &Path, loss: &mut Loss) -> Judged {
         let mut walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        let mut repos = 0;
         while let Some(entry) = walk.next().filter(|_| !loss.is_partial) {
             let Ok(entry) = entry else {
                 loss.add(Kind::Place, self.shown(path));
@@ -154,6 +158,8 @@ impl Judge<'_> {
             let is_repo = is_folder && found.join(".git").exists();
             if is_repo {
                 self.loss_in_repo(found, found, loss)?;
+                repos += 1;
+                loss.is_partial |= repos >= MOST_REPOS && !loss.is_empty();
             }
             if is_repo || self.is_saved(found) || self.lists.disposable.names(&self.spelled(found))
             {

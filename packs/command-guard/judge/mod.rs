@@ -9,8 +9,9 @@ mod repo;
 mod secrets;
 mod sql;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::effect::{Effect, GitAction, Origin, Step, Target};
 use super::lists::List;
@@ -18,6 +19,8 @@ use super::{Finding, Guard, Verdict, paths};
 
 /// A reply shows a few findings, so there is no use in gathering many.
 const ENOUGH_FINDINGS: usize = 20;
+/// The client lets a call through if its hook times out, so the guard gives up first.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// A rule that is decided by looking, and so has no rule file.
 struct Check {
@@ -41,14 +44,29 @@ type Judged<T = ()> = anyhow::Result<T>;
 
 /// The gravest comes first.
 pub(super) fn findings(guard: &Guard<'_>, steps: &[Step]) -> Judged<Vec<Finding>> {
-    if steps.is_empty() {
+    let only_keeps =
+        |step: &Step| matches!(&step.effect, Effect::Git { action, .. } if action.only_keeps());
+    if steps.iter().all(only_keeps) {
         return Ok(Vec::new());
     }
     let mut judge = Judge::new(guard)?;
+    let start = Instant::now();
     for step in steps {
         judge.origin = step.origin.clone();
+        if start.elapsed() > TIME_LIMIT {
+            judge.report(
+                &UNREADABLE,
+                "run unchecked, since it touches too much to check in time",
+            );
+            break;
+        }
         judge.effect(&step.effect)?;
-        if judge.findings.len() >= ENOUGH_FINDINGS {
+        // After `rm -rf /*` is denied for `/bin`, there is no use in searching the rest of the disk.
+        let is_denied = judge
+            .findings
+            .iter()
+            .any(|finding| finding.verdict == Verdict::Deny);
+        if is_denied || judge.findings.len() >= ENOUGH_FINDINGS {
             break;
         }
     }
@@ -69,7 +87,7 @@ struct Judge<'a> {
     /// The git commands so far, each with the folder that it ran in.
     history: Vec<(PathBuf, GitAction)>,
     /// What has been copied or moved elsewhere so far, and so can no longer be lost.
-    saved: Vec<PathBuf>,
+    saved: BTreeSet<PathBuf>,
 }
 
 struct Lists {
@@ -104,7 +122,7 @@ impl<'a> Judge<'a> {
             },
             repos: BTreeMap::new(),
             history: Vec::new(),
-            saved: Vec::new(),
+            saved: BTreeSet::new(),
         })
     }
 
@@ -113,15 +131,15 @@ impl<'a> Judge<'a> {
             Effect::Delete { target, recursive } => self.delete(target, *recursive)?,
             Effect::Write { target, change } => self.write(target, change)?,
             Effect::Move { from, to } => self.relocate(from, to)?,
-            Effect::Copy { from, to } => self.copy(from, to)?,
+            Effect::Copy { from, to } => self.copy(from, to),
             Effect::Permissions {
                 target,
                 recursive,
                 access,
             } => self.permissions(target, *recursive, *access)?,
-            Effect::Reveal { target, search } => self.reveal(target, search.as_ref())?,
+            Effect::Reveal { target, search } => self.reveal(target, search.as_ref()),
             Effect::RevealVariable(name) => {
-                self.report(&secrets::REVEAL, format!("print the secret in ${name}"))
+                self.report(&secrets::REVEAL, format!("print the secret in ${name}"));
             }
             Effect::Send(target) => self.send(target)?,
             Effect::Git { dir, action } => {
@@ -134,10 +152,10 @@ impl<'a> Judge<'a> {
                 "run code from the network that nobody has read",
             ),
             Effect::Matched(rule) => {
-                self.add(&rule.name, rule.verdict, rule.would.clone(), &rule.instead)
+                self.add(&rule.name, rule.verdict, rule.would.clone(), &rule.instead);
             }
             Effect::Unreadable(cause) => {
-                self.report(&UNREADABLE, format!("run unchecked, since {cause}"))
+                self.report(&UNREADABLE, format!("run unchecked, since {cause}"));
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! The state of a repository: what git says now, as the earlier commands of the call will leave it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -115,7 +116,9 @@ impl Status {
             }
             GitAction::Commit => {
                 entries.retain(|entry| entry.unstaged || !entry.staged);
-                entries.iter_mut().for_each(|entry| entry.staged = false);
+                for entry in entries {
+                    entry.staged = false;
+                }
             }
             GitAction::Stash { paths, untracked } => {
                 let is_chosen = chosen(paths, *untracked);
@@ -154,7 +157,17 @@ pub(super) fn commits(root: &Path, revisions: &[&str]) -> Judged<Vec<String>> {
     )
 }
 
-pub(super) fn is_in(dir: &Path, root: &Path) -> bool {
+/// The current branch. Reading it from the usual file saves a process.
+pub(super) fn checked_out(root: &Path) -> Judged<Option<String>> {
+    let head = fs::read_to_string(root.join(".git/HEAD")).unwrap_or_default();
+    match head.trim_end().strip_prefix("ref: refs/heads/") {
+        // With reftables the file holds only this placeholder.
+        Some(branch) if branch != ".invalid" => Ok(Some(branch.to_owned())),
+        _ => git::ask_text(root, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
+    }
+}
+
+fn is_in(dir: &Path, root: &Path) -> bool {
     paths::work_tree(&paths::real(dir)) == Some(root)
 }
 
@@ -215,7 +228,6 @@ impl Judge<'_> {
 /// The branches that a push or a reset has to know about.
 #[derive(Default)]
 pub(super) struct Branches {
-    pub current: Option<String>,
     /// Each local branch, with the name on the remote that a bare `git push` sends it to.
     pub local: Vec<(String, String)>,
     /// The default branch of each remote.
@@ -224,22 +236,20 @@ pub(super) struct Branches {
 
 impl Branches {
     pub fn read(root: &Path) -> Judged<Self> {
-        let format = "--format=%(HEAD)\t%(refname)\t%(push:lstrip=3)\t%(symref:lstrip=3)";
+        let format = "--format=%(refname)\t%(push:lstrip=3)\t%(symref:lstrip=3)";
         let mut branches = Self::default();
         for line in lines(
             root,
             &["for-each-ref", format, "refs/heads", "refs/remotes/*/HEAD"],
         )? {
             let mut fields = line.split('\t');
-            let [head, reference, pushed_to, default] =
+            let [reference, pushed_to, default] =
                 std::array::from_fn(|_| fields.next().unwrap_or_default());
             let Some(name) = reference.strip_prefix("refs/heads/") else {
                 branches.defaults.push(default.to_owned());
                 continue;
             };
-            if head == "*" {
-                branches.current = Some(name.to_owned());
-            }
+
             let pushed_to = if pushed_to.is_empty() {
                 name
             } else {

@@ -57,7 +57,7 @@ impl Judge<'_> {
         (is_secret && !real.is_dir()).then_some(real)
     }
 
-    pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) -> Judged {
+    pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) {
         let secret = match target {
             Target::Remote(path) => self
                 .lists
@@ -68,11 +68,13 @@ impl Judge<'_> {
                 .secret_at(path)
                 .or_else(|| self.secret_found(&paths::real(path), search?)),
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
+            // A search too wide to repeat is no reason to stop a read.
             Target::Listed(_) => {
                 let is_shown = |path: &PathBuf| {
                     search.is_none_or(|search| finds(&search.pattern, &head(path)))
                 };
-                self.paths_of(target)?
+                self.paths_of(target)
+                    .unwrap_or_default()
                     .into_iter()
                     .filter(|path| self.is_secret(path))
                     .find(is_shown)
@@ -84,7 +86,6 @@ impl Judge<'_> {
                 format!("show the secrets in {}", self.shown(&secret)),
             );
         }
-        Ok(())
     }
 
     /// Spares `find -name '*.rs' | xargs cat` the walk, and `git ls-files | xargs cat` the process.
@@ -181,9 +182,9 @@ impl Judge<'_> {
         Ok(())
     }
 
-    pub(super) fn copy(&mut self, from: &Target, to: &Target) -> Judged {
+    pub(super) fn copy(&mut self, from: &Target, to: &Target) {
         let Target::Local(source) = from else {
-            return Ok(());
+            return;
         };
         if let Some(secret) = self
             .secret_in(source)
@@ -194,10 +195,10 @@ impl Judge<'_> {
                 format!("copy the secrets in {} to {to}", self.shown(&secret)),
             );
         }
-        if matches!(to, Target::Local(copy) if !copy.starts_with("/dev")) {
-            self.saved.push(paths::entry(source));
+        if matches!(to, Target::Local(copy) if !copy.starts_with("/dev") && !copy.starts_with(source))
+        {
+            self.saved.insert(paths::entry(source));
         }
-        Ok(())
     }
 
     /// Whether a copy there is guarded as the original is, and is not about to be published.

@@ -10,7 +10,7 @@ pub(super) const DESTROY: Check = Check {
     instead: "narrow it with a condition, take a dump first, or use a test database",
 };
 
-const SCRATCH_NAMES: &str = "{tmp,temp,test,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
+const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
 
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
@@ -90,6 +90,8 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
     };
     Some(match *words {
         ["drop", "table", name, ..] => ("drop the table", name),
+        // Django names a test database so, but a table `test_results` is real.
+        ["drop", "database", name] if name.starts_with("test_") => return None,
         ["drop", "database" | "schema" | "keyspace", name, ..] => ("drop everything in", name),
         ["drop", "owned", "by", name, ..] => ("drop everything that is owned by", name),
         ["truncate", "table", name, ..] | ["truncate", name, ..] => ("empty the table", name),
@@ -110,7 +112,8 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
 }
 
 fn in_mongo(code: &str) -> Option<String> {
-    let code: String = code.split_whitespace().collect();
+    let unquoted = code.split('"').step_by(2);
+    let code: String = unquoted.flat_map(str::split_whitespace).collect();
     let calls = [
         (".dropdatabase(", "drop the database"),
         (".drop()", "drop a collection"),

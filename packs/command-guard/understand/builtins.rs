@@ -137,7 +137,7 @@ impl Tracer<'_> {
             "read" | "mapfile" | "readarray" | "getopts" => self.read(args, input),
             "set" => self.set_options(args),
             "shift" => {
-                self.state.arguments = self.state.arguments.get(1..).unwrap_or_default().into()
+                self.state.arguments = self.state.arguments.get(1..).unwrap_or_default().into();
             }
             "exit" => self.state.exited = self.state.certain,
             _ => return false,

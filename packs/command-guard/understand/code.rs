@@ -88,20 +88,20 @@ impl Tracer<'_> {
             _ if among(DELETES, name)
                 || (among("remove delete", name) && is_of("os File Deno")) =>
             {
-                self.delete(&value, false)
+                self.delete(&value, false);
             }
             "open" if matches!(mode, Some(Token::Text(mode, _)) if mode.starts_with('a')) => {
-                self.change(&value, Change::Amend(None))
+                self.change(&value, Change::Amend(None));
             }
             "open" if matches!(mode, Some(Token::Text(mode, _)) if mode.starts_with('w')) => {
-                self.rewrite(&value, program)
+                self.rewrite(&value, program);
             }
             _ if among(WRITES, name) => self.rewrite(&value, program),
             _ if name == "open" || among(READS, name) || (name == "read" && is_of("File")) => {
                 program.read += &self.contents(&value, None);
             }
             "connect" | "Database" if is_of("sqlite3 duckdb") || name == "Database" => {
-                program.database = Some(value)
+                program.database = Some(value);
             }
             _ if among(QUERIES, name) => {
                 let database = program.database.as_ref().map(|path| self.target(path));
@@ -166,7 +166,7 @@ impl Tracer<'_> {
                 Token::Text("HOME", _) | Token::Name("HOME" | "home" | "homedir")
                     if !program.values.contains_key("home") =>
                 {
-                    pieces.push(self.home())
+                    pieces.push(self.home());
                 }
                 Token::Text(..) if earlier.contains(&Token::Name("require")) => {}
                 Token::Text(text, fills) => pieces.push(self.string_value(text, fills, program)),

@@ -89,9 +89,9 @@ impl Tracer<'_> {
         match usage.action {
             Action::Delete | Action::DeleteTree => {
                 let recursive = usage.action == Action::DeleteTree;
-                selected
-                    .iter()
-                    .for_each(|path| self.delete(path, recursive));
+                for path in selected {
+                    self.delete(path, recursive);
+                }
             }
             Action::Overwrite => selected
                 .iter()
@@ -215,7 +215,11 @@ impl Tracer<'_> {
         let around = settings
             .flat_map(|(_, values)| values)
             .chain(&self.state.surroundings);
-        let texts = args.chain(around).filter(|text| !text.starts_with('/'));
+        let texts = args
+            .chain(around)
+            .map(String::as_str)
+            .chain(self.origin.unset.as_deref());
+        let texts = texts.filter(|text| !text.starts_with('/'));
         let words: Vec<_> = texts
             .flat_map(|text| text.split(|c: char| !c.is_ascii_alphabetic()))
             .collect();

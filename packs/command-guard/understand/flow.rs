@@ -176,9 +176,14 @@ impl Tracer<'_> {
                 otherwise,
             } => self.conditional(branches, otherwise, input),
             CommandKind::While { condition, body } => {
-                let mut outcome = self.script(condition, input)?;
-                outcome.then(&self.branch(None, |tracer| tracer.script(body, ""))?);
-                Ok(Outcome::printing(outcome.output))
+                // Most such loops read their input, a line in each round.
+                let mut lines: Vec<_> = input.lines().map(String::from).collect();
+                lines.resize(lines.len().max(1), String::new());
+                self.for_each(lines, |tracer, line| {
+                    let mut outcome = tracer.script(condition, &line)?;
+                    outcome.then(&tracer.branch(None, |tracer| tracer.script(body, ""))?);
+                    Ok(outcome)
+                })
             }
             CommandKind::For {
                 variable,

@@ -324,11 +324,14 @@ fn reset(options: &Options<'_>) -> Vec<GitAction> {
         [discard_all()].into_iter().chain(moved).collect()
     } else if options.has("--keep --merge") {
         moved.into_iter().collect()
-    } else if options.has("--soft") {
-        Vec::from_iter(to.map(|to| GitAction::Uncommit {
-            to: (*to).to_owned(),
-        }))
     } else {
-        vec![GitAction::Unstage]
+        let commit = to.filter(|to| {
+            options.has("--soft") || to.contains(['~', '^', '@']) || to.starts_with("origin/")
+        });
+        let undone = commit.map(|to| GitAction::Uncommit {
+            to: (*to).to_owned(),
+        });
+        let unstaged = (!options.has("--soft")).then_some(GitAction::Unstage);
+        unstaged.into_iter().chain(undone).collect()
     }
 }

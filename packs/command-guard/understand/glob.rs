@@ -108,9 +108,9 @@ impl Tracer<'_> {
                 if wild(part) {
                     found = self.entries_matching(&found, part)?;
                 } else {
-                    found
-                        .iter_mut()
-                        .for_each(|path| path.push_str(&unescape(part)));
+                    for path in &mut found {
+                        path.push_str(&unescape(part));
+                    }
                 }
             }
             found.retain(|path| {

@@ -146,9 +146,9 @@ impl Tracer<'_> {
 
     fn line_filter(&mut self, files: &[String], in_place: bool) -> Outcome {
         if in_place {
-            files
-                .iter()
-                .for_each(|path| self.change(path, Change::Amend(None)));
+            for path in files {
+                self.change(path, Change::Amend(None));
+            }
             return Outcome::default();
         }
         Outcome::printing(

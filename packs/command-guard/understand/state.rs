@@ -9,6 +9,9 @@ use crate::command_guard::effect::Target;
 use crate::command_guard::paths;
 use crate::shell::Command;
 
+/// The system refuses a longer one.
+const LONGEST_PATH: usize = 4096;
+
 #[derive(Default, Clone)]
 pub(super) struct State {
     pub language: Language,
@@ -96,7 +99,9 @@ impl Tracer<'_> {
             return Some(Target::Listed(listing));
         }
         let full = self.state.joined(path);
-        if path.is_empty() || path == "-" || path.starts_with('\n') || !opaque::is_known(&full) {
+        let is_path =
+            (1..=LONGEST_PATH).contains(&path.len()) && path != "-" && !path.starts_with('\n');
+        if !is_path || !opaque::is_known(&full) {
             return None;
         }
         match &self.state.machine {

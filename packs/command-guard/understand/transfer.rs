@@ -62,13 +62,10 @@ impl Tracer<'_> {
         let replaces = !options.has("-n -i -b --no-clobber --backup --interactive")
             && (call.program != "ln" || options.has("-f --force"));
         for source in sources {
-            let path = match into_folder {
-                true => format!(
-                    "{}/{}",
-                    destination.trim_end_matches('/'),
-                    paths::file_name(source)
-                ),
-                false => destination.to_owned(),
+            let path = if into_folder {
+                paths::join(destination, paths::file_name(source))
+            } else {
+                destination.to_owned()
             };
             if replaces {
                 self.replace_with(&path, source);
@@ -91,6 +88,7 @@ impl Tracer<'_> {
         let is_edit = self
             .target(path)
             .is_some_and(|target| origins.contains(&target))
+            || (text.is_some() && self.mentioned.split(' ').any(|word| word == path))
             || from
                 .strip_prefix(&to)
                 .is_some_and(|ending| matches!(ending, ".bak" | ".orig" | ".tmp" | ".new"));

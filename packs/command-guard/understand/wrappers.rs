@@ -144,11 +144,13 @@ impl Tracer<'_> {
         );
         let mut parts = command.splitn(2, |word| word == ":::");
         let command = parts.next().unwrap_or_default();
+        let listed = options.value("-a").map(|path| self.contents(path, None));
+        let input = listed.as_deref().unwrap_or(call.input);
         let items: Vec<String> = match parts.next() {
             Some(listed) => listed.to_vec(),
-            None if call.input.is_empty() => vec![UNKNOWN.into()],
-            None if options.has("-I -0 -d") => call.input.lines().map(String::from).collect(),
-            None => call.input.split_whitespace().map(String::from).collect(),
+            None if input.is_empty() => vec![UNKNOWN.into()],
+            None if options.has("-I -0 -d") => input.lines().map(String::from).collect(),
+            None => input.split_whitespace().map(String::from).collect(),
         };
         if command.is_empty() {
             return Ok(Outcome::printing(items.join(" ")));

@@ -112,9 +112,9 @@ impl Tracer<'_> {
             .any(|switch| switch.to_lowercase().contains("/s"));
         let equivalent: &[&str] = match call.program {
             "del" | "erase" if descends => {
-                operands
-                    .iter()
-                    .for_each(|path| self.delete_beneath(&path.replace('\\', "/")));
+                for path in operands {
+                    self.delete_beneath(&path.replace('\\', "/"));
+                }
                 return Ok(Some(Outcome::default()));
             }
             "if" => {

@@ -72,7 +72,7 @@ impl Tracer<'_> {
                 self.show(&call.args.concat());
                 Outcome::default()
             }
-            "invoke-expression" | "iex" => {
+            "invoke-expression" | "iex" | "[scriptblock]::create" => {
                 self.source(&[&given.positional.join(" "), call.input].concat(), "")?
             }
             "invoke-webrequest" | "iwr" | "invoke-restmethod" | "irm" => {
@@ -218,7 +218,11 @@ impl Tracer<'_> {
                 self.write(path, text, appends);
             }
         }
-        Ok(Outcome::default())
+        Ok(Outcome::printing(if makes_new {
+            paths.join("\n")
+        } else {
+            String::new()
+        }))
     }
 
     fn web_request(&mut self, given: &mut Parameters<'_>) -> Traced {

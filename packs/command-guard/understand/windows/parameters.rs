@@ -43,11 +43,15 @@ impl<'a> Parameters<'a> {
         for arg in args {
             match (arg.strip_prefix('-'), named.last_mut()) {
                 (Some(name), _) if name.starts_with(char::is_alphabetic) => {
+                    let (name, value) = name
+                        .split_once(':')
+                        .map_or((name, None), |(name, value)| (name, Some(value)));
                     let name = name.to_lowercase();
                     wants_value = name.len() > 1
                         && VALUED.iter().any(|full| full.starts_with(&name))
-                        && name != "file";
-                    named.push((name, Vec::new()));
+                        && name != "file"
+                        && value.is_none();
+                    named.extend((value != Some("FALSE")).then(|| (name, Vec::from_iter(value))));
                 }
                 (_, Some((name, values))) if wants_value => {
                     values.push(arg);
@@ -61,9 +65,7 @@ impl<'a> Parameters<'a> {
     }
 
     pub fn has(&self, full: &str) -> bool {
-        self.named
-            .iter()
-            .any(|(name, _)| full.starts_with(name.trim_end_matches(":true")))
+        self.named.iter().any(|(name, _)| full.starts_with(name))
     }
 
     pub fn values(&self, full: &str) -> Vec<&'a str> {

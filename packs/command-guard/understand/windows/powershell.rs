@@ -148,6 +148,10 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self) -> Parsed<Command> {
         let start = self.rest;
+        // The type in `[string]$name = ...`.
+        if self.eat("[") {
+            self.take_while(|c| in_name(c) || "[].".contains(c));
+        }
         if self.eat("$") {
             let name = self.variable_name();
             self.take_while(|c| c == ' ');
