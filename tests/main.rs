@@ -4,6 +4,7 @@ mod support;
 
 mod catalogue;
 mod evidence;
+mod formats;
 mod guard;
 mod manager;
 mod registry;

@@ -2,6 +2,7 @@
 
 mod admin;
 mod buying;
+mod formats;
 mod operating;
 mod serving;
 mod shop;
