@@ -80,6 +80,9 @@ pub(crate) struct KeyList {
     /// For the operator's own tools. A client trusts only the key that its user gave it.
     pub(crate) root_key: PublicKey,
     pub(crate) index_key: PublicKey,
+    /// Only during a rotation, while either key may have signed the index.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) next_index_key: Option<PublicKey>,
     pub(crate) revoked: Vec<PublicKey>,
 }
 
@@ -103,18 +106,15 @@ impl KeyList {
         Self::verified(&bytes, &signature, &root)
     }
 
-    pub(crate) fn revoked_signer(&self, signature: &Signature) -> Option<&PublicKey> {
-        self.revoked.iter().find(|key| signature.names(key))
-    }
-
     /// The key that an index with this signature has to match.
     pub(crate) fn index_key_for(&self, signature: &Signature) -> Result<&PublicKey> {
-        match self.revoked_signer(signature) {
-            None => Ok(&self.index_key),
-            Some(key) => Err(
-                Error::new(format!("the index is signed by a revoked key, {key}"))
-                    .with_hint("its operator can mend this with `hookpack registry rotate`"),
-            ),
+        if let Some(key) = self.revoked.iter().find(|key| signature.names(key)) {
+            let message = format!("the index is signed by a revoked key, {key}");
+            return Err(Error::new(message).with_hint(TAMPERED));
         }
+        let next = self.next_index_key.as_ref();
+        Ok(next
+            .filter(|key| signature.names(key))
+            .unwrap_or(&self.index_key))
     }
 }

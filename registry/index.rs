@@ -67,8 +67,14 @@ impl Index {
     /// held to the root key that it names itself.
     pub fn from_folder(folder: &Path, root: Option<&PublicKey>) -> Result<Self> {
         let keys = KeyList::from_folder(folder, root)?;
+        Ok(Self::with_signer(folder, &keys)?.0)
+    }
+
+    /// The folder's index, and which of the listed keys signed it.
+    pub(crate) fn with_signer(folder: &Path, keys: &KeyList) -> Result<(Self, PublicKey)> {
         let (signature, bytes) = Self::read_unverified(folder)?;
-        Self::verified(&bytes, &signature, keys.index_key_for(&signature)?)
+        let signer = keys.index_key_for(&signature)?;
+        Ok((Self::verified(&bytes, &signature, signer)?, signer.clone()))
     }
 
     /// A pack's releases, lowest version first. Empty if there is no such pack.

@@ -113,7 +113,7 @@ impl Args {
                 keys,
                 no_password,
             } => {
-                Publisher::rotate(&dir, &keys.open_to_generate(), !no_password)?;
+                Publisher::open(&dir, &keys.open_to_generate())?.rotate(!no_password)?;
                 output::status(GOOD, "Replaced", "the index key, and revoked the old one");
                 output::line("Give the new index.key to the job that runs `registry refresh`.");
             }

@@ -11,6 +11,9 @@ use crate::disk::{self, Access};
 use crate::pack::archive::{self, MAX_PACKED};
 use crate::{Index, PackName, PublicKey, Release, Result, layout};
 
+/// What it writes at the top of a registry's folder.
+pub(crate) const TOP_NAMES: [&str; 2] = ["index.html", "catalogue"];
+
 const ASSETS: [(&str, &str); 2] = [
     ("catalogue/site.css", include_str!("site.css")),
     ("catalogue/site.js", include_str!("site.js")),
@@ -100,7 +103,7 @@ impl Catalogue<'_> {
             .collect();
         let content = html! {
             h1 { "Catalogue" }
-            p.lead { "Add this registry once, then install any of its packs by name." }
+            p.lead { "Add this registry once. Each pack's page has the command that installs it." }
             (self.add_command())
             @if packs.is_empty() {
                 p.empty { "Nothing is published here yet." }

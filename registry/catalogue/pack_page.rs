@@ -79,7 +79,7 @@ fn behaviour(pack: &Pack) -> Markup {
         h2 { "Events" }
         ul {
             @for hook in &manifest.hooks {
-                li { (hook.event) @if let Some(matcher) = &hook.matcher { " " code.matcher { (matcher) } } }
+                li { (hook.event) @if let Some(matcher) = &hook.matcher { " " (alternatives(matcher)) } }
             }
             @if manifest.hooks.is_empty() { li { "None" } }
         }
@@ -87,5 +87,12 @@ fn behaviour(pack: &Pack) -> Markup {
             h2 { "Places in .claude/" }
             ul { @for target in manifest.files.keys() { li { code { (target) } } } }
         }
+    }
+}
+
+/// A long matcher wraps between its alternatives.
+fn alternatives(matcher: &str) -> Markup {
+    html! {
+        code.matcher { @for part in matcher.split_inclusive('|') { span { (part) } } }
     }
 }

@@ -16,7 +16,11 @@ pub(super) fn render(pack: &Pack) -> Markup {
         }
         Some((_, file)) => {
             let text = String::from_utf8_lossy(&file.bytes);
-            PreEscaped(to_html(text.trim_start_matches('\u{feff}')))
+            let markdown = text.trim_start_matches('\u{feff}');
+            PreEscaped(to_html(without_title(
+                markdown,
+                pack.manifest().name.as_str(),
+            )))
         }
     }
 }
@@ -25,9 +29,34 @@ fn is_web_address(target: &str) -> bool {
     url::Url::parse(target).is_ok_and(|url| matches!(url.scheme(), "http" | "https" | "mailto"))
 }
 
-/// The page has its own `h1`.
-fn demoted(level: HeadingLevel) -> HeadingLevel {
-    HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
+/// The page has the pack's name as its title already.
+fn without_title<'a>(markdown: &'a str, name: &str) -> &'a str {
+    match markdown.split_once('\n') {
+        Some((first, rest)) if first.trim().strip_prefix("# ") == Some(name) => rest,
+        _ => markdown,
+    }
+}
+
+/// A heading's anchor as GitHub makes it, with a prefix that keeps it from the page's own ids.
+fn anchor(heading: &str) -> String {
+    let slug = heading.to_lowercase().replace(' ', "-");
+    let kept = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    format!("readme-{}", slug.replace(|c| !kept(c), ""))
+}
+
+fn add_anchors(events: &mut [Event]) {
+    // From the end, so that a heading's words are known when its start is reached.
+    let mut words = Vec::new();
+    for event in events.iter_mut().rev() {
+        match event {
+            Event::End(TagEnd::Heading(_)) => words.clear(),
+            Event::Text(text) | Event::Code(text) => words.push(text.to_string()),
+            Event::Start(Tag::Heading { id, .. }) => {
+                *id = Some(anchor(&words.drain(..).rev().collect::<String>()).into());
+            }
+            _ => {}
+        }
+    }
 }
 
 fn to_html(markdown: &str) -> String {
@@ -41,7 +70,8 @@ fn to_html(markdown: &str) -> String {
             Event::End(tag @ TagEnd::HtmlBlock) => *tag = TagEnd::CodeBlock,
             Event::Start(Tag::CodeBlock(kind)) => *kind = CodeBlockKind::Indented,
             Event::Start(Tag::Heading { level, .. }) | Event::End(TagEnd::Heading(level)) => {
-                *level = demoted(*level);
+                // The page has its own `h1`.
+                *level = HeadingLevel::H2.max(*level);
             }
             // An image would tell its host who is reading, so only its description is kept.
             Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => return None,
@@ -50,7 +80,12 @@ fn to_html(markdown: &str) -> String {
                 dest_url,
                 ..
             }) => {
-                let keep = *link_type == LinkType::Email || is_web_address(dest_url);
+                let within = dest_url.strip_prefix('#').map(anchor);
+                let keep =
+                    within.is_some() || *link_type == LinkType::Email || is_web_address(dest_url);
+                if let Some(anchor) = within {
+                    *dest_url = format!("#{anchor}").into();
+                }
                 links_kept.push(keep);
                 return keep.then_some(event);
             }
@@ -59,14 +94,31 @@ fn to_html(markdown: &str) -> String {
         }
         Some(event)
     });
+    let mut events: Vec<_> = events.collect();
+    add_anchors(&mut events);
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html
 }
 
 #[cfg(test)]
 mod tests {
-    use super::to_html;
+    use super::{to_html, without_title};
+
+    #[test]
+    fn a_link_to_a_heading_finds_it() {
+        assert_eq!(
+            to_html("[a](#what-rm-cant-do)\n## What `rm` can't \"do\""),
+            "<p><a href=\"#readme-what-rm-cant-do\">a</a></p>\n\
+             <h2 id=\"readme-what-rm-cant-do\">What <code>rm</code> can't \"do\"</h2>\n"
+        );
+    }
+
+    #[test]
+    fn a_title_is_dropped_only_if_it_repeats_the_name() {
+        assert_eq!(without_title("# lint\r\nText", "lint"), "Text");
+        assert_eq!(without_title("# lint it\nText", "lint"), "# lint it\nText");
+    }
 
     #[test]
     fn markup_in_a_readme_is_shown_as_text() {

@@ -13,8 +13,8 @@ use crate::layout::Series;
 use crate::signature::{MAX_SIGNATURE, Signature};
 use crate::{Error, Index, PublicKey, Result};
 
-/// A rotation changes both top signatures, one just after the other.
-const ROTATION_GAP: Duration = Duration::from_millis(250);
+/// When a folder is copied to its host, the two top signatures arrive one after the other.
+const COPY_GAP: Duration = Duration::from_millis(250);
 
 /// A top signature as the registry has it now.
 struct Head {
@@ -27,8 +27,10 @@ impl Client {
     pub fn index(&self) -> Result<Index> {
         let mut seen = Seen::open(&self.cache, &self.key)?;
         let (mut keys, mut head) = self.keys_and_index_head(&mut seen)?;
-        if !head.signature.names(&keys.index_key) {
-            thread::sleep(ROTATION_GAP);
+        let signer = keys.index_key_for(&head.signature);
+        if !signer.is_ok_and(|key| head.signature.names(key)) {
+            // The index key may have been replaced between the two requests.
+            thread::sleep(COPY_GAP);
             (keys, head) = self.keys_and_index_head(&mut seen)?;
         }
         let signer = keys.index_key_for(&head.signature)?;

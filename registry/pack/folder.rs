@@ -21,8 +21,14 @@ const NEVER_TAKEN: [&str; 7] = [
 ];
 
 impl Pack {
-    /// Reads a folder, less what `exclude` matches, `.git`, `.env` and any secret key.
-    pub fn from_dir(folder: &Path) -> Result<Self> {
+    /// Reads a folder, less what `exclude` matches, `.git`, `.env` and any secret key. A path to
+    /// a `pack.toml` stands for its folder, so that a glob can pick the packs out of other folders.
+    pub fn from_dir(path: &Path) -> Result<Self> {
+        let folder = match path.parent().filter(|_| path.ends_with(manifest::FILE)) {
+            Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+            Some(parent) => parent,
+            None => path,
+        };
         read_files(folder)
             .and_then(Self::from_files)
             .map_err(|error| error.within(folder.display()))

@@ -26,7 +26,7 @@ pub struct PackManifest {
     pub requires: Option<VersionReq>,
     /// Globs for files in the pack's folder that are not published.
     #[serde(default)]
-    pub exclude: Vec<String>,
+    pub(super) exclude: Vec<String>,
     /// Absent from a pack that only places files.
     pub run: Option<Run>,
     #[serde(default)]

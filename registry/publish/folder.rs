@@ -23,13 +23,6 @@ pub(super) struct Folder {
     _lock: File,
 }
 
-/// A document that is on disk, but that nothing points to yet.
-#[must_use]
-pub(super) struct Staged {
-    series: Series,
-    signature: Vec<u8>,
-}
-
 impl Folder {
     pub(super) fn lock(path: &Path) -> Result<Self> {
         Ok(Self {
@@ -74,7 +67,8 @@ impl Folder {
         })
     }
 
-    pub(super) fn stage<D: Document>(&self, document: &D, signer: &Signer) -> Result<Staged> {
+    /// Writes a document, and then makes it the current one.
+    pub(super) fn commit<D: Document>(&self, document: &D, signer: &Signer) -> Result<()> {
         let path = D::SERIES.path(document.serial());
         let bytes = serde_json::to_vec(document).map_err(Error::cannot("write", path.as_ref()))?;
         if bytes.len() as u64 > D::LIMIT {
@@ -84,21 +78,18 @@ impl Folder {
             )));
         }
         Access::Public.write_durably(&self.path.join(&path), &bytes)?;
-        Ok(Staged {
-            series: D::SERIES,
-            signature: signer.sign(&path, &bytes)?,
-        })
+        self.replace_signature(D::SERIES, &signer.sign(&path, &bytes)?)
     }
 
     /// The one rename that makes a change take effect.
-    pub(super) fn commit(&self, staged: &Staged) -> Result<()> {
-        let path = self.path.join(staged.series.signature_path());
+    fn replace_signature(&self, series: Series, signature: &[u8]) -> Result<()> {
+        let path = self.path.join(series.signature_path());
         // Web servers make an ETag from the size and the time in whole seconds, so two commits
         // within a second would look the same to them.
         let previous = fs::metadata(&path).and_then(|metadata| metadata.modified());
         let now = SystemTime::now();
         let time = previous.map_or(now, |previous| now.max(previous + Duration::from_secs(1)));
-        Access::Public.write_with(&path, &staged.signature, |file| {
+        Access::Public.write_with(&path, signature, |file| {
             file.set_modified(time)?;
             file.sync_all()
         })

@@ -1,10 +1,12 @@
 //! The operator's side: making a registry, and changing it.
 
 mod folder;
+mod init;
 mod keys;
+mod rotate;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use semver::Version;
@@ -13,10 +15,12 @@ use self::folder::Folder;
 use self::keys::Signer;
 pub use self::keys::{KeyDir, KeyRole};
 use crate::catalogue::Catalogue;
-use crate::document::{Document, Format, KeyList};
+use crate::document::{Document, KeyList};
 use crate::layout::{self, Series};
 use crate::pack::archive;
 use crate::{Digest, Error, Index, Pack, PackName, PublicKey, Release, Result};
+
+const WRONG_KEYS: &str = "check that --keys names this registry's keys";
 
 /// A registry that is open for change. Other writers wait until it is dropped.
 pub struct Publisher<'a> {
@@ -24,81 +28,26 @@ pub struct Publisher<'a> {
     keys: &'a KeyDir,
     key_list: KeyList,
     index: Index,
+    index_signer: PublicKey,
 }
 
 impl<'a> Publisher<'a> {
     /// How many days an index lasts, unless it is refreshed for another number.
     pub const VALID_DAYS: u16 = 30;
 
-    /// Makes an empty registry. Keys that exist are used, never replaced; `protect` gives new
-    /// ones a password.
-    pub fn init(path: &Path, name: PackName, keys: &'a KeyDir, protect: bool) -> Result<Self> {
-        if resolve(keys.folder()).starts_with(resolve(path)) {
-            return Err(
-                Error::new("the keys would be inside the registry, and published with it")
-                    .with_hint("give --keys a folder outside it"),
-            );
-        }
-        let password = |role| (protect && !keys.has(role)).then(|| keys.password(role));
-        refuse_existing(path)?;
-        let root_password = password(KeyRole::Root).transpose()?;
-        let index_password = password(KeyRole::Index).transpose()?;
-        let folder = Folder::lock(path)?;
-        refuse_existing(path)?;
-        let obtain = |role, password| match role {
-            role if keys.has(role) => keys.load(role),
-            role => keys.generate(role, password),
-        };
-        let root = obtain(KeyRole::Root, root_password)?;
-        let signer = obtain(KeyRole::Index, index_password)?;
-        let mut publisher = Self {
-            key_list: KeyList {
-                format: Format,
-                serial: folder.next_serial(Series::Keys),
-                root_key: root.public.clone(),
-                index_key: signer.public.clone(),
-                revoked: Vec::new(),
-            },
-            index: Index {
-                format: Format,
-                serial: 0,
-                expires: Timestamp::UNIX_EPOCH,
-                name,
-                packs: BTreeMap::new(),
-            },
-            folder,
-            keys,
-        };
-        publisher.commit(publisher.index.clone(), &signer)?;
-        publisher.write_catalogue([])?;
-        // Last, since the key list is what marks a folder as a registry.
-        let staged = publisher.folder.stage(&publisher.key_list, &root)?;
-        publisher.folder.commit(&staged)?;
-        Ok(publisher)
-    }
-
     pub fn open(path: &Path, keys: &'a KeyDir) -> Result<Self> {
-        Self::open_with(path, keys, false)
-    }
-
-    /// With `mending`, it accepts the index that an interrupted rotation left under the old key.
-    fn open_with(path: &Path, keys: &'a KeyDir, mending: bool) -> Result<Self> {
         // Before the lock, which would make the folder.
         KeyList::read_unverified(path)?;
         let folder = Folder::lock(path)?;
         let key_list = KeyList::from_folder(path, keys.root_public()?.as_ref())
-            .map_err(|error| error.with_hint("check that --keys names this registry's keys"))?;
-        let (signature, bytes) = Index::read_unverified(path)?;
-        let signer = match key_list.revoked_signer(&signature) {
-            Some(old) if mending => old,
-            _ => key_list.index_key_for(&signature)?,
-        };
-        let index = Index::verified(&bytes, &signature, signer)?;
+            .map_err(|error| error.with_hint(WRONG_KEYS))?;
+        let (index, index_signer) = Index::with_signer(path, &key_list)?;
         Ok(Self {
             folder,
             keys,
             key_list,
             index,
+            index_signer,
         })
     }
 
@@ -154,52 +103,27 @@ impl<'a> Publisher<'a> {
         self.commit_as_is(index, &self.signer(KeyRole::Index)?)
     }
 
-    /// Replaces the index key and revokes the old one, which it does not need.
-    pub fn rotate(path: &Path, keys: &'a KeyDir, protect: bool) -> Result<Self> {
-        let mut this = Self::open_with(path, keys, true)?;
-        let root = this.signer(KeyRole::Root)?;
-        let password = protect.then(|| keys.password(KeyRole::Index)).transpose()?;
-        let signer = keys.generate(KeyRole::Index, password)?;
-        let old = std::mem::replace(&mut this.key_list.index_key, signer.public.clone());
-        this.key_list.revoked.push(old);
-        this.key_list.serial = this.folder.next_serial(Series::Keys);
-        this.index.serial = this.folder.next_serial(Series::Index);
-        this.index.expires = this.index.expires.max(in_days(Self::VALID_DAYS));
-        let staged = [
-            this.folder.stage(&this.key_list, &root)?,
-            this.folder.stage(&this.index, &signer)?,
-        ];
-        staged
-            .iter()
-            .try_for_each(|staged| this.folder.commit(staged))?;
-        Ok(this)
-    }
-
+    /// The operator's key for this role, if it is the one that the registry lists.
     fn signer(&self, role: KeyRole) -> Result<Signer> {
-        let signer = self.keys.load(role)?;
-        let (expected, hint) = match role {
-            KeyRole::Root => (
-                &self.key_list.root_key,
-                "check that --keys names this registry's keys",
+        const ROTATE: &str = "use the current key, or replace it with `hookpack registry rotate`";
+        let (signer, list) = (self.keys.load(role)?, &self.key_list);
+        let key = &signer.public;
+        let (fault, hint) = match role {
+            KeyRole::Root if *key == list.root_key => return Ok(signer),
+            KeyRole::Root => ("is not this registry's", WRONG_KEYS),
+            KeyRole::Index if *key == list.index_key => return Ok(signer),
+            KeyRole::Index if list.next_index_key.as_ref() == Some(key) => (
+                "comes from a rotation that was cut short",
+                "the old key is not yet revoked: run `hookpack registry rotate` again",
             ),
-            KeyRole::Index => (
-                &self.key_list.index_key,
-                "use the current key, or replace it with `hookpack registry rotate`",
-            ),
-        };
-        if signer.public == *expected {
-            return Ok(signer);
-        }
-        let revoked = self.key_list.revoked.contains(&signer.public);
-        let fault = if revoked {
-            "is revoked"
-        } else {
-            "is not this registry's"
+            KeyRole::Index if list.revoked.contains(key) => ("is revoked", ROTATE),
+            KeyRole::Index => ("is not this registry's", ROTATE),
         };
         let folder = self.keys.folder().display();
         Err(Error::new(format!("the {role} key in {folder} {fault}")).with_hint(hint))
     }
 
+    /// Every change also renews the index.
     fn commit(&mut self, mut index: Index, signer: &Signer) -> Result<()> {
         index.expires = index.expires.max(in_days(Self::VALID_DAYS));
         self.commit_as_is(index, signer)
@@ -207,10 +131,15 @@ impl<'a> Publisher<'a> {
 
     fn commit_as_is(&mut self, mut index: Index, signer: &Signer) -> Result<()> {
         index.serial = self.folder.next_serial(Series::Index);
-        self.folder.commit(&self.folder.stage(&index, signer)?)?;
+        self.folder.commit(&index, signer)?;
         self.folder.prune(self.index.serial);
-        self.index = index;
+        (self.index, self.index_signer) = (index, signer.public.clone());
         Ok(())
+    }
+
+    fn commit_key_list(&mut self, root: &Signer) -> Result<()> {
+        self.key_list.serial = self.folder.next_serial(Series::Keys);
+        self.folder.commit(&self.key_list, root)
     }
 
     fn write_catalogue<'n>(&self, changed: impl IntoIterator<Item = &'n PackName>) -> Result<()> {
@@ -265,29 +194,4 @@ fn in_days(days: u16) -> Timestamp {
     let now = Timestamp::now();
     let whole_seconds = now - SignedDuration::from_nanos(now.subsec_nanosecond().into());
     whole_seconds + SignedDuration::from_hours(24 * i64::from(days))
-}
-
-fn refuse_existing(path: &Path) -> Result<()> {
-    if path.join(Series::Keys.signature_path()).exists() {
-        return Err(
-            Error::new(format!("{} is already a registry", path.display()))
-                .with_hint("add packs to it with `hookpack publish`"),
-        );
-    }
-    Ok(())
-}
-
-/// The real place of a path whose last parts may not exist yet.
-fn resolve(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    absolute
-        .components()
-        .fold(PathBuf::new(), |mut real, part| {
-            if part == std::path::Component::ParentDir {
-                real.pop();
-            } else {
-                real.push(part);
-            }
-            real.canonicalize().unwrap_or(real)
-        })
 }

@@ -24,10 +24,10 @@ fn a_page_says_what_a_pack_does_and_how_to_get_it() {
     assert!(page(&registry, "index.html").contains(r#"<a href="catalogue/lint.html">lint</a>"#));
     let shown = page(&registry, "catalogue/lint.html");
     for words in [
-        "<h2>Lint</h2>",
+        "<h2 id=\"readme-lint\">Lint</h2>",
         "<strong>1.1.0</strong>",
         "2.0.0-beta",
-        "PostToolUse <code class=\"matcher\">Edit</code>",
+        "PostToolUse <code class=\"matcher\"><span>Edit</span></code>",
         "Runs its own code",
         "hookpack install lint --registry packs",
         &registry.key,

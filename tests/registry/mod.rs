@@ -7,5 +7,6 @@ mod catalogue;
 mod downloads;
 mod publishing;
 mod refusals;
+mod rotation;
 mod store;
 mod trust;

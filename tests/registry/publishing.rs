@@ -146,6 +146,35 @@ fn init_replaces_nothing_and_keeps_keys_out_of_the_site() {
 }
 
 #[test]
+fn init_keeps_a_folders_own_pages_but_finishes_its_own_work() {
+    let sandbox = Sandbox::new();
+    let init = "registry init site --keys keys --no-password";
+    for page in ["site/index.html", "site/catalogue/lint.html"] {
+        sandbox.write(page, "mine");
+        let before = sandbox.snapshot();
+        sandbox.run(init).fails("would write over it");
+        assert_eq!(sandbox.snapshot(), before);
+        sandbox.sh("rm -r site");
+    }
+    sandbox.run(init).ok();
+    sandbox.sh("rm site/keys.minisig");
+    sandbox.run(init).ok();
+}
+
+#[test]
+fn a_manifest_stands_for_its_folder() {
+    let sandbox = Sandbox::new();
+    let registry = TestRegistry::new(&sandbox, "acme");
+    registry.publish(registry.author("lint", "1.0.0", "", &[]).join("pack.toml"));
+    sandbox.write(
+        "pack.toml",
+        "name = 'here'\nversion = '1.0.0'\ndescription = ''",
+    );
+    registry.publish("pack.toml");
+    assert_eq!(verified_releases(&registry), 2);
+}
+
+#[test]
 fn keys_can_have_passwords_and_refresh_needs_only_the_index_key() {
     let sandbox = Sandbox::new();
     let run = |args: &str, root: &str, index: &str| {
@@ -171,40 +200,6 @@ fn keys_can_have_passwords_and_refresh_needs_only_the_index_key() {
     );
     run("registry refresh site --keys job --days 7", "", "two").ok();
     run("publish lint --to site --keys job", "one", "two").fails("root.key is missing");
-}
-
-#[test]
-fn a_new_index_key_resets_the_floor_that_a_thief_raised() {
-    let sandbox = Sandbox::new();
-    let registry = with_lint(&sandbox);
-    let honest = registry.read("index.minisig");
-    sandbox.write("stolen/index.key", sandbox.read(registry.key_file("index")));
-    registry.write("index/9000.json", b"");
-    sandbox.run("registry refresh ../acme --keys stolen").ok();
-    sandbox.run("search lint").ok();
-    registry.write("index.minisig", &honest);
-    sandbox.sh("rm ../acme/index/900?.json");
-    sandbox.run(INSTALL).fails("older");
-
-    registry.operate("registry rotate --no-password").ok();
-    sandbox.run(INSTALL).ok();
-    sandbox
-        .run("registry refresh ../acme --keys stolen")
-        .fails("is revoked");
-}
-
-#[test]
-fn a_rotation_that_was_cut_short_is_finished_by_another() {
-    let sandbox = Sandbox::new();
-    let registry = with_lint(&sandbox);
-    let old = registry.read("index.minisig");
-    registry.operate("registry rotate --no-password").ok();
-    registry.write("index.minisig", &old);
-    registry
-        .operate("registry refresh")
-        .fails("registry rotate");
-    registry.operate("registry rotate --no-password").ok();
-    sandbox.run(INSTALL).ok();
 }
 
 #[test]
