@@ -47,25 +47,36 @@ enum Action {
 impl Args {
     pub async fn run(self, database: &Database) -> anyhow::Result<()> {
         const UNKNOWN: &str = "no licence has that key or id; see `hookpack-server license list`";
-        database.prepare().await?;
-        let changed = match self.action {
+        match self.action {
             Action::Issue { expires, label } => {
                 let label = label.unwrap_or_default();
                 let (record, key) = database.issue(&Terms { expires, label }).await?;
-                if record.status == Status::Expired {
-                    writeln!(
-                        io::stderr(),
-                        "warning: that date is past, so the licence has expired"
-                    )?;
-                }
-                return Ok(writeln!(io::stdout(), "{}", key.expose())?);
+                warn_unless_active(&record);
+                Ok(writeln!(io::stdout(), "{}", key.expose())?)
             }
-            Action::List => return print(&database.list().await?),
-            Action::Extend { key_or_id, expires } => database.extend(&key_or_id, expires).await?,
-            Action::Revoke { key_or_id } => database.revoke(&key_or_id).await?,
-        };
-        print(&[changed.context(UNKNOWN)?])
+            Action::Extend { key_or_id, expires } => {
+                let record = database
+                    .extend(&key_or_id, expires)
+                    .await?
+                    .context(UNKNOWN)?;
+                warn_unless_active(&record);
+                print(&[record])
+            }
+            Action::Revoke { key_or_id } => {
+                print(&[database.revoke(&key_or_id).await?.context(UNKNOWN)?])
+            }
+            Action::List => print(&database.list().await?),
+        }
     }
+}
+
+fn warn_unless_active(record: &Record) {
+    let why = match record.status {
+        Status::Active => return,
+        Status::Expired => "that date is past, so the licence has expired",
+        Status::Revoked => "the licence stays revoked, whatever its date; issue a new one",
+    };
+    let _ = writeln!(io::stderr(), "warning: {why}");
 }
 
 fn print(records: &[Record]) -> anyhow::Result<()> {

@@ -48,9 +48,12 @@ impl Database {
         let options = AnyPoolOptions::new()
             .max_connections(4)
             .acquire_timeout(PATIENCE);
-        let file = match url.map(|url| (url, url.split_once("://"))) {
-            None => default_file()?,
-            Some((_, Some(("sqlite", path)))) if !path.is_empty() => path.into(),
+        let (file, settings) = match url.map(|url| (url, url.split_once("://"))) {
+            None => (default_file()?, ""),
+            Some((_, Some(("sqlite", rest)))) if !rest.is_empty() => {
+                let (path, settings) = rest.split_once('?').unwrap_or((rest, ""));
+                (path.into(), settings)
+            }
             Some((url, Some(("postgres" | "postgresql", _)))) => {
                 let pool = options
                     .connect_lazy(url)
@@ -69,7 +72,7 @@ impl Database {
         };
         let pool = options
             .test_before_acquire(false)
-            .connect_lazy(&format!("sqlite:{path}"))?;
+            .connect_lazy(&format!("sqlite:{path}?{settings}"))?;
         Ok(Self::new(pool, Some(file)))
     }
 

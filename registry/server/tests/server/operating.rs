@@ -60,6 +60,15 @@ fn the_default_database_is_made_once_by_commands_that_race() {
 }
 
 #[test]
+fn settings_after_an_sqlite_path_are_no_part_of_the_file_name() {
+    let shop = Shop::new();
+    let with_settings = format!("{}?mode=rwc", shop.database);
+    shop.server_command(&["license", "issue", "--database", &with_settings])
+        .ok("hk_");
+    shop.license(&["list"]).ok("active");
+}
+
+#[test]
 fn with_the_database_down_only_licensed_downloads_stop() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!(

@@ -109,7 +109,7 @@ pub fn refusals(shop: &Shop, web: &Web) {
     shop.license(&["revoke", &key]).ok("revoked");
     assert_eq!(verdict(&key), "403 revoked");
     shop.license(&["extend", &key, "--expires", "2999-01-01"])
-        .ok("revoked");
+        .ok("stays revoked");
     assert_eq!(verdict(&key), "403 revoked");
 }
 
