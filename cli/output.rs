@@ -76,34 +76,22 @@ pub fn detail(label: &str, text: impl Display) {
     ));
 }
 
-/// Rows in aligned columns, the first being the heading.
-pub fn table(rows: &[Vec<String>]) {
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-    };
-    let widths: Vec<usize> = (0..).map_while(width).collect();
+/// A heading and its rows, in aligned columns.
+pub fn columns<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    let rows: Vec<_> = [heading.map(String::from)]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
     for (number, row) in rows.iter().enumerate() {
         let cells = row
             .iter()
-            .zip(&widths)
+            .zip(widths)
             .map(|(cell, width)| format!("{:width$}", cell.replace('\n', " ")));
         let style = if number == 0 { QUIET } else { Style::new() };
         styled(style, cells.collect::<Vec<_>>().join("  ").trim_end());
     }
-}
-
-/// A heading and its rows, in aligned columns.
-pub fn columns<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    table(
-        &[heading.map(String::from)]
-            .into_iter()
-            .chain(rows)
-            .map(Vec::from)
-            .collect::<Vec<_>>(),
-    );
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
@@ -18,6 +19,11 @@ use crate::{Digest, Error, Pack, PackFile, PublicKey, Result, layout};
 
 const ARCHIVE: &str = "pack.tar.gz";
 const FILES: &str = "files";
+
+/// Other projects' hooks run from here, and a licence to fetch them again may have ended. So a
+/// release goes only when it is both beyond this many and unused for this long.
+const KEEP_AT_LEAST: usize = 100;
+const KEEP_FOR: Duration = Duration::from_hours(180 * 24);
 
 #[derive(Debug, Clone)]
 pub struct Store {
@@ -72,6 +78,7 @@ impl Store {
         }
         let (pack, folder) = (archive::decode(&bytes)?, entry.join(FILES));
         compare(&pack, &folder)?;
+        mark_used(&entry);
         Ok(Some(StoredPack {
             pack,
             folder,
@@ -114,12 +121,33 @@ impl Store {
                 Access::Private.write(&path, bytes)?;
             }
         }
+        mark_used(&entry);
+        self.prune();
         Ok(StoredPack {
             pack,
             folder,
             sha256,
         })
     }
+
+    fn prune(&self) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let last_use = |entry: &Path| entry.join(ARCHIVE).metadata().ok()?.modified().ok();
+        let mut entries: Vec<_> = entries
+            .filter_map(|entry| Some((last_use(&entry.path())?, entry.path())))
+            .collect();
+        entries.sort_unstable();
+        for (used, entry) in entries.iter().rev().skip(KEEP_AT_LEAST) {
+            if used.elapsed().is_ok_and(|idle| idle > KEEP_FOR) {
+                let _ = fs::remove_dir_all(entry);
+            }
+        }
+    }
+}
+
+fn mark_used(entry: &Path) {
+    let archive = fs::File::options().write(true).open(entry.join(ARCHIVE));
+    let _ = archive.and_then(|archive| archive.set_modified(SystemTime::now()));
 }
 
 fn damage(path: &Path, what: &str) -> Error {

@@ -1,5 +1,6 @@
 //! `hookpack install`.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 use std::str::FromStr;
 
@@ -9,7 +10,7 @@ use semver::VersionReq;
 use super::ScopeFlag;
 use crate::app::App;
 use crate::output::{self, failure};
-use crate::project::{Place, Plan, Project, Target};
+use crate::project::{ManifestEdit, Place, Plan, Project};
 use crate::registries::Registries;
 use crate::sources::{Catalogue, Chosen, Policy, Source, Want, resolve};
 use crate::{advice, binary, sync};
@@ -82,58 +83,8 @@ impl Args {
         let registries = Registries::load(&app.home)?;
         let catalogue = Catalogue::new(&registries, &app.home, self.offline);
 
-        let specs = self.specs(&project)?;
-        let mut wants = sync::manifest_wants(&project, &catalogue, |name| {
-            specs.iter().any(|spec| spec.name == *name)
-        })?;
-        let mut open_ended = Vec::new();
-        for spec in &specs {
-            let source = self.source_for(&spec.name, &project, &catalogue)?;
-            let version = spec
-                .version
-                .clone()
-                .or_else(|| standing_requirement(&project, &catalogue, &spec.name, source));
-            open_ended.extend(version.is_none().then_some(&spec.name));
-            wants.push(Want {
-                name: spec.name.clone(),
-                version: version.unwrap_or(VersionReq::STAR),
-                source,
-                by: None,
-            });
-        }
-        let named = specs.iter().map(|spec| spec.name.clone());
-        let recheck = named.filter(|_| !self.locked && !self.offline).collect();
-        let packs = resolve(
-            wants.clone(),
-            &project.lock,
-            &Policy {
-                frozen: self.locked,
-                recheck,
-                ..Policy::default()
-            },
-        )?;
-        sync::check_config(&project, &packs)?;
-
-        let mut manifest = project.edit_manifest()?;
-        for mut want in wants {
-            if let Some(chosen) = packs
-                .iter()
-                .find(|chosen| *chosen.name() == want.name && open_ended.contains(&&want.name))
-            {
-                want.version = sync::caret(&chosen.pack.manifest().version);
-            }
-            sync::record(&project, &mut manifest, &want)?;
-        }
-        let remove = sync::leftovers(&project, &packs);
-        let plan = Plan::new(
-            &project,
-            &Target {
-                manifest: &manifest,
-                packs: &packs,
-                remove,
-                program: &program,
-            },
-        )?;
+        let (manifest, packs) = self.choose(&project, &catalogue)?;
+        let plan = sync::plan_exactly(&project, &manifest, &packs, &program)?;
         self.check_agreement(&project, &plan, &packs)?;
         sync::carry_out(&app.home, &plan, &packs, go, || {
             sync::announce(&project, &catalogue, &plan, &packs);
@@ -142,6 +93,51 @@ impl Args {
             advice::after_install(app, &project, &packs)?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Resolves the named packs along with the manifest's, and writes them into it.
+    fn choose(
+        &self,
+        project: &Project,
+        catalogue: &Catalogue,
+    ) -> anyhow::Result<(ManifestEdit, Vec<Chosen>)> {
+        let specs = self.specs(project)?;
+        let named: BTreeSet<_> = specs.iter().map(|spec| spec.name.clone()).collect();
+        let mut wants = sync::manifest_wants(project, catalogue, |name| named.contains(name))?;
+        let mut open_ended = BTreeSet::new();
+        for Spec { name, version } in specs {
+            let source = self.source_for(&name, project, catalogue)?;
+            let version =
+                version.or_else(|| standing_requirement(project, catalogue, &name, source));
+            open_ended.extend(version.is_none().then(|| name.clone()));
+            wants.push(Want {
+                name,
+                version: version.unwrap_or(VersionReq::STAR),
+                source,
+                by: None,
+            });
+        }
+        let recheck = if self.locked || self.offline {
+            BTreeSet::new()
+        } else {
+            named
+        };
+        let policy = Policy {
+            frozen: self.locked,
+            recheck,
+            ..Policy::default()
+        };
+        let packs = resolve(wants.clone(), &project.lock, &policy)?;
+
+        let mut manifest = project.edit_manifest()?;
+        for mut want in wants {
+            let chosen = packs.iter().find(|chosen| *chosen.name() == want.name);
+            if let Some(chosen) = chosen.filter(|_| open_ended.contains(&want.name)) {
+                want.version = sync::caret(&chosen.pack.manifest().version);
+            }
+            sync::record(project, &mut manifest, &want)?;
+        }
+        Ok((manifest, packs))
     }
 
     fn specs(&self, project: &Project) -> anyhow::Result<Vec<Spec>> {

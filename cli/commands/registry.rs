@@ -144,14 +144,13 @@ fn list(registries: &Registries) {
     let row = |registry: &Registry| {
         let default = if registry.is_default() { "default" } else { "" };
         let (url, key) = (registry.url.to_string(), registry.key.to_string());
-        vec![registry.name.clone(), url, key, default.to_owned()]
+        [registry.name.clone(), url, key, default.to_owned()]
     };
-    let mut rows: Vec<_> = registries.iter().map(row).collect();
+    let rows: Vec<_> = registries.iter().map(row).collect();
     if rows.is_empty() {
         output::line(format_args!("You have no registries; {HOW_TO_ADD}."));
     } else {
-        rows.insert(0, ["NAME", "URL", "KEY"].map(String::from).into());
-        output::table(&rows);
+        output::columns(["NAME", "URL", "KEY", ""], rows);
     }
 }
 

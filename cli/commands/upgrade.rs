@@ -7,7 +7,7 @@ use hookpack_registry::PackName;
 use super::ScopeFlag;
 use crate::app::App;
 use crate::output::{self, failure};
-use crate::project::{Place, Plan, Project, Target, not_installed};
+use crate::project::{Place, Project, not_installed};
 use crate::registries::Registries;
 use crate::sources::{Catalogue, Offer, Policy, Want, resolve};
 use crate::{binary, sync};
@@ -65,17 +65,8 @@ impl Args {
             }
         }
         let packs = resolve(wants, &project.lock, &policy)?;
-        sync::check_config(&project, &packs)?;
-        let remove = sync::leftovers(&project, &packs);
-        let plan = Plan::new(
-            &project,
-            &Target {
-                manifest: &manifest,
-                packs: &packs,
-                remove,
-                program: &program,
-            },
-        )?;
+
+        let plan = sync::plan_exactly(&project, &manifest, &packs, &program)?;
         let go = sync::Go {
             dry_run: self.dry_run,
             yes: self.yes,

@@ -8,10 +8,10 @@ use hookpack_packs::Builtin;
 use hookpack_packs::protocol::Home;
 use hookpack_packs::text::closest;
 use hookpack_registry::{Client, Digest, Index, Pack, PackName, PublicKey};
-use semver::{Version, VersionReq};
+use semver::Version;
 
-use super::{HOOKPACK_VERSION, builtin_pack, needs_newer};
-use crate::output::{self, failure};
+use super::{Offer, builtin_pack};
+use crate::output::failure;
 use crate::project::lock::Origin;
 use crate::project::manifest::Manifest;
 use crate::registries::{Registries, Registry};
@@ -33,47 +33,6 @@ pub struct Remote<'a> {
 pub enum Source<'a> {
     BuiltIn,
     Registry(&'a Remote<'a>),
-}
-
-/// One version of a pack that a source has.
-#[derive(Debug, Clone)]
-pub struct Offer {
-    pub version: Version,
-    pub description: String,
-    pub requires: Option<VersionReq>,
-    pub yanked: bool,
-    pub licensed: bool,
-    /// The archive's digest and size; `None` when built in.
-    pub archive: Option<(Digest, u64)>,
-}
-
-impl Offer {
-    pub fn runs_here(&self) -> bool {
-        self.requires
-            .as_ref()
-            .is_none_or(|requires| requires.matches(&HOOKPACK_VERSION))
-    }
-
-    pub fn warn_if_too_new(&self, name: &PackName) {
-        if let Some(requires) = self.requires.as_ref().filter(|_| !self.runs_here()) {
-            output::warning(format!(
-                "{}; upgrade hookpack to get it",
-                needs_newer(name, &self.version, requires)
-            ));
-        }
-    }
-
-    /// The one to describe a pack by: the latest, or failing that a pre-release.
-    pub fn on_show(offers: &[Self]) -> Option<&Self> {
-        Self::latest(offers).or_else(|| offers.iter().rfind(|offer| !offer.yanked))
-    }
-
-    /// The one that a user would get with no requirement, from a list that is oldest first.
-    pub fn latest(offers: &[Self]) -> Option<&Self> {
-        offers
-            .iter()
-            .rfind(|offer| !offer.yanked && offer.version.pre.is_empty())
-    }
 }
 
 fn get_or_try<T>(

@@ -1,6 +1,7 @@
 //! Where packs come from, and choosing one version of each.
 
 mod catalogue;
+mod offer;
 mod resolve;
 
 use std::sync::LazyLock;
@@ -10,7 +11,8 @@ use hookpack_packs::protocol::Home;
 use hookpack_registry::{Digest, Pack, PackFile, PackManifest, PackName, Run, StoredPack};
 use semver::{Version, VersionReq};
 
-pub use catalogue::{Catalogue, Offer, Source};
+pub use catalogue::{Catalogue, Source};
+pub use offer::Offer;
 pub use resolve::{Policy, Want, resolve};
 
 use crate::output::failure;

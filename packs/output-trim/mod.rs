@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use crate::builtin::Pack;
 use crate::command_name::CommandName;
 use crate::context::Context;
-use crate::protocol::{Event, EventKind, Reply, Tool, ToolResult};
+use crate::protocol::{Event, EventKind, Reply, Tool, ToolFailure, ToolResult};
 
 /// An excerpt gains little by being longer than this, whatever `max-chars` allows.
 const MAX_EXCERPT: usize = 5000;
@@ -51,7 +51,7 @@ impl Pack for OutputTrim {
                 trimmer.replace(result)
             }
             EventKind::ToolFailed(_, failure) if !failure.interrupted => {
-                trimmer.add_digest(&failure.output)
+                trimmer.add_digest(failure)
             }
             _ => Ok(Reply::silent()),
         }
@@ -105,8 +105,8 @@ impl Trimmer<'_> {
     }
 
     /// The client lets no hook replace a failure's output.
-    fn add_digest(&self, output: &str) -> anyhow::Result<Reply> {
-        let lost = cut_by_client(output);
+    fn add_digest(&self, failure: &ToolFailure) -> anyhow::Result<Reply> {
+        let (output, lost) = (failure.output.as_str(), failure.cut_chars);
         if !self.is_long_log(output.chars().count().saturating_add(lost)) {
             return Ok(Reply::silent());
         }
@@ -144,15 +144,4 @@ impl Trimmer<'_> {
         folder.write(&name, output.as_bytes())?;
         Ok(folder.path().join(name))
     }
-}
-
-/// How many characters the client says that it took out of a failure's output.
-fn cut_by_client(output: &str) -> usize {
-    let count = |line: &str| {
-        let rest = line.strip_prefix("... [")?;
-        rest.strip_suffix(" characters truncated] ...")?
-            .parse()
-            .ok()
-    };
-    output.lines().find_map(count).unwrap_or(0)
 }

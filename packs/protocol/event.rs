@@ -133,6 +133,8 @@ pub(crate) struct ToolFailure {
     pub exit_code: Option<i32>,
     /// The output. The client has already cut the middle and the end from a long one.
     pub output: String,
+    /// How many characters the client says that it cut.
+    pub cut_chars: usize,
     pub interrupted: bool,
 }
 

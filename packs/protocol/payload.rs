@@ -228,8 +228,15 @@ impl Payload<'_> {
         let exit_code = first
             .strip_prefix("Exit code ")
             .and_then(|code| code.trim().parse().ok());
+        let cut = |line: &str| {
+            line.strip_prefix("... [")?
+                .strip_suffix(" characters truncated] ...")?
+                .parse()
+                .ok()
+        };
         ToolFailure {
             exit_code,
+            cut_chars: error.lines().find_map(cut).unwrap_or(0),
             output: if exit_code.is_some() { rest } else { error }.to_owned(),
             interrupted: self.is_interrupt == Some(true),
         }

@@ -43,6 +43,7 @@ pub struct PackManifest {
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Run {
     /// A program and its arguments.
     Command(Vec<String>),

@@ -164,3 +164,27 @@ fn a_readme_that_is_run_counts_as_code() {
     registry.publish(registry.author("lint", "1.0.1", &rest, &[("README.md", "false")]));
     sandbox.run("upgrade").fails("--yes");
 }
+
+#[test]
+fn the_store_drops_only_releases_that_are_both_surplus_and_long_unused() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    for name in ["lint", "tidy"] {
+        registry.publish_script(name, "1.0.0", OBJECTS);
+    }
+    sandbox.run("install lint --registry acme --yes").ok();
+    sandbox.sh(
+        "cd ~/.hookpack/store && touch -t 200001010000 */pack.tar.gz && mkdir $(seq 120)
+        for n in $(seq 120); do touch -t 200101010000 $n/pack.tar.gz; done",
+    );
+    Agent::new(&sandbox, "lint")
+        .stop()
+        .assert_blocks("Not yet.");
+    sandbox
+        .run("install tidy --registry acme --yes --dry-run")
+        .ok();
+    assert_eq!(sandbox.sh("ls ~/.hookpack/store").lines().count(), 100);
+    Agent::new(&sandbox, "lint")
+        .stop()
+        .assert_blocks("Not yet.");
+}
