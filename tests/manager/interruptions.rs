@@ -12,6 +12,7 @@ fn racing_installs_lose_nothing() {
         sandbox
             .hookpack(&format!("install {pack}"))
             .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap()
     };
