@@ -7,6 +7,7 @@ use super::kind::Kind;
 use super::scan::{Line, Scan};
 
 const GAP: &str = "…\n";
+const COMMON: usize = 12;
 
 pub(super) fn digest(scan: &Scan, budget: usize) -> String {
     let mut lines: Vec<&Line> = scan.kept.iter().chain(&scan.tail).collect();
@@ -60,9 +61,30 @@ fn least_worth(lines: &[&Line]) -> usize {
     }
 }
 
+/// What lines of prose from one print statement share, though a name in them varies: their first
+/// word and their number of words.
+fn likeness(line: &Line) -> Option<(&str, usize)> {
+    let mut words = line.text.split_whitespace();
+    let key = (words.next()?, words.count());
+    (matches!(line.kind, Kind::Plain | Kind::Mention | Kind::Comparison) && key.1 >= 3)
+        .then_some(key)
+}
+
+/// The sorts of line that are common far from any fault, and so say nothing when next to one.
+fn background<'a>(lines: &[&'a Line]) -> HashSet<(&'a str, usize)> {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    let far = lines.iter().filter(|line| line.distance.is_none());
+    for key in far.filter_map(|line| likeness(line)) {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts.retain(|_, count| *count >= COMMON);
+    counts.into_keys().collect()
+}
+
 /// Each line's worth. It falls with every earlier line of its kind, so that the first failures are
 /// shown whole and the later ones by name.
 fn rank<'a>(scan: &Scan, lines: &[&'a Line]) -> Vec<(usize, &'a Line)> {
+    let background = background(lines);
     let mut texts = HashSet::new();
     let mut earlier_of_kind = HashMap::new();
     let mut earlier_of_shape = HashMap::new();
@@ -77,7 +99,8 @@ fn rank<'a>(scan: &Scan, lines: &[&'a Line]) -> Vec<(usize, &'a Line)> {
         let class = (line.kind, line.in_report, line.distance.is_some());
         let earlier: &mut usize = earlier_of_kind.entry(class).or_default();
         let is_repeat = repeats > 5 && (*alike > 1 || line.kind == Kind::Plain);
-        let is_chatter = is_repeat && line.kind != Kind::Failure && !is_detail;
+        let is_background = likeness(line).is_some_and(|key| background.contains(&key));
+        let is_chatter = is_background || (is_repeat && line.kind != Kind::Failure && !is_detail);
         let worth = if is_chatter {
             worth(line, *earlier, repeats) / if line.kind == Kind::Error { 2 } else { 4 }
         } else {

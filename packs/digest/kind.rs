@@ -35,7 +35,9 @@ impl Kind {
         let has = |parts: &[&str]| parts.iter().any(|part| line.contains(part));
         let is_mixed =
             line.contains("FAILED") && line.starts_with(|c: char| c.is_ascii() && c != 'o');
-        if line == "PASS" || ((starts(PROGRESS_STARTS) || has(PROGRESS_PARTS)) && !is_mixed) {
+        if matches!(line, "PASS" | "| PASS |" | "ok")
+            || ((starts(PROGRESS_STARTS) || has(PROGRESS_PARTS)) && !is_mixed)
+        {
             return Self::Progress;
         }
         let lower = line.to_ascii_lowercase();
@@ -186,7 +188,7 @@ fn is_difference(line: &str) -> bool {
             .any(|mark| line.starts_with(mark))
 }
 
-/// `name.ext:12`, `name.ext(12,` or Python's `File "name", line 12`.
+/// `name.ext:12`, `name.ext(12,`, `at name line 12` or Python's `File "name", line 12`.
 fn has_location(line: &str) -> bool {
     let numbered = line.match_indices([':', '(']).any(|(at, _)| {
         let extension = line[..at].rsplit_once('.').map_or("", |(_, end)| end);
@@ -196,7 +198,7 @@ fn has_location(line: &str) -> bool {
             && (1..=6).contains(&extension.len())
             && extension.bytes().all(|byte| byte.is_ascii_lowercase())
     });
-    numbered || line.starts_with("File \"")
+    numbered || line.starts_with("File \"") || (line.contains(" at ") && line.contains(" line "))
 }
 
 /// A path alone, under which a linter lists that file's faults.

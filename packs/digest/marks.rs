@@ -56,6 +56,7 @@ pub(super) const FAILURE_PARTS: &[&str] = &[
     "[  FAILED  ]",
     "[FAIL]",
     ":FAIL",
+    "  Failed test",
 ];
 pub(super) const ERROR_PARTS: &[&str] = &[
     "error:",

@@ -10,6 +10,9 @@ const LINES_BEFORE_ERROR: usize = 3;
 const LINES_BEFORE_FAILURE: usize = 15;
 /// How many lines after a fault still belong to it.
 const REACH: usize = 40;
+const FAILURES_RECALLED: usize = 20;
+/// A shorter line could end the name of a test by chance.
+const MIN_NAME_BYTES: usize = 8;
 const MAX_SHAPES: usize = 50_000;
 const MAX_OF_A_SHAPE: u32 = 30;
 const MAX_OF_A_KIND: usize = 1_000;
@@ -43,6 +46,8 @@ pub(super) struct Scan {
     /// The indentation of the warning or test output that is going on.
     aside: Option<usize>,
     heading: Option<Line>,
+    /// The first lines that named a failed test.
+    failures: Vec<String>,
 }
 
 /// A hash that lines share when they differ only in their numbers. Zero stays apart: `0 failed`.
@@ -64,7 +69,15 @@ impl Scan {
     pub fn push(&mut self, text: String) {
         let trimmed = text.trim_start();
         let shape = shape(trimmed);
-        let (kind, seen) = self.count(shape, trimmed);
+        let (mut kind, seen) = self.count(shape, trimmed);
+        let is_value = kind == Kind::Plain && self.awaits_value();
+        if is_value {
+            kind = Kind::Comparison;
+        } else if kind == Kind::Failure && self.failures.len() < FAILURES_RECALLED {
+            self.failures.push(trimmed.to_owned());
+        } else if kind == Kind::Plain && self.names_failure(trimmed) {
+            kind = Kind::Failure;
+        }
         let kind = self.in_context(kind, text.len() - trimmed.len());
         if trimmed.starts_with("--> ") {
             self.promote_previous();
@@ -82,7 +95,7 @@ impl Scan {
             text,
         };
         self.substance += usize::from(kind != Kind::Clutter);
-        if seen <= MAX_OF_A_SHAPE {
+        if seen <= MAX_OF_A_SHAPE || is_value {
             if kind == Kind::Plain && is_file_heading(&line.text) {
                 self.heading = Some(line.clone());
             }
@@ -109,6 +122,18 @@ impl Scan {
             self.shapes.insert(shape, first);
         }
         first
+    }
+
+    /// Whether the last line was a label in a report, such as `Expected:`, with its value yet to come.
+    fn awaits_value(&self) -> bool {
+        self.tail.back().is_some_and(|line| {
+            line.in_report && line.kind == Kind::Comparison && line.text.ends_with(':')
+        })
+    }
+
+    /// Some runners head a report with the bare name of a test that they listed as failed before.
+    fn names_failure(&self, text: &str) -> bool {
+        text.len() >= MIN_NAME_BYTES && self.failures.iter().any(|failure| failure.ends_with(text))
     }
 
     /// What is indented under a warning or a test's own output is part of it, whatever it says.

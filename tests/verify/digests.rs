@@ -5,6 +5,10 @@ use super::*;
 /// What a reader needs from each log in `logs/`: the test, the place, and the values. Model-labelled.
 const NEEDED: &[(&str, &[&str])] = &[
     (
+        "ava",
+        &["weighs the hamper", "4417", "4471", "a.test.mjs:42"],
+    ),
+    (
         "bats",
         &["prints the waybill", "t.bats, line 1", "# waybill 5531"],
     ),
@@ -18,6 +22,7 @@ const NEEDED: &[(&str, &[&str])] = &[
             "bin 7 is full",
         ],
     ),
+    ("doctest", &["d.hamper", "4417", "4471", "line 203"]),
     ("eslint", &["loader.js", "7:1", "'weigh' is not defined"]),
     ("gcc", &["crate.c:2:35", "no member named"]),
     (
@@ -68,6 +73,10 @@ const NEEDED: &[(&str, &[&str])] = &[
     (
         "phpunit",
         &["Customs code", "HS-8471", "HS-8417", "DepotTest.php:1"],
+    ),
+    (
+        "prove",
+        &["weighs the hamper", "4417", "4471", "p.t line 42"],
     ),
     (
         "pytest",
