@@ -25,11 +25,20 @@ fn eventually(what: &str, holds: impl Fn() -> bool) {
 fn assert_children_end(sandbox: &Sandbox, count: usize) {
     let pids = sandbox.read(sandbox.home.join("pids"));
     assert_eq!(pids.lines().count(), count);
-    let list = format!(
-        "ps -o stat= -p {} | grep -v Z || true",
-        pids.trim().replace('\n', ",")
-    );
-    eventually("the children end", || sandbox.sh(&list).is_empty());
+    eventually("the children end", || {
+        !pids.lines().any(|pid| is_running(sandbox, pid))
+    });
+}
+
+/// A zombie has ended: a container may have nothing that reaps it.
+fn is_running(sandbox: &Sandbox, pid: &str) -> bool {
+    if cfg!(target_os = "linux") {
+        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+    } else {
+        !sandbox
+            .sh(&format!("ps -o stat= -p {pid} | grep -v Z || true"))
+            .is_empty()
+    }
 }
 
 #[test]
