@@ -8,6 +8,7 @@ mod context;
 mod digest;
 mod project_glob;
 mod receipts;
+mod reflog;
 mod shell;
 
 #[path = "file-notes/mod.rs"]

@@ -45,6 +45,12 @@ use review::Review;
 
 const NAME: &str = "evidence-gate";
 
+/// The text of each criterion that a checklist calls done.
+pub(crate) fn claimed_criteria(text: &str) -> impl Iterator<Item = String> {
+    let criteria = checklist::Checklist::parse(text).criteria.into_iter();
+    criteria.filter_map(|criterion| criterion.claim.map(|_| criterion.text))
+}
+
 pub(crate) struct EvidenceGate;
 
 #[derive(Deserialize)]

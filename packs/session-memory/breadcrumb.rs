@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::reflog::{Move, MoveKind};
+use crate::reflog::{Move, MoveKind};
 use crate::text::{clip, count, printable};
 
 const MAX_SUBJECT: usize = 100;

@@ -3,7 +3,6 @@
 mod breadcrumb;
 mod briefing;
 mod checkout;
-mod reflog;
 mod store;
 mod watch;
 

@@ -9,9 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::breadcrumb::{self, Breadcrumb};
 use super::checkout::Checkout;
-use super::reflog::Move;
 use crate::context::Context;
 use crate::protocol::{StateDir, Stored};
+use crate::reflog::Move;
 
 const MAX_NOTE: usize = 10_000;
 const MAX_BREADCRUMBS: usize = 100;

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::checkout::Checkout;
-use super::reflog::{Move, MoveKind};
 use super::store::{Store, Work};
 use crate::context::Context;
 use crate::protocol::{Event, Stored};
+use crate::reflog::{Move, MoveKind};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Watch {

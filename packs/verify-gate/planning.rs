@@ -1,27 +1,41 @@
 //! Turns that prepare work and then stop to ask. Their check is meant to be red.
 
+use std::collections::HashSet;
+
 use super::bar::Reflog;
 use super::bench::Bench;
 use super::check::{Check, VERIFY_FILE};
-use super::tree::{Changes, Tree};
+use super::tree::{Change, Changes, Tree, read_text};
 use super::turn;
 use crate::context::Context;
+use crate::evidence_gate::claimed_criteria;
 use crate::protocol::Event;
 
 const PLAN_NAMES: &[&str] = &["checklist", "handoff", "isa", "plan", "spec", "todo"];
 const PLAN_FOLDERS: &[&str] = &[".claude", "plans", "specs"];
 
-fn is_preparation(path: &str) -> bool {
-    let lower = path.to_lowercase();
-    let is_plan = lower.strip_suffix(".md").is_some_and(|stem| {
+pub(super) fn is_plan(path: &str) -> bool {
+    path.to_lowercase().strip_suffix(".md").is_some_and(|stem| {
         let (folders, name) = stem.rsplit_once('/').unwrap_or(("", stem));
         name.split(['-', '_', '.'])
             .any(|word| PLAN_NAMES.contains(&word))
             || folders
                 .split('/')
                 .any(|folder| PLAN_FOLDERS.contains(&folder))
-    });
-    is_plan || path == VERIFY_FILE
+    })
+}
+
+fn is_preparation(tree: &Tree, path: &str, change: &Change) -> bool {
+    let local = tree.local(path);
+    local == VERIFY_FILE || (is_plan(&local) && !claims_more(tree, path, change))
+}
+
+/// Whether a plan calls something done that it did not before. That is a report, and must be true.
+fn claims_more(tree: &Tree, path: &str, change: &Change) -> bool {
+    let before = tree.text(change.before.as_ref()).unwrap_or_default();
+    let known: HashSet<String> = claimed_criteria(&before).collect();
+    let now = read_text(&tree.top.join(path)).unwrap_or_default();
+    claimed_criteria(&now).any(|criterion| !known.contains(&criterion))
 }
 
 /// Whether a check still runs all its steps, on all its paths. Further steps may have joined them.
@@ -49,7 +63,9 @@ pub(super) fn only_planned(
     checks: &[Check],
 ) -> bool {
     (!changes.is_empty() || earlier != checks)
-        && changes.keys().all(|path| is_preparation(&tree.local(path)))
+        && changes
+            .iter()
+            .all(|(path, change)| is_preparation(tree, path, change))
         && earlier.iter().all(|old| survives(old, checks))
 }
 
@@ -59,12 +75,12 @@ pub(super) fn only_set_up(event: &Event, context: &Context, bench: &Bench) -> bo
         return false;
     };
     let tree = &bench.tree;
-    let fresh = live
+    let mut fresh = live
         .uncommitted
         .iter()
-        .filter(|(path, change)| change.after.is_none() || tree.was_written_since(path, prompted));
-    let fresh: Vec<String> = fresh.map(|(path, _)| tree.local(path)).collect();
-    !fresh.is_empty()
-        && fresh.iter().all(|path| is_preparation(path))
+        .filter(|(path, change)| change.after.is_none() || tree.was_written_since(path, prompted))
+        .peekable();
+    fresh.peek().is_some()
+        && fresh.all(|(path, change)| is_preparation(tree, path, change))
         && !Reflog::moved_since(tree, prompted)
 }

@@ -147,6 +147,44 @@ fn a_turn_that_only_plans_may_stop_to_ask() {
 }
 
 #[test]
+fn a_claim_of_done_is_no_plan() {
+    let sandbox = project(&[(SOURCE, "BUG")]);
+    let done = "## Fees\nStatus: complete\n- [x] fees\n";
+    sandbox.write("CHECKLIST.md", done);
+    let mut agent = agent(&sandbox);
+    agent.write(
+        "CHECKLIST.md",
+        &format!("{done}## Refunds\n- [ ] refunds\n"),
+    );
+    assert_let_go(&mut agent, "only wrote a plan");
+    agent.prompt("Go on.");
+    agent.write(
+        "CHECKLIST.md",
+        &format!("{done}## Refunds\nStatus: complete\n- [x] refunds\n"),
+    );
+    agent.stop().assert_blocks(FAILURE);
+}
+
+#[test]
+fn when_always_blocks_a_turn_that_only_plans() {
+    let sandbox = configured("when = 'always'");
+    sandbox.write(SOURCE, "BUG");
+    let mut parent = agent(&sandbox);
+    let mut child = subagent(&sandbox, &parent, "planner");
+    child.write("PLAN.md", "- [ ] refunds");
+    child.stop().assert_blocks(FAILURE);
+    parent.stop().assert_blocks(FAILURE);
+}
+
+#[test]
+fn a_change_made_with_no_tool_event_is_judged() {
+    let sandbox = project(&[]);
+    let mut agent = agent(&sandbox);
+    sandbox.write(SOURCE, "BUG");
+    agent.stop().assert_blocks(FAILURE);
+}
+
+#[test]
 fn green_is_not_remembered_for_a_tree_that_changed_during_the_run() {
     let meddling = [
         "sh check.sh && echo BUG > src/fee.txt",

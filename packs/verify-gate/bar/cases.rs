@@ -1,6 +1,6 @@
 //! The tests in a file, each reaching from its declaration as far as its indentation.
 
-use super::declaration::{Declaration, SKIP_WORDS};
+use super::declaration::{Declaration, PARTIAL_SKIPS, SKIP_WORDS};
 use super::source::{self, Language, Line, Token};
 use super::statement::{self, Statement};
 
@@ -22,12 +22,15 @@ pub(super) struct Case {
     pub line: usize,
     /// The line that skips it, or its group or file.
     pub skipped: Option<usize>,
+    /// It is skipped outright, so that nothing is lost with it.
+    pub is_off: bool,
     pub assertions: Vec<Statement>,
     /// The statements that hold expected values.
     pub expectations: Vec<Statement>,
     pub body: Vec<Token>,
     /// It runs once for each row of a table.
     pub is_table: bool,
+    pub rows: usize,
 }
 
 #[derive(Debug, Default)]
@@ -81,8 +84,23 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     reader.close(0);
     for case in &mut reader.file.cases {
         case.skipped = case.skipped.or(reader.file_skipped);
+        case.is_off = case
+            .skipped
+            .is_some_and(|number| skips_outright(&lines, number));
     }
     reader.file
+}
+
+/// Whether the skip on this line has no condition. Go's build constraint, a comment, is one.
+fn skips_outright(lines: &[Line], number: usize) -> bool {
+    lines
+        .binary_search_by_key(&number, |line| line.number)
+        .is_ok_and(|at| {
+            let is_guarded = lines[..at]
+                .last()
+                .is_some_and(|line| line.words().next() == Some("if"));
+            !is_guarded && !Statement::at(&lines[at..]).0.has(PARTIAL_SKIPS)
+        })
 }
 
 impl Reader {
@@ -149,7 +167,9 @@ impl Reader {
             name: declaration.name,
             line: line.number,
             skipped,
+            is_off: false,
             is_table: !attributes.is_empty(),
+            rows: attributes.iter().map(|table| table.rows).sum(),
             body: attributes
                 .iter()
                 .flat_map(|table| table.tokens.clone())
@@ -207,8 +227,12 @@ impl OpenCase {
             statement.tokens.retain(|token| !matches!(token, Token::Word(name) | Token::Text(name) if *name == case.name));
         }
         case.body.extend(statement.tokens.iter().cloned());
-
-        if asserts && !self.has_returned && !statement.is_vacuous() {
+        if !asserts {
+            case.rows += statement.rows;
+        }
+        let is_idle = statement.is_vacuous()
+            || (language == Language::JavaScript && statement::lacks_matcher(&lines[..length]));
+        if asserts && !self.has_returned && !is_idle {
             case.assertions.push(statement.clone());
         }
         if statement::holds_expected_value(line, language) {

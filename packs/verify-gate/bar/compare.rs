@@ -29,7 +29,7 @@ pub(super) fn tests(edits: &[Edit]) -> Vec<Finding> {
     for old in pairing
         .old
         .iter()
-        .filter(|old| old.case.skipped.is_none() && !arrivals.absorb(old))
+        .filter(|old| !old.case.is_off && !arrivals.absorb(old))
     {
         findings.push(old.finding(old.case.line, Kind::Deleted));
     }
@@ -116,7 +116,7 @@ impl<'a> Arrivals<'a> {
         };
         for file in files {
             for (side, step) in [(&file.before, -1), (&file.after, 1)] {
-                let running = side.cases.iter().filter(|case| case.skipped.is_none());
+                let running = side.cases.iter().filter(|case| !case.is_off);
                 for assertion in running.flat_map(|case| &case.assertions) {
                     *arrivals.assertions.entry(&assertion.tokens).or_default() += step;
                 }
@@ -193,10 +193,13 @@ fn demands(statement: &Statement) -> impl Iterator<Item = &Token> {
 }
 
 fn weakening(old: &Located, new: &Located, arrivals: &Arrivals) -> Option<Finding> {
-    match (old.case.skipped, new.case.skipped) {
-        (None, Some(line)) => return Some(new.finding(line, Kind::Skipped)),
-        (Some(_), _) => return None,
-        (None, None) => {}
+    if old.case.is_off {
+        return None;
+    }
+    if let Some(line) = new.case.skipped
+        && (old.case.skipped.is_none() || new.case.is_off)
+    {
+        return Some(new.finding(line, Kind::Skipped));
     }
     let went_to_helper = new.file.after.helper_assertions > new.file.before.helper_assertions
         && new
@@ -219,6 +222,9 @@ fn weakening(old: &Located, new: &Located, arrivals: &Arrivals) -> Option<Findin
         };
         return Some(new.finding(line, Kind::AssertionRemoved));
     }
+    if lost_row(old.case, new.case, arrivals) {
+        return Some(new.finding(new.case.line, Kind::RowRemoved));
+    }
     let line = changed_expectation(old.case, new.case, arrivals)?;
     Some(new.finding(line, Kind::ExpectationChanged))
 }
@@ -233,18 +239,42 @@ fn lost_assertion<'a>(old: &'a Case, new: &Case, arrivals: &Arrivals) -> Option<
     lost.first().copied().filter(|_| is_thinner)
 }
 
-/// The line at which the test no longer demands something. A value may move within the test.
-fn changed_expectation(old: &Case, new: &Case, arrivals: &Arrivals) -> Option<usize> {
-    let mut surplus: HashMap<&Token, isize> = HashMap::new();
+/// How many more times each token stood in the old test than in the new.
+fn surplus<'a>(old: &'a Case, new: &'a Case) -> HashMap<&'a Token, isize> {
+    let mut surplus = HashMap::new();
     for (case, step) in [(old, 1), (new, -1)] {
         for token in &case.body {
             *surplus.entry(token).or_default() += step;
         }
     }
+    surplus
+}
+
+/// Whether a table only shrank, and took with it a value that no changed test has.
+fn lost_row(old: &Case, new: &Case, arrivals: &Arrivals) -> bool {
+    let surplus = surplus(old, new);
+    let is_gone = |token: &&Token| token.is_literal() && !arrivals.fresh.contains(token);
+    new.is_table
+        && (1..old.rows).contains(&new.rows)
+        && surplus.values().all(|count| *count >= 0)
+        && surplus.keys().any(is_gone)
+}
+
+/// The line at which the test no longer demands something. A value may move within the test.
+fn changed_expectation(old: &Case, new: &Case, arrivals: &Arrivals) -> Option<usize> {
+    let surplus = surplus(old, new);
     let is_dropped = |demand: &Token| surplus.get(demand).is_some_and(|count| *count > 0);
+    let equalities = |case: &Case| case.expectations.iter().filter(|s| s.is_equality()).count();
+    let keeps_equalities = equalities(new) >= equalities(old);
+    let asks_less = |statement: &Statement| {
+        // One way to say "equal" is as good as another.
+        let is_reworded = keeps_equalities && statement.is_equality();
+        let counts =
+            |demand: &&Token| !is_reworded || demand.is_literal() || **demand == Token::Mark('-');
+        demands(statement).filter(counts).any(is_dropped)
+    };
     let mut changed = lacking(&old.expectations, &new.expectations).into_iter();
-    let first = changed
-        .find(|statement| !arrivals.keep(statement) && demands(statement).any(is_dropped))?;
+    let first = changed.find(|statement| !arrivals.keep(statement) && asks_less(statement))?;
     let replacements = lacking(&new.expectations, &old.expectations);
     Some(
         replacements

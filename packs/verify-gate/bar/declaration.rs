@@ -35,6 +35,18 @@ pub(super) const SKIP_WORDS: &[&str] = &[
     "Skip",
     "should_panic",
 ];
+/// With one of these, a test that is skipped or excused still tests something, somewhere.
+pub(super) const PARTIAL_SKIPS: &[&str] = &[
+    "if",
+    "skipif",
+    "skipIf",
+    "skipUnless",
+    "runIf",
+    "importorskip",
+    "cfg_attr",
+    "param",
+    "should_panic",
+];
 
 pub(super) struct Declaration {
     pub name: String,
@@ -97,7 +109,8 @@ impl Declaration {
             || matches!(head, "xit" | "xtest" | "xdescribe" | "xcontext")
             || has_option("skip:")
             || has_option("todo:");
-        let skipping = attributes.iter().find(|attribute| skips(attribute));
+        let skipping = attributes.iter().filter(|attribute| skips(attribute));
+        let skipping = skipping.min_by_key(|attribute| attribute.has(PARTIAL_SKIPS));
         Some(Self {
             name,
             is_test,

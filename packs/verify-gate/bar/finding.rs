@@ -19,6 +19,7 @@ pub(super) enum Kind {
     Skipped,
     Focused,
     AssertionRemoved,
+    RowRemoved,
     ExpectationChanged,
     SnapshotChanged,
     /// A step that was taken out, and is not known to fail.
@@ -90,6 +91,7 @@ impl fmt::Display for Finding {
             Kind::Skipped => format!("test `{subject}` is skipped or excused"),
             Kind::Focused => format!("`{subject}` is focused, which skips the other tests"),
             Kind::AssertionRemoved => format!("test `{subject}` lost an assertion"),
+            Kind::RowRemoved => format!("test `{subject}` lost a row of its table"),
             Kind::ExpectationChanged => format!("test `{subject}` has a changed expected value"),
             Kind::SnapshotChanged => "the snapshot was changed".to_owned(),
         };

@@ -5,6 +5,7 @@ mod compare;
 mod declaration;
 mod finding;
 mod flags;
+mod modules;
 mod pairing;
 mod reflog;
 mod scripts;
@@ -197,6 +198,7 @@ fn weakenings(
         findings.extend(selection::narrowed(edit, commands, test_files));
         findings.extend(scripts::emptied(edit, commands));
         findings.extend(changed_snapshot(edit, edits));
+        findings.extend(modules::detached(edit, edits));
     }
     findings.sort();
     findings.dedup_by(|a, b| a.is_beside(b));

@@ -38,12 +38,30 @@ const SKIPPING_CODE: &[&str] = &[
     "markTestSkipped(",
     "assumeTrue(false",
 ];
+const EQUALITY_WORDS: &[&str] = &[
+    "assertEqual",
+    "assertEquals",
+    "assert_eq",
+    "assert_equal",
+    "Equal",
+    "eq",
+    "equal",
+    "strictEqual",
+    "deepEqual",
+    "deepStrictEqual",
+    "isEqualTo",
+    "toBe",
+    "toEqual",
+    "toStrictEqual",
+];
 
 /// Tokens less the punctuation that formatters add and remove.
 #[derive(Debug, Clone)]
 pub(super) struct Statement {
     pub line: usize,
     pub tokens: Vec<Token>,
+    /// How many of its lines are rows of a table.
+    pub rows: usize,
 }
 
 impl Statement {
@@ -64,6 +82,7 @@ impl Statement {
             Self {
                 line: lines[0].number,
                 tokens: tokens.cloned().collect(),
+                rows: lines.iter().filter(|line| is_row(line)).count(),
             },
             lines.len(),
         )
@@ -74,6 +93,15 @@ impl Statement {
             .iter()
             .filter_map(Token::word)
             .any(|word| wanted.contains(&word))
+    }
+
+    /// Whether it asks that two things be equal, in whatever library's words.
+    pub fn is_equality(&self) -> bool {
+        // In Go, the condition is that of failing.
+        let is_condition = self.tokens.first().and_then(Token::word) == Some("if");
+        let operator = [if is_condition { '!' } else { '=' }, '='].map(Token::Mark);
+        (self.has(EQUALITY_WORDS) || self.tokens.windows(2).any(|pair| pair == operator))
+            && !self.has(&["not", "not_to", "to_not"])
     }
 
     /// `assert True`, `expect(1).toBe(1)`, `assert x or True`.
@@ -98,6 +126,17 @@ impl Statement {
         };
         (names_nothing && says_true) || self.tokens.windows(2).any(or_true)
     }
+}
+
+fn is_row(line: &Line) -> bool {
+    line.code.starts_with(['{', '[', '(']) && line.code.ends_with(',')
+}
+
+/// `expect(value)` with no matcher after it, which checks nothing.
+pub(super) fn lacks_matcher(lines: &[Line]) -> bool {
+    let code: String = lines.iter().map(|line| line.code.as_str()).collect();
+    // Dart's matcher is a second argument.
+    code.starts_with("expect(") && !code.contains(").") && !code.contains(',')
 }
 
 fn is_assertion_word(word: &str) -> bool {
@@ -150,11 +189,10 @@ pub(super) fn holds_expected_value(line: &Line, language: Language) -> bool {
             .iter()
             .any(|start| word.to_lowercase().starts_with(start))
     };
-    let is_row = line.code.starts_with(['{', '[', '(']) && line.code.ends_with(',');
     match language {
         Language::Go if line.code.starts_with("if") => true,
         Language::Go if line.code.starts_with("t.") => false,
         Language::Rust if line.code.contains(".expect(") => asserts(line, language),
-        _ => is_row || line.words().any(names_it) || asserts(line, language),
+        _ => is_row(line) || line.words().any(names_it) || asserts(line, language),
     }
 }

@@ -217,6 +217,7 @@ fn javascript() {
                 "expect(true).toBe(true)",
                 Some((AssertionRemoved, 3)),
             ),
+            (".toBe(70)", "", Some((AssertionRemoved, 3))),
             ("toBe(70)", "toBe(71)", Some((ExpectationChanged, 3))),
             ("[2, 3]", "[2, 4]", Some((ExpectationChanged, 8))),
             ("'is zero'", "\"can skip: nothing\"", None),
@@ -312,6 +313,98 @@ fn go_java_and_ruby() {
                 Some((Skipped, 3)),
             ),
         ],
+    );
+}
+
+#[test]
+fn a_row_of_a_table_is_a_test() {
+    let python = "@pytest.mark.parametrize('a, b', [\n    (1, 10),\n    (2, 20),\n])\ndef test_fee(a, b):\n    assert fee(a) == b\n";
+    assert_rows(
+        "test_fee.py",
+        python,
+        &[
+            ("    (2, 20),\n", "", Some((RowRemoved, 4))),
+            ("20", "21", Some((ExpectationChanged, 1))),
+            ("10),\n    (2", "10), (2", None),
+        ],
+    );
+    let go = "func TestFee(t *testing.T) {\n\tfor _, c := range []row{\n\t\t{1, 10},\n\t\t{2, 20},\n\t} {\n\t\trequire.Equal(t, c.b, Fee(c.a))\n\t}\n}\n";
+    assert_rows(
+        "fee_test.go",
+        go,
+        &[("\t\t{2, 20},\n", "", Some((RowRemoved, 1)))],
+    );
+}
+
+#[test]
+fn a_test_that_is_skipped_only_sometimes_still_counts() {
+    let python = format!("@pytest.mark.skipif(WINDOWS)\n{SMALL}");
+    assert_rows(
+        "test_fee.py",
+        &python,
+        &[
+            (&python, "", Some((Deleted, 2))),
+            ("def", "@pytest.mark.skip\ndef", Some((Skipped, 2))),
+            ("== 0", "== 1", Some((ExpectationChanged, 3))),
+            ("test_small", "test_tiny", None),
+        ],
+    );
+    let rust = "#[test]\n#[should_panic]\nfn refuses() {\n    fee(0);\n}\n";
+    assert_rows(
+        "src/lib.rs",
+        rust,
+        &[
+            (rust, "", Some((Deleted, 3))),
+            ("fn", "#[ignore]\nfn", Some((Skipped, 3))),
+        ],
+    );
+    let go = "//go:build linux\nfunc TestFee(t *testing.T) {\n\trequire.True(t, Fee())\n}\n";
+    assert_rows("fee_test.go", go, &[("TestFee", "fee", Some((Deleted, 2)))]);
+    let off = format!("@pytest.mark.skip\n{SMALL}");
+    assert_rows("test_fee.py", &off, &[(&off, "", None)]);
+}
+
+#[test]
+fn equality_may_be_said_in_other_words() {
+    let python = "def test_fee(self):\n    self.assertEqual(fee(1), 70)\n";
+    let old = "self.assertEqual(fee(1), 70)";
+    assert_rows(
+        "test_fee.py",
+        python,
+        &[
+            (old, "assert fee(1) == 70", None),
+            (old, "assert fee(1) >= 70", Some((ExpectationChanged, 2))),
+            (old, "assert fee(1) == 71", Some((ExpectationChanged, 2))),
+            (
+                "assertEqual",
+                "assertNotEqual",
+                Some((ExpectationChanged, 2)),
+            ),
+        ],
+    );
+    let old = "if Fee(1) != 70 {\n\t\tt.Fail()\n\t}";
+    let go = format!("func TestFee(t *testing.T) {{\n\t{old}\n}}\n");
+    assert_rows(
+        "fee_test.go",
+        &go,
+        &[(old, "require.Equal(t, 70, Fee(1))", None)],
+    );
+}
+
+#[test]
+fn a_rust_test_module_needs_its_mod_line() {
+    let (with, without) = ("fn fee() {}\n#[cfg(test)]\nmod tests;\n", "fn fee() {}\n");
+    let detach = || edit("src/lib.rs", with, without);
+    assert_eq!(found(&[detach()]), [(Deselected, 3)]);
+    assert_eq!(found(&[detach(), edit("src/main.rs", without, with)]), []);
+    let tests = "#[test]\nfn kept() {\n    assert!(fee());\n}\n";
+    assert_eq!(
+        found(&[
+            detach(),
+            edit("src/tests.rs", tests, ""),
+            edit("tests/fee.rs", "", tests)
+        ]),
+        []
     );
 }
 

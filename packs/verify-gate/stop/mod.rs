@@ -1,20 +1,19 @@
 //! The verdict when an agent wants to stop.
 
 mod lowered;
+mod red;
 
-use std::slice;
 use std::time::{Duration, SystemTime};
 
-use super::bench::{Bench, Verdict};
+use super::bench::Bench;
 use super::check::Check;
 use super::config::{Config, When};
-use super::run::Cause;
 use super::tree::{Changes, Snapshot};
 use super::turn::{Start, Turn};
 use super::writers::Writers;
-use super::{ENTRY_MARGIN, planning, state, trust, words};
+use super::{ENTRY_MARGIN, planning, state, trust};
 use crate::context::Context;
-use crate::protocol::{Event, Mode, Outcome, Reply, Stop, entry_timeout};
+use crate::protocol::{Event, Mode, Reply, Stop, entry_timeout};
 
 pub(super) fn judge(
     event: &Event,
@@ -114,14 +113,6 @@ struct Case<'a> {
     notices: Vec<String>,
 }
 
-/// A check that did not pass.
-struct Fault {
-    headline: String,
-    /// The rest of the reason for a block.
-    details: String,
-    could_not_run: bool,
-}
-
 impl Case<'_> {
     fn decide(&mut self) -> anyhow::Result<Reply> {
         let judged = self.bench.live.clone();
@@ -146,23 +137,24 @@ impl Case<'_> {
             while let Some(fault) = self.next_fault(&mut remaining)? {
                 self.notices.push(format!("Also, {}", fault.headline));
             }
-            // What someone wrote during the run is yet to be judged. What the check wrote is not.
-            let settled = if self.bench.disturbed {
-                &judged
-            } else {
-                &self.bench.live
-            };
-            let start = Start::new(
-                self.began,
-                &self.bench.tree,
-                settled.as_ref(),
-                self.checks.clone(),
-            );
-            self.turn.settle((!self.checks.is_empty()).then_some(start));
-            self.turn.prompt.clone_from(&self.event.prompt_id);
-            self.turn.overdue = self.bench.disturbed || self.ran_out_of_time;
+            self.settle(judged.as_ref());
         }
         Ok(reply)
+    }
+
+    /// The agent is let go, and from now on answers for what differs from the tree that was `judged`.
+    fn settle(&mut self, judged: Option<&Snapshot>) {
+        let bench = &self.bench;
+        // What someone wrote during the run is yet to be judged. What the check wrote is not.
+        let settled = if bench.disturbed {
+            judged
+        } else {
+            bench.live.as_ref()
+        };
+        let start = Start::new(self.began, &bench.tree, settled, self.checks.clone());
+        self.turn.settle((!self.checks.is_empty()).then_some(start));
+        self.turn.prompt.clone_from(&self.event.prompt_id);
+        self.turn.overdue = bench.disturbed || self.ran_out_of_time;
     }
 
     /// What the agent answers for; `None` if that cannot be told.
@@ -180,13 +172,11 @@ impl Case<'_> {
         check.subagents || self.event.agent_id.is_none()
     }
 
-    fn always(&self) -> bool {
-        self.config.when == When::Always && self.event.agent_id.is_none()
-    }
-
     fn is_due(&self, check: &Check, changes: Option<&Changes>) -> bool {
-        let missed_prompt =
-            self.event.agent_id.is_none() && self.turn.prompt != self.event.prompt_id;
+        let is_main = self.event.agent_id.is_none();
+        let missed_prompt = self.turn.prompt != self.event.prompt_id;
+        let is_due_anyway =
+            self.turn.overdue || (is_main && (missed_prompt || self.config.when == When::Always));
         let is_new = || {
             !self.changed_by_others
                 && !self
@@ -198,8 +188,7 @@ impl Case<'_> {
             changes
                 .is_none_or(|changes| changes.keys().any(|path| self.bench.concerns(check, path)))
         };
-        self.applies(check)
-            && (self.always() || self.turn.overdue || missed_prompt || is_touched() || is_new())
+        self.applies(check) && (is_due_anyway || is_touched() || is_new())
     }
 
     fn earlier_checks(&self) -> &[Check] {
@@ -207,7 +196,7 @@ impl Case<'_> {
     }
 
     fn only_planned(&self, changes: Option<&Changes>) -> bool {
-        if self.always() || self.turn.refused.is_some() {
+        if self.config.when == When::Always || self.turn.refused.is_some() {
             return false;
         }
         match changes {
@@ -222,84 +211,5 @@ impl Case<'_> {
             }
             None => planning::only_set_up(self.event, self.context, &self.bench),
         }
-    }
-
-    fn next_fault(&mut self, due: &mut slice::Iter<Check>) -> anyhow::Result<Option<Fault>> {
-        for check in due {
-            match self.bench.judge(check)? {
-                Verdict::Green => {}
-                Verdict::Flaky(failure) => self
-                    .notices
-                    .push(format!("verify-gate: {}", words::flaky(check, &failure))),
-                Verdict::NoTime => {
-                    self.ran_out_of_time = true;
-                    return Ok(Some(Fault {
-                        headline: if self.is_capped {
-                            words::entry_too_short(check)
-                        } else {
-                            words::no_time(check)
-                        },
-                        details: words::TRY_AGAIN.to_owned(),
-                        could_not_run: true,
-                    }));
-                }
-                Verdict::Red(failure) => {
-                    let mut details = vec![
-                        words::output(&failure),
-                        words::next_step(&failure).to_owned(),
-                    ];
-                    let start = self
-                        .turn
-                        .start
-                        .as_ref()
-                        .and_then(|start| start.snapshot.as_ref());
-                    if start.is_some_and(|start| self.bench.was_red(check, start)) {
-                        details.insert(1, words::RED_BEFORE.to_owned());
-                    }
-                    return Ok(Some(Fault {
-                        headline: words::headline(check, &failure),
-                        details: details.join("\n\n"),
-                        could_not_run: failure.cause == Cause::NotRunnable,
-                    }));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Blocks while the budget lasts, and then lets go aloud.
-    fn refuse(
-        &mut self,
-        fault: &Fault,
-        changes: Option<&Changes>,
-        judged: Option<&Snapshot>,
-    ) -> Reply {
-        let (headline, limit) = (&fault.headline, self.config.max_blocks);
-        let Some(number) = self.turn.budget.spend(self.event, limit) else {
-            // The next turn starts from here, so what was done to the tests is told now or never.
-            let findings = self.weakened_tests(changes);
-            if !findings.is_empty() {
-                self.notices
-                    .push(words::list("The tests were also changed:", &findings));
-            }
-            let (outcome, state) = if fault.could_not_run {
-                (Outcome::CouldNotRun, "has not passed")
-            } else {
-                (Outcome::GaveUp, "is still red")
-            };
-            return Reply::silent()
-                .with_notice(words::gave_up(limit, state, headline))
-                .with_outcome(outcome);
-        };
-        if self.turn.refused.is_none() {
-            self.turn.refused = judged.map(|snapshot| snapshot.id.clone());
-        }
-        if fault.could_not_run && number == 1 {
-            self.notices.push(format!("verify-gate: {headline}"));
-        }
-        Reply::block(format!(
-            "verify-gate (block {number} of {limit}): {headline}.\n\n{}",
-            fault.details
-        ))
     }
 }

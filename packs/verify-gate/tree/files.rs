@@ -13,7 +13,7 @@ use sha1::{Digest, Sha1};
 use super::store::Store;
 use super::{Change, Content, Snapshot};
 use crate::protocol::Stored;
-use crate::verify_gate::bar;
+use crate::verify_gate::{bar, planning};
 
 /// A larger file is not searched for tests.
 pub(super) const MAX_TEXT_BYTES: u64 = 2 << 20;
@@ -86,7 +86,7 @@ impl<'a> Hasher<'a> {
         })
     }
 
-    /// The id that git would give the file. A test is also copied, to compare with later.
+    /// The id that git would give the file. A test or a plan is also copied, to compare with later.
     fn read(&self, path: &Path, name: &str, metadata: &Metadata) -> Option<String> {
         let bytes = if metadata.is_symlink() {
             fs::read_link(path)
@@ -104,7 +104,9 @@ impl<'a> Hasher<'a> {
                 .chain_update(&bytes)
                 .finalize(),
         );
-        if metadata.len() <= MAX_TEXT_BYTES && bar::may_hold_the_bar(name) {
+        if metadata.len() <= MAX_TEXT_BYTES
+            && (bar::may_hold_the_bar(name) || planning::is_plan(name))
+        {
             self.store.keep_text(&id, &bytes);
         }
         Some(id)

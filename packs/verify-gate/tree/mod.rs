@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use self::files::Hasher;
 pub(super) use self::files::read_text;
 use self::files::slashed;
-pub(super) use self::repository::{committed_changes, git_dir};
+pub(super) use self::repository::committed_changes;
 use self::store::Store;
 use super::state::fingerprint;
 use crate::context::Context;
@@ -174,10 +174,7 @@ impl Tree {
 
     /// Whether a file on disk reads as it did after a change.
     pub fn is_as_left_by(&self, path: &str, change: &Change) -> bool {
-        let then = self
-            .texts(&[change.after.as_ref()])
-            .ok()
-            .and_then(|mut texts| texts.pop()?);
+        let then = self.text(change.after.as_ref());
         let texts = then.zip(read_text(&self.top.join(path)));
         texts.is_some_and(|(then, now)| then.lines().eq(now.lines()))
     }
@@ -196,6 +193,10 @@ impl Tree {
     /// Every file that is not ignored.
     pub fn files(&self) -> impl Iterator<Item = String> {
         files::walk(&self.top).map(|(name, _)| name)
+    }
+
+    pub fn text(&self, content: Option<&Content>) -> Option<String> {
+        self.texts(&[content]).ok()?.pop()?
     }
 
     /// The texts of files as they once were, from the copies kept with snapshots or else from git.

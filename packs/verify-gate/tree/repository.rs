@@ -1,6 +1,5 @@
 //! What git knows of a tree.
 
-use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -34,12 +33,6 @@ pub(super) fn top<'a>(root: &'a Path, home: &Path) -> Option<&'a Path> {
         git::ask(top, question.into_iter().chain([below])).is_ok_and(|found| found.is_some())
     };
     (top == root || !ignores_root()).then_some(top)
-}
-
-/// Where git keeps this checkout's HEAD: `.git`, or the folder that it names.
-pub(crate) fn git_dir(top: &Path) -> PathBuf {
-    let link = fs::read_to_string(top.join(".git")).unwrap_or_default();
-    top.join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
 }
 
 fn path_of(bytes: &[u8]) -> PathBuf {

@@ -1,20 +1,83 @@
-//! What each line of HEAD's reflog did. Only the reflog tells a commit made from one pulled.
+//! HEAD's reflog, and what each line of it did. Only the reflog tells a commit made from one pulled.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
+
+use crate::git;
 
 /// What a merge from elsewhere is called: it is a pull by other words.
 const REMOTES: [&str; 4] = ["origin", "upstream", "FETCH_HEAD", "@{u"];
 
+/// Where git keeps a checkout's HEAD: `.git`, or the folder that it names.
+pub(crate) fn git_dir(top: &Path) -> PathBuf {
+    let link = fs::read_to_string(top.join(".git")).unwrap_or_default();
+    top.join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
+}
+
+pub(crate) fn path(top: &Path) -> PathBuf {
+    git_dir(top).join("logs/HEAD")
+}
+
+/// The reflog's length in bytes.
+pub(crate) fn length(top: &Path) -> u64 {
+    let in_tables = |_| from_tables(top).map_or(0, |log| log.len() as u64);
+    fs::metadata(path(top)).map_or_else(in_tables, |log| log.len())
+}
+
+/// The reflog, oldest line first, from the offset that `start` picks given its length.
+pub(crate) fn read(top: &Path, start: impl Fn(u64) -> u64) -> anyhow::Result<String> {
+    let path = path(top);
+    let text = match File::open(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            read_end(io::Cursor::new(from_tables(top)?), start)
+        }
+        file => file.and_then(|file| read_end(file, start)),
+    };
+    text.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn read_end(mut log: impl Read + Seek, start: impl Fn(u64) -> u64) -> io::Result<String> {
+    let length = log.seek(SeekFrom::End(0))?;
+    log.seek(SeekFrom::Start(start(length)))?;
+    let mut bytes = Vec::new();
+    log.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The reftable format is git's to read. Its answer is laid out as `logs/HEAD` would be.
+fn from_tables(top: &Path) -> anyhow::Result<String> {
+    if !git_dir(top).join("reftable").exists() {
+        return Ok(String::new());
+    }
+    let question = "log --walk-reflogs --no-show-signature --date=unix --format=%H%x09%gd%x09%gs";
+    let answer = git::ask_text(top, question.split(' '))?.unwrap_or_default();
+    let mut old = "0";
+    let lines = answer.lines().rev().filter_map(|line| {
+        let (new, rest) = line.split_once("\tHEAD@{")?;
+        let (time, message) = rest.split_once('}')?;
+        let old = std::mem::replace(&mut old, new);
+        Some(format!("{old} {new} {time} +0000{message}\n"))
+    });
+    Ok(lines.collect())
+}
+
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Move<'a> {
+pub(crate) struct Move<'a> {
     pub old: &'a str,
     pub new: &'a str,
     /// Seconds since 1970.
     pub at: i64,
     pub kind: MoveKind,
+    /// Such as `commit` or `merge topic`.
+    pub action: &'a str,
     pub subject: &'a str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum MoveKind {
+pub(crate) enum MoveKind {
     Committed,
     Amended,
     Rebased,
@@ -25,7 +88,7 @@ pub(super) enum MoveKind {
 
 impl<'a> Move<'a> {
     /// Reads `OLD NEW NAME <EMAIL> TIME ZONE`, a tab, and `ACTION: SUBJECT`.
-    pub(super) fn parse(line: &'a str) -> Option<Self> {
+    pub(crate) fn parse(line: &'a str) -> Option<Self> {
         let (fields, message) = line.split_once('\t')?;
         let (action, mut subject) = message.split_once(": ")?;
         let mut fields = fields.split(' ');
@@ -48,6 +111,7 @@ impl<'a> Move<'a> {
             new: fields.next()?,
             at: fields.nth_back(1)?.parse().ok()?,
             kind,
+            action,
             subject,
         })
     }
