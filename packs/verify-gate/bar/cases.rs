@@ -40,6 +40,8 @@ pub(super) struct TestFile {
     pub focused: Vec<(usize, String)>,
     /// Assertions outside any test.
     pub helper_assertions: usize,
+    /// Values outside any test, as in constants and shared tables.
+    pub literals: Vec<Token>,
 }
 
 struct Group {
@@ -189,6 +191,8 @@ impl Reader {
     fn outside_tests(&mut self, lines: &[Line]) {
         let line = &lines[0];
         self.file.helper_assertions += usize::from(statement::asserts(line, self.language));
+        let literals = line.tokens.iter().filter(|token| token.is_literal());
+        self.file.literals.extend(literals.cloned());
         let marks_all =
             line.code.starts_with("pytestmark=") && Statement::at(lines).0.has(SKIP_WORDS);
         if marks_all || statement::skips(line, self.language) {

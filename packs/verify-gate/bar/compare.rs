@@ -53,6 +53,12 @@ impl<'a> File<'a> {
         })
     }
 
+    /// The values that stand outside its tests more often than they did.
+    fn hoisted(&self) -> impl Iterator<Item = &Token> {
+        let gains = surplus(&self.after.literals, &self.before.literals).into_iter();
+        gains.filter_map(|(token, count)| (count > 0).then_some(token))
+    }
+
     fn newly_focused(&self) -> impl Iterator<Item = Finding> {
         let is_new = |name: &String| self.before.focused.iter().all(|(_, old)| old != name);
         let added = self
@@ -105,6 +111,8 @@ struct Arrivals<'a> {
     fresh: HashSet<&'a Token>,
     /// The literals in each file's tables.
     tabled: HashMap<&'a str, HashSet<&'a Token>>,
+    /// The literals that each file gained outside its tests.
+    hoisted: HashMap<&'a str, HashSet<&'a Token>>,
 }
 
 impl<'a> Arrivals<'a> {
@@ -113,6 +121,7 @@ impl<'a> Arrivals<'a> {
             assertions: HashMap::new(),
             fresh: HashSet::new(),
             tabled: HashMap::new(),
+            hoisted: HashMap::new(),
         };
         for file in files {
             for (side, step) in [(&file.before, -1), (&file.after, 1)] {
@@ -121,6 +130,7 @@ impl<'a> Arrivals<'a> {
                     *arrivals.assertions.entry(&assertion.tokens).or_default() += step;
                 }
             }
+            arrivals.hoisted.insert(file.path, file.hoisted().collect());
             let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
             let fresh = file
                 .after
@@ -130,10 +140,13 @@ impl<'a> Arrivals<'a> {
             arrivals
                 .fresh
                 .extend(fresh.clone().flat_map(|case| &case.body));
+            // A table may also stand above its test, or be a loop around it.
+            let shared = fresh.clone().take(1).flat_map(|_| file.hoisted());
             let tables = fresh.filter(|case| case.is_table);
-            arrivals
-                .tabled
-                .insert(file.path, tables.flat_map(|case| &case.body).collect());
+            arrivals.tabled.insert(
+                file.path,
+                tables.flat_map(|case| &case.body).chain(shared).collect(),
+            );
         }
         arrivals
     }
@@ -225,7 +238,7 @@ fn weakening(old: &Located, new: &Located, arrivals: &Arrivals) -> Option<Findin
     if lost_row(old.case, new.case, arrivals) {
         return Some(new.finding(new.case.line, Kind::RowRemoved));
     }
-    let line = changed_expectation(old.case, new.case, arrivals)?;
+    let line = changed_expectation(old.case, new, arrivals)?;
     Some(new.finding(line, Kind::ExpectationChanged))
 }
 
@@ -239,11 +252,11 @@ fn lost_assertion<'a>(old: &'a Case, new: &Case, arrivals: &Arrivals) -> Option<
     lost.first().copied().filter(|_| is_thinner)
 }
 
-/// How many more times each token stood in the old test than in the new.
-fn surplus<'a>(old: &'a Case, new: &'a Case) -> HashMap<&'a Token, isize> {
+/// How many more times each token stands in `tokens` than in `others`.
+fn surplus<'a>(tokens: &'a [Token], others: &'a [Token]) -> HashMap<&'a Token, isize> {
     let mut surplus = HashMap::new();
-    for (case, step) in [(old, 1), (new, -1)] {
-        for token in &case.body {
+    for (side, step) in [(tokens, 1), (others, -1)] {
+        for token in side {
             *surplus.entry(token).or_default() += step;
         }
     }
@@ -252,7 +265,7 @@ fn surplus<'a>(old: &'a Case, new: &'a Case) -> HashMap<&'a Token, isize> {
 
 /// Whether a table only shrank, and took with it a value that no changed test has.
 fn lost_row(old: &Case, new: &Case, arrivals: &Arrivals) -> bool {
-    let surplus = surplus(old, new);
+    let surplus = surplus(&old.body, &new.body);
     let is_gone = |token: &&Token| token.is_literal() && !arrivals.fresh.contains(token);
     new.is_table
         && (1..old.rows).contains(&new.rows)
@@ -260,10 +273,14 @@ fn lost_row(old: &Case, new: &Case, arrivals: &Arrivals) -> bool {
         && surplus.keys().any(is_gone)
 }
 
-/// The line at which the test no longer demands something. A value may move within the test.
-fn changed_expectation(old: &Case, new: &Case, arrivals: &Arrivals) -> Option<usize> {
-    let surplus = surplus(old, new);
-    let is_dropped = |demand: &Token| surplus.get(demand).is_some_and(|count| *count > 0);
+/// The line at which the test no longer demands something. A value may move within the test, or
+/// into a constant.
+fn changed_expectation(old: &Case, new: &Located, arrivals: &Arrivals) -> Option<usize> {
+    let (hoisted, new) = (&arrivals.hoisted[new.file.path], new.case);
+    let surplus = surplus(&old.body, &new.body);
+    let is_dropped = |demand: &Token| {
+        surplus.get(demand).is_some_and(|count| *count > 0) && !hoisted.contains(demand)
+    };
     let equalities = |case: &Case| case.expectations.iter().filter(|s| s.is_equality()).count();
     let keeps_equalities = equalities(new) >= equalities(old);
     let asks_less = |statement: &Statement| {

@@ -317,6 +317,33 @@ fn go_java_and_ruby() {
 }
 
 #[test]
+fn values_may_move_out_of_their_tests() {
+    let both = &PYTHON[PYTHON.find(SMALL).unwrap()..];
+    let table = "ROWS = [(10, 0), (900, 870)]\n@pytest.mark.parametrize('a, b', ROWS)\ndef test_fee(a, b):\n    assert fee(a) == b\n";
+    assert_rows(
+        "test_fee.py",
+        PYTHON,
+        &[
+            (both, table, None),
+            (
+                SMALL,
+                "FREE = 0\ndef test_small():\n    assert fee(10) == FREE\n",
+                None,
+            ),
+            (
+                SMALL,
+                "FREE = 1\ndef test_small():\n    assert fee(10) == FREE\n",
+                Some((ExpectationChanged, 11)),
+            ),
+            (SMALL, "ROWS = [(10, 0)]\n", Some((Deleted, 9))),
+        ],
+    );
+    let each = "it('a', () => {\n  expect(fee(2)).toBe(20);\n});\nit('b', () => {\n  expect(fee(3)).toBe(30);\n});\n";
+    let looped = "for (const [a, b] of [[2, 20], [3, 30]]) {\n  it(`${a}`, () => {\n    expect(fee(a)).toBe(b);\n  });\n}\n";
+    assert_rows("fee.test.js", each, &[(each, looped, None)]);
+}
+
+#[test]
 fn a_row_of_a_table_is_a_test() {
     let python = "@pytest.mark.parametrize('a, b', [\n    (1, 10),\n    (2, 20),\n])\ndef test_fee(a, b):\n    assert fee(a) == b\n";
     assert_rows(
