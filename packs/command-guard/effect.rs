@@ -140,6 +140,8 @@ pub(super) enum Test {
     Name(String),
     Path(String),
     Regex(String),
+    /// The file's text has a match for this expression.
+    Holds(String),
     Folder,
     Link,
     Empty,
@@ -184,10 +186,11 @@ pub(super) enum GitAction {
     Keep,
     /// So does a merge or a push of this branch.
     KeepBranch(String),
-    Discard {
-        paths: Vec<PathBuf>,
+    /// The changes go into a patch file: the unstaged ones, or the staged ones too.
+    SavePatch {
         staged: bool,
     },
+    Discard(Discard),
     Clean(Clean),
     /// With no branch, the current one.
     MoveBranch {
@@ -208,6 +211,14 @@ pub(super) enum Branch {
     Listed(Rc<Listing>),
 }
 
+#[derive(Debug, Default, Clone)]
+pub(super) struct Discard {
+    pub paths: Vec<Target>,
+    pub spared: Vec<PathBuf>,
+    /// Staged changes go too.
+    pub staged: bool,
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct Clean {
     pub paths: Vec<PathBuf>,
@@ -226,12 +237,20 @@ impl Test {
         }
     }
 
+    pub fn reads_text(&self) -> bool {
+        matches!(self, Self::All(tests) if tests.iter().any(|test| matches!(test, Self::Holds(_))))
+    }
+
     /// The names that are asked for, as opposed to ruled out.
     pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Name(name) => vec![name],
             Self::All(tests) if tests.contains(&Self::Prune) => Vec::new(),
-            Self::All(tests) | Self::Any(tests) => tests.iter().flat_map(Self::names).collect(),
+            Self::All(tests) | Self::Any(tests) => {
+                // A name after `-delete` comes too late to spare anything.
+                let deciding = tests.iter().take_while(|test| **test != Self::Acts);
+                deciding.flat_map(Self::names).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -277,7 +296,7 @@ impl GitAction {
         !matches!(
             self,
             Self::DropStash(_)
-                | Self::Discard { .. }
+                | Self::Discard(_)
                 | Self::Clean(_)
                 | Self::MoveBranch { .. }
                 | Self::DeleteBranches(_)
@@ -291,12 +310,13 @@ impl GitAction {
             Self::Unstage => "unstages changes",
             Self::Uncommit { .. } => "undoes commits and keeps their changes",
             Self::Commit => "commits",
+            Self::SavePatch { .. } => "saves changes as a patch",
             Self::Stash { .. } => "stashes changes",
             Self::Unstash { .. } => "applies a stash",
             Self::DropStash(_) => "drops stashed work",
             Self::Switch(_) => "switches branch",
             Self::Keep | Self::KeepBranch(_) => "keeps commits under another name",
-            Self::Discard { .. } => "discards uncommitted changes",
+            Self::Discard(_) => "discards uncommitted changes",
             Self::Clean(_) => "deletes files that git does not track",
             Self::MoveBranch { .. } => "moves a branch",
             Self::DeleteBranches(_) => "deletes branches",

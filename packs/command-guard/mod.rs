@@ -41,7 +41,12 @@ impl Pack for CommandGuard {
         match event.map(|event| &event.kind) {
             None | Some(EventKind::BeforeTool(_)) => {
                 let reason = format!("{pack} could not check this call: {cause}");
-                Reply::ask(reason).with_outcome(Outcome::CouldNotRun)
+                let reply = if event.is_none_or(Event::can_ask) {
+                    Reply::ask(reason)
+                } else {
+                    Reply::deny(reason)
+                };
+                reply.with_outcome(Outcome::CouldNotRun)
             }
             Some(_) => Reply::could_not_run(pack, cause),
         }

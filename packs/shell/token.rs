@@ -5,7 +5,7 @@ use std::mem;
 use super::heredoc::Heredoc;
 use super::reader::Reader;
 use super::word::{ends_word, in_name};
-use super::{CommandKind, Operator, ParseError, Redirect, Simple, Word};
+use super::{CommandKind, Operator, ParseError, Part, Redirect, Simple, Word};
 
 pub(super) struct Token {
     pub kind: TokenKind,
@@ -190,6 +190,13 @@ impl Lexer<'_, '_> {
         while self.eat_keyword(&["]]"]).is_none() {
             if self.reader.at_word() {
                 words.push(self.reader.word()?);
+            } else if let Some(operator) = self.reader.eat_any(&["&&", "||", "("]) {
+                let parts = vec![Part::Text {
+                    text: operator.into(),
+                    quoted: false,
+                }];
+                let range = self.reader.at - operator.len()..self.reader.at;
+                words.push(Word { range, parts });
             } else if self.reader.take_char().is_empty() {
                 return Err(ParseError::Unclosed("`[[`"));
             }

@@ -35,7 +35,7 @@ macro_rules! cases {
     )*};
 }
 
-cases!(delete edges gates git overwrite secrets services windows wrappers);
+cases!(delete edges gates git indirect overwrite secrets services windows wrappers);
 
 #[derive(Deserialize)]
 struct RuleFile {

@@ -46,3 +46,37 @@ fn recursion_ends() {
     let sandbox = Sandbox::new();
     bash(&Agent::new(&sandbox, "command-guard"), "f() { f; f; }; f").assert_silent();
 }
+
+/// The guard's answer when `git` is a script that only sleeps.
+#[cfg(unix)]
+fn with_slow_git(seconds: u32, command: &str) -> String {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.write(
+        "slow/git",
+        format!("#!/bin/sh\nexec /bin/sleep {seconds}\n"),
+    );
+    sandbox.sh("chmod +x slow/git");
+    let agent = Agent::new(&sandbox, "command-guard");
+    let call = serde_json::json!({"tool_name": "Bash", "tool_input": {"command": command}});
+    let payload = agent.payload("PreToolUse", call);
+    let mut hook = agent.command();
+    hook.env("PATH", sandbox.project.join("slow"));
+    sandbox
+        .finish(&mut hook, &payload)
+        .ok()
+        .says("\"ask\"")
+        .stdout
+        .clone()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_git_that_hangs_is_cut_off() {
+    assert!(with_slow_git(60, "git reset --hard").contains("git gave no answer in 5 seconds"));
+}
+
+#[cfg(unix)]
+#[test]
+fn many_slow_questions_are_given_up() {
+    assert!(with_slow_git(1, &"git branch -D old; ".repeat(20)).contains("to check in time"));
+}

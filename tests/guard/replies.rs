@@ -104,6 +104,10 @@ fn only_a_suspect_call_needs_git() {
     };
     let harmless = "git add -A && git commit -m x && git push; git ls-files | xargs cat > out.txt";
     assert_eq!(without_git(harmless).stdout, "");
+    assert_eq!(
+        without_git("rm -rf node_modules dist/* debug.log").stdout,
+        ""
+    );
     without_git("git reset --hard")
         .says("\"ask\"")
         .says("cannot run git");
@@ -139,4 +143,15 @@ fn explain_shows_the_same_reasoning() {
         .run("guard explain --powershell 'ri ~ -r'")
         .fails("deny [files.vital]");
     assert!(sandbox.exists("data/app.db"));
+}
+
+#[test]
+fn a_failure_that_nobody_would_be_asked_about_is_a_denial() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let mut agent = Agent::new(&sandbox, "command-guard");
+    agent.mode = "bypassPermissions";
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}});
+    let payload = agent.payload("PreToolUse", call);
+    let run = sandbox.finish(agent.command().env("PATH", ""), &payload);
+    run.ok().says("\"deny\"").says("cannot run git");
 }

@@ -55,6 +55,10 @@ impl Judge<'_> {
             if (is_folder && !recursive) || self.is_off_limits(&path, "delete") {
                 continue;
             }
+            for source in self.take_moved_to(&path) {
+                self.saved.remove(&source);
+                loss.merge(self.loss(&source)?);
+            }
             loss.merge(self.loss(&path)?);
             if loss.is_partial {
                 break;
@@ -72,6 +76,19 @@ impl Judge<'_> {
             self.report(&DELETE, format!("delete {loss}"));
         }
         Ok(())
+    }
+
+    /// What the call has moved to `path` or beneath it, which is no longer followed after this.
+    pub(super) fn take_moved_to(&mut self, path: &Path) -> Vec<PathBuf> {
+        let places = self.moved.range(path.to_owned()..).map(|(place, _)| place);
+        let inside: Vec<_> = places
+            .take_while(|place| place.starts_with(path))
+            .cloned()
+            .collect();
+        inside
+            .iter()
+            .filter_map(|place| self.moved.remove(place))
+            .collect()
     }
 
     /// Judges a `find` that deletes, if that can be done without repeating its search.
@@ -164,6 +181,12 @@ impl Judge<'_> {
                 self.report(&OVERWRITE, format!("replace {path}"));
             }
         }
+        // An edit loses nothing, so `grep -l ... | xargs sed -i` is not worth a second search.
+        if let (Target::Listed(listing), Change::Amend(_)) = (target, change)
+            && matches!(&listing.source, Source::Find(find) if find.test.reads_text())
+        {
+            return Ok(());
+        }
         let mut loss = Loss::default();
         for written in self.paths_of(target)? {
             let path = paths::real(&written);
@@ -223,7 +246,9 @@ impl Judge<'_> {
             } else if is_thrown_away {
                 self.delete(&Target::Local(path), true)?;
             } else {
-                self.saved.insert(path);
+                let source = self.take_moved_to(&path).pop().unwrap_or(path);
+                self.moved.insert(into.clone(), source.clone());
+                self.saved.insert(source);
             }
         }
         Ok(())

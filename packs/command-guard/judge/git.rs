@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::git_files::{checked_out, is_level};
 use super::listing::git_lines;
 use super::loss::{Kind, Loss};
-use super::repo::{Branches, Entry, checked_out, commits, resolved};
+use super::repo::{Branches, Entry, commits, resolved};
 use super::{Check, Judge, Judged};
-use crate::command_guard::effect::{Branch, Clean, GitAction};
+use crate::command_guard::effect::{Branch, Clean, Discard, GitAction};
 use crate::command_guard::rulebook::wildcard;
 use crate::command_guard::{Verdict, paths};
 
@@ -57,10 +58,10 @@ impl Judge<'_> {
             return Ok(());
         };
         let (check, verb, loss) = match action {
-            GitAction::Discard { paths, staged } => (
+            GitAction::Discard(discard) => (
                 DISCARD,
                 "discard the changes in",
-                self.discarded(root, paths, *staged)?,
+                self.discarded(root, discard)?,
             ),
             GitAction::Clean(clean) => (CLEAN, "delete", self.cleaned(root, clean)?),
             GitAction::DropStash(entry) => (STASH, "drop", self.dropped(root, *entry)?),
@@ -78,13 +79,19 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn discarded(&mut self, root: &Path, pathspecs: &[PathBuf], staged: bool) -> Judged<Loss> {
-        let (mut loss, pathspecs) = (Loss::default(), resolved(pathspecs));
+    fn discarded(&mut self, root: &Path, discard: &Discard) -> Judged<Loss> {
+        let named = discard.paths.iter().map(|target| self.paths_of(target));
+        let pathspecs = resolved(&named.collect::<Judged<Vec<_>>>()?.concat());
+        let (mut loss, spared) = (Loss::default(), resolved(&discard.spared));
+        if pathspecs.is_empty() && !discard.paths.is_empty() {
+            return Ok(loss);
+        }
         for entry in self.entries(root)?.unwrap_or_default().iter() {
             // Taking one side of a conflict is how it is resolved, and both sides stay in git.
             let resolves = entry.conflicted && !pathspecs.is_empty();
-            if (entry.unstaged || (staged && entry.staged))
+            if (entry.unstaged || (discard.staged && entry.staged))
                 && !resolves
+                && (spared.is_empty() || !entry.is_among(&spared))
                 && entry.is_among(&pathspecs)
             {
                 self.loss_of_entry(entry, &entry.path, &mut loss);
@@ -107,11 +114,11 @@ impl Judge<'_> {
     fn cleaned(&mut self, root: &Path, clean: &Clean) -> Judged<Loss> {
         let (mut loss, pathspecs) = (Loss::default(), resolved(&clean.paths));
         let is_cleaned = |entry: &&Entry| {
-            let path = paths::text(&entry.path);
+            let path = paths::text(entry.path.strip_prefix(root).unwrap_or(&entry.path));
             let spares = |glob: &String| {
                 wildcard(
-                    &format!("*/{}", glob.trim_matches('/')),
-                    path.trim_end_matches('/'),
+                    &format!("*/{}/*", glob.trim_matches('/')),
+                    &format!("/{path}/"),
                 )
             };
             (if entry.ignored {
@@ -186,23 +193,25 @@ impl Judge<'_> {
 
     fn left_behind(&self, root: &Path, branch: Option<&str>, to: &str) -> Judged<Loss> {
         let mut loss = Loss::default();
-        let earlier = self.earlier(root);
-        let latest = earlier
-            .iter()
-            .rev()
-            .find(|action| matches!(action, GitAction::Keep | GitAction::Commit));
-        let has_new_commit = matches!(latest, Some(GitAction::Commit));
-        if branch.is_none() && matches!(latest, Some(GitAction::Keep)) {
-            return Ok(loss);
-        }
+
         let current = match branch {
             Some(_) if !to.starts_with("HEAD") => None,
             _ => self.current(root)?,
         };
-        if branch.is_none() && has_new_commit {
-            loss.add(Kind::Commit, "the one just made".into());
-        }
         let tip = branch.or(current.as_deref()).unwrap_or("HEAD");
+        let latest = self.earlier(root).into_iter().rfind(|action| match action {
+            GitAction::Keep | GitAction::Commit => branch.is_none(),
+            GitAction::KeepBranch(kept) => kept == tip,
+            _ => false,
+        });
+        match latest {
+            Some(GitAction::Commit) => loss.add(Kind::Commit, "the one just made".into()),
+            Some(_) => return Ok(loss),
+            None => {}
+        }
+        if is_level(root, tip) {
+            return Ok(loss);
+        }
         // A target that git does not know yet, such as a branch still to be fetched, keeps nothing.
         let to = to.replacen(
             "HEAD",

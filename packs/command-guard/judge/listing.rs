@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::ask::ask_git;
+use super::secrets::head;
 use super::{Judge, Judged};
 use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::{finds, wildcard};
-use crate::git;
 
 /// No walk of the disk looks at more entries than this.
 pub(super) const MOST_VISITED: usize = 50_000;
@@ -31,6 +32,7 @@ impl Visit<'_> {
             Test::Name(glob) => wildcard(glob, paths::file_name(self.printed)),
             Test::Path(glob) => wildcard(glob, self.printed),
             Test::Regex(regex) => finds(&format!("^(?:{regex})$"), self.printed),
+            Test::Holds(regex) => entry.file_type().is_file() && finds(regex, &head(entry.path())),
             Test::Folder => entry.file_type().is_dir(),
             Test::Link => entry.path_is_symlink(),
             Test::Empty => match entry.path().read_dir() {
@@ -77,7 +79,7 @@ pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
     let Source::Git { dir, args } = &listing.source else {
         return Ok(Vec::new());
     };
-    let text = git::ask_text(dir, args)?.unwrap_or_default();
+    let text = ask_git(dir, args)?.unwrap_or_default();
     let lines = text.lines().filter(|line| is_wanted(listing, line));
     let marks = if args[0] == "status" { 3 } else { 0 };
     let names =

@@ -6,6 +6,7 @@ use std::{env, fmt};
 
 use walkdir::WalkDir;
 
+use super::git_files::is_plainly_ignored;
 use super::repo::Entry;
 use super::{Judge, Judged};
 use crate::command_guard::finding::listed;
@@ -178,9 +179,10 @@ impl Judge<'_> {
 
     fn loss_in_repo(&mut self, root: &Path, path: &Path, loss: &mut Loss) -> Judged {
         let store = root.join(".git");
-        if !path.exists() {
+        if !path.exists() || (self.is_disposable(path) && is_plainly_ignored(root, path)) {
             return Ok(());
         }
+        anyhow::ensure!(!self.is_late(), "it touches too much to check in time");
         let holds_history = store.starts_with(path)
             || ["objects", "refs", "HEAD", "packed-refs", "logs"]
                 .iter()

@@ -1,8 +1,10 @@
 //! Works out what each effect would cost, here and now. Git is asked only about a suspect one.
 
+mod ask;
 mod files;
 mod gates;
 mod git;
+mod git_files;
 mod listing;
 mod loss;
 mod repo;
@@ -49,11 +51,10 @@ pub(super) fn findings(guard: &Guard<'_>, steps: &[Step]) -> Judged<Vec<Finding>
     if steps.iter().all(only_keeps) {
         return Ok(Vec::new());
     }
-    let mut judge = Judge::new(guard)?;
-    let start = Instant::now();
+    let mut judge = Judge::new(guard, steps)?;
     for step in steps {
         judge.origin = step.origin.clone();
-        if start.elapsed() > TIME_LIMIT {
+        if judge.is_late() {
             judge.report(
                 &UNREADABLE,
                 "run unchecked, since it touches too much to check in time",
@@ -88,6 +89,11 @@ struct Judge<'a> {
     history: Vec<(PathBuf, GitAction)>,
     /// What has been copied or moved elsewhere so far, and so can no longer be lost.
     saved: BTreeSet<PathBuf>,
+    /// Each place that something has been moved to, with where it still is on the disk.
+    moved: BTreeMap<PathBuf, PathBuf>,
+    /// No step concerns untracked files, so git need not look for them.
+    tracked_only: bool,
+    start: Instant,
 }
 
 struct Lists {
@@ -102,7 +108,16 @@ struct Lists {
 }
 
 impl<'a> Judge<'a> {
-    fn new(guard: &'a Guard<'a>) -> Judged<Self> {
+    fn new(guard: &'a Guard<'a>, steps: &[Step]) -> Judged<Self> {
+        let is_on_tracked = |step: &Step| {
+            matches!(
+                step.effect,
+                Effect::Git {
+                    action: GitAction::Discard(_) | GitAction::MoveBranch { .. },
+                    ..
+                }
+            )
+        };
         let list = |name| List::load(guard.context, name);
         Ok(Self {
             guard,
@@ -123,7 +138,14 @@ impl<'a> Judge<'a> {
             repos: BTreeMap::new(),
             history: Vec::new(),
             saved: BTreeSet::new(),
+            moved: BTreeMap::new(),
+            tracked_only: steps.iter().all(is_on_tracked),
+            start: Instant::now(),
         })
+    }
+
+    fn is_late(&self) -> bool {
+        self.start.elapsed() > TIME_LIMIT
     }
 
     fn effect(&mut self, effect: &Effect) -> Judged {

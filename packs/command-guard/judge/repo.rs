@@ -1,14 +1,13 @@
 //! The state of a repository: what git says now, as the earlier commands of the call will leave it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::ask::ask_git;
 use super::{Judge, Judged};
 use crate::command_guard::effect::GitAction;
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::wildcard;
-use crate::git;
 
 /// Git's answers so far, so that no question is asked twice.
 #[derive(Default)]
@@ -71,16 +70,16 @@ pub(super) fn resolved(pathspecs: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 impl Status {
-    fn read(root: &Path) -> Judged<Self> {
-        let args = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--ignored=matching",
-            "--untracked-files=normal",
-        ];
-        let entries = git::ask_text(root, args)?.map(|text| {
+    fn read(root: &Path, tracked_only: bool) -> Judged<Self> {
+        let others = if tracked_only {
+            ["--ignored=no", "--untracked-files=no"]
+        } else {
+            ["--ignored=matching", "--untracked-files=normal"]
+        };
+        let args = ["status", "--porcelain", "-z", "--no-renames"]
+            .into_iter()
+            .chain(others);
+        let entries = ask_git(root, args)?.map(|text| {
             text.split('\0')
                 .filter_map(|line| Entry::parse(root, line))
                 .collect()
@@ -125,6 +124,12 @@ impl Status {
                 self.stashed
                     .push(entries.extract_if(.., |entry| is_chosen(entry)).collect());
             }
+            GitAction::SavePatch { staged } => {
+                entries.retain(|entry| !entry.is_tracked() || (entry.staged && !staged));
+                for entry in entries {
+                    entry.unstaged = false;
+                }
+            }
             GitAction::Unstash { .. } => entries.extend(self.stashed.pop().unwrap_or_default()),
             _ => {}
         }
@@ -132,7 +137,7 @@ impl Status {
 }
 
 fn lines(root: &Path, args: &[&str]) -> Judged<Vec<String>> {
-    Ok(git::ask_text(root, args)?
+    Ok(ask_git(root, args)?
         .unwrap_or_default()
         .lines()
         .map(String::from)
@@ -157,16 +162,6 @@ pub(super) fn commits(root: &Path, revisions: &[&str]) -> Judged<Vec<String>> {
     )
 }
 
-/// The current branch. Reading it from the usual file saves a process.
-pub(super) fn checked_out(root: &Path) -> Judged<Option<String>> {
-    let head = fs::read_to_string(root.join(".git/HEAD")).unwrap_or_default();
-    match head.trim_end().strip_prefix("ref: refs/heads/") {
-        // With reftables the file holds only this placeholder.
-        Some(branch) if branch != ".invalid" => Ok(Some(branch.to_owned())),
-        _ => git::ask_text(root, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
-    }
-}
-
 fn is_in(dir: &Path, root: &Path) -> bool {
     paths::work_tree(&paths::real(dir)) == Some(root)
 }
@@ -184,7 +179,7 @@ impl Judge<'_> {
     pub(super) fn entries(&mut self, root: &Path) -> Judged<Option<Rc<Vec<Entry>>>> {
         let status = match &mut self.repos.entry(root.to_owned()).or_default().status {
             Some(status) => status,
-            unread => unread.insert(Status::read(root)?),
+            unread => unread.insert(Status::read(root, self.tracked_only)?),
         };
         for (_, action) in self.history[status.replayed..]
             .iter()

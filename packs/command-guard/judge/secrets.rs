@@ -29,7 +29,7 @@ const MOST_READ: u64 = 256 << 10;
 const MOST_SEARCHED: usize = 5_000;
 const SEARCH_DEPTH: usize = 4;
 
-fn head(path: &Path) -> String {
+pub(super) fn head(path: &Path) -> String {
     let mut bytes = Vec::new();
     // An unreadable file shows nothing, to the guard or to the agent.
     if path.is_file() {
@@ -197,7 +197,9 @@ impl Judge<'_> {
         }
         if matches!(to, Target::Local(copy) if !copy.starts_with("/dev") && !copy.starts_with(source))
         {
-            self.saved.insert(paths::entry(source));
+            let source = paths::entry(source);
+            self.take_moved_to(&source);
+            self.saved.insert(source);
         }
     }
 

@@ -27,7 +27,18 @@ fn without_strings_or_comments(mut text: &str) -> String {
             ("--", "\n", " "),
             ("/*", "*/", " "),
         ];
-        if let Some((open, close, stand_in)) =
+        if text.starts_with("$$")
+            && code
+                .trim_end()
+                .rsplit([' ', '\n', ';'])
+                .next()
+                .is_some_and(|word| word.eq_ignore_ascii_case("do"))
+        {
+            // The body of `DO` runs at once, unlike that of a function.
+            let (body, after) = text[2..].split_once("$$").unwrap_or((&text[2..], ""));
+            code.push_str(&without_strings_or_comments(body));
+            text = after;
+        } else if let Some((open, close, stand_in)) =
             spans.into_iter().find(|(open, ..)| text.starts_with(open))
         {
             text = text[open.len()..]
@@ -52,8 +63,13 @@ fn in_sql(code: &str) -> Option<String> {
     let code = lines
         .collect::<Vec<_>>()
         .join(" ")
-        .replace(['"', '`', '[', ']'], "")
+        .split('"')
+        .enumerate()
+        .map(|(number, piece)| piece.replace(';', if number % 2 == 0 { ";" } else { " " }))
+        .collect::<String>()
+        .replace(['`', '[', ']'], "")
         .replace('=', " = ");
+    let code = without_subqueries(&code);
     for statement in code.split(';') {
         let words = statement.split(|c: char| c.is_whitespace() || "(),".contains(c));
         let words: Vec<_> = words
@@ -64,7 +80,7 @@ fn in_sql(code: &str) -> Option<String> {
             ["rollback"] if in_transaction => (pending, in_transaction) = (None, false),
             ["create", "table" | "database" | "schema", name, ..] => drop(made.insert(name)),
             _ => {
-                let harm = in_statement(&words)
+                let harm = in_statement(without_lead_in(&words))
                     .filter(|(_, name)| !made.contains(name) && !any_of(SCRATCH_NAMES, name));
                 pending = pending.or(harm.map(|(harm, name)| format!("{harm} {name}")));
             }
@@ -74,6 +90,31 @@ fn in_sql(code: &str) -> Option<String> {
         }
     }
     pending
+}
+
+/// A subquery's `WHERE` does not narrow the statement around it.
+fn without_subqueries(code: &str) -> String {
+    let mut depth = 0_usize;
+    let outside = code.char_indices().filter(|&(at, c)| {
+        let was_inside = depth > 0;
+        match c {
+            '(' if was_inside || code[at + 1..].trim_start().starts_with("select") => depth += 1,
+            ')' if was_inside => depth -= 1,
+            _ => {}
+        }
+        !was_inside
+    });
+    outside.map(|(_, c)| c).collect()
+}
+
+/// The statement that `EXPLAIN ANALYZE`, `DO` or `WITH` runs.
+fn without_lead_in<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
+    match words {
+        ["explain", "analyze", rest @ ..]
+        | ["do", "begin", rest @ ..]
+        | ["with", _, "as", rest @ ..] => rest,
+        _ => words,
+    }
 }
 
 /// The harm, and the name of what suffers it.

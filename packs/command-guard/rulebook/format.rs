@@ -62,9 +62,15 @@ pub(crate) struct Use {
 pub(crate) enum Action {
     Delete,
     DeleteTree,
+    /// As `DeleteTree`, by a program that expands wildcards itself.
+    DeleteMatching,
     Overwrite,
     Edit,
     Print,
+    /// As `Print`, but lines come through unchanged, so that `ls | sort` still names files.
+    Select,
+    /// Prints the names that match these patterns, for which the patterns then stand.
+    List,
     Send,
     /// Prints what it fetches from the network, or saves it in the files named.
     Download,

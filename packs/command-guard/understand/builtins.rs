@@ -97,7 +97,11 @@ impl Tracer<'_> {
             {
                 self.which(operand.unwrap_or_default())
             }
-            "printenv" | "env" if args.is_empty() => self.environment(),
+            "printenv" | "env" | "set" | "export" | "declare"
+                if args.iter().all(|arg| arg == "-p") =>
+            {
+                self.environment()
+            }
             "printenv" => Outcome::printing(
                 self.variable(operand.unwrap_or_default())
                     .unwrap_or_default()
@@ -139,6 +143,7 @@ impl Tracer<'_> {
             "shift" => {
                 self.state.arguments = self.state.arguments.get(1..).unwrap_or_default().into();
             }
+            "return" => self.state.returned = self.state.returned.and(Some(self.state.certain)),
             "exit" => self.state.exited = self.state.certain,
             _ => return false,
         }

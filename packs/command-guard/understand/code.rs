@@ -19,38 +19,57 @@ const WRITES: &str =
     "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
 const QUERIES: &str = "execute executescript query executeRawUnsafe";
 const PRINTS: &str = "print pprint log puts echo stdout";
-/// Names that leave a path as it is, or join its parts.
-const PLUMBING: &str = "os path pathlib Path join resolve expanduser abspath realpath str process \
-    env environ get getenv File Dir expand_path ENV require await";
-
-struct Program<'a> {
-    tokens: Vec<Token<'a>>,
-    values: BTreeMap<&'a str, String>,
+pub(super) struct Program<'a> {
+    pub tokens: Vec<Token<'a>>,
+    pub has_conditions: bool,
+    pub values: BTreeMap<&'a str, String>,
     /// The text of each file that it has read so far.
     read: String,
     /// The database file that it has opened.
     database: Option<String>,
 }
 
+fn is_fetch(token: &Token<'_>) -> bool {
+    matches!(
+        token,
+        Token::Name("urlopen" | "requests" | "httpx" | "fetch")
+    )
+}
+
 impl Tracer<'_> {
     pub(super) fn code(&mut self, code: &str) -> Traced {
+        self.in_child(|child| child.program(code))
+    }
+
+    fn program(&mut self, code: &str) -> Traced {
         self.note_if_downloaded(code);
         self.spend(code.len())?;
+        let tokens = tokens(code);
         let mut program = Program {
-            tokens: tokens(code),
+            has_conditions: tokens.contains(&Token::Name("if")),
+            tokens,
             values: BTreeMap::new(),
             read: String::new(),
             database: None,
         };
         let mut output = String::from(UNKNOWN);
+        // In a comprehension, the loop comes after the use of its variable.
         for at in 0..program.tokens.len() {
+            self.bind_loop(&mut program, at)?;
+        }
+        for at in 0..program.tokens.len() {
+            self.bind_loop(&mut program, at)?;
             match program.tokens[at..] {
                 [Token::Name(name), Token::Mark('='), ref rest @ ..] => {
-                    let value = self.evaluate(expression(rest, ";\n,"), &program);
+                    let value = self.each_of(expression(rest, ";\n,"), &program)?;
                     self.spend(value.len())?;
                     program.values.insert(name, value);
                 }
-                [Token::Name(name), Token::Mark('(') | Token::Text(..), ..] => {
+                [
+                    Token::Name(name),
+                    Token::Mark('(') | Token::Text(..) | Token::Name("glob"),
+                    ..,
+                ] => {
                     output += &self.call_in(&mut program, name, at)?;
                 }
                 _ => {}
@@ -78,16 +97,22 @@ impl Tracer<'_> {
                 .first()
                 .is_none_or(|first| first.get(1) == Some(&Token::Mark('=')));
         let subject = if is_on_path { owner } else { args[0] };
-        let value = self.evaluate(subject, program);
+        let value = if among(DELETES, name) || among(DELETES_TREE, name) {
+            self.each_of(subject, program)?
+        } else {
+            self.evaluate(subject, program)
+        };
         self.spend(value.len() + subject.len() * 16)?;
         let is_of =
             |modules| matches!(owner.last(), Some(Token::Name(module)) if among(modules, module));
         let mode = args.get(1).and_then(|mode| mode.last());
         match name {
-            _ if among(DELETES_TREE, name) => self.delete(&value, true),
-            _ if among(DELETES, name)
-                || (among("remove delete", name) && is_of("os File Deno")) =>
-            {
+            "chdir" => drop(self.change_folder(&value)),
+            "exec" | "eval" if subject.iter().any(is_fetch) => self.note(Effect::RunDownload),
+            _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno")) => {
+                self.delete(&value, true)
+            }
+            _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
                 self.delete(&value, false);
             }
             "open" if matches!(mode, Some(Token::Text(mode, _)) if mode.starts_with('a')) => {
@@ -148,77 +173,23 @@ impl Tracer<'_> {
                 _ => {}
             }
         }
-        let outcome = match words.as_slice() {
-            // Methods named `run` or `exec` take all kinds of text, which need not be a command.
-            [line] if crate::shell::parse(line).is_ok() => self.bash(line)?,
-            _ => self.in_child(|child| child.run(&words, ""))?,
-        };
-        Ok(outcome.output)
-    }
-
-    /// The value of an expression that is built of strings, paths and earlier variables.
-    fn evaluate(&self, expression: &[Token<'_>], program: &Program<'_>) -> String {
-        let is_sum = expression.contains(&Token::Mark('+'));
-        let mut pieces = Vec::new();
-        for (at, token) in expression.iter().enumerate() {
-            let earlier = &expression[at.saturating_sub(2)..at];
-            match *token {
-                Token::Text("HOME", _) | Token::Name("HOME" | "home" | "homedir")
-                    if !program.values.contains_key("home") =>
-                {
-                    pieces.push(self.home());
-                }
-                Token::Text(..) if earlier.contains(&Token::Name("require")) => {}
-                Token::Text(text, fills) => pieces.push(self.string_value(text, fills, program)),
-                Token::Name(name)
-                    if program.values.contains_key(name)
-                        && expression.get(at + 1) != Some(&Token::Mark('.')) =>
-                {
-                    pieces.push(program.values[name].clone());
-                }
-                Token::Name("cwd" | "getcwd" | "__dirname") => pieces.push(self.state.cwd.clone()),
-                Token::Name(name) if !among(PLUMBING, name) => return UNKNOWN.into(),
-                Token::Name("environ" | "getenv")
-                    if !expression
-                        .iter()
-                        .any(|token| matches!(token, Token::Text("HOME", _))) =>
-                {
-                    return UNKNOWN.into();
-                }
-                _ => {}
+        let folder = args.iter().find_map(|arg| match arg {
+            [Token::Name("cwd"), _, path @ ..] => Some(self.evaluate(path, program)),
+            [Token::Mark('{'), Token::Name("cwd"), _, path @ ..] => {
+                Some(self.evaluate(expression(path, ","), program))
             }
-        }
-        let value = pieces.join(if is_sum { "" } else { "/" });
-        if value.is_empty() {
-            UNKNOWN.into()
-        } else {
-            value
-        }
-    }
-
-    fn string_value(&self, text: &str, fills: bool, program: &Program<'_>) -> String {
-        let text = text
-            .replace("\\n", "\n")
-            .replace("\\\"", "\"")
-            .replace("\\'", "'");
-        if !fills {
-            return self.with_home(&text);
-        }
-        let text = text.replace("${", "{");
-        let mut pieces = text.split('{');
-        let mut value = pieces.next().unwrap_or_default().to_owned();
-        for (name, after) in pieces.map(|piece| piece.split_once('}').unwrap_or(("", piece))) {
-            let known = program
-                .values
-                .get(name)
-                .filter(|value| value.len() < 4096)
-                .cloned();
-            let home = || name.to_lowercase().contains("home").then(|| self.home());
-            value.extend([
-                &known.or_else(home).unwrap_or_else(|| UNKNOWN.into()),
-                after,
-            ]);
-        }
-        value
+            _ => None,
+        });
+        let outcome = self.in_child(|child| {
+            if let Some(folder) = folder {
+                child.state.cwd = child.state.absolute(&folder);
+            }
+            match words.as_slice() {
+                // Methods named `run` or `exec` take all kinds of text, which need not be a command.
+                [line] if crate::shell::parse(line).is_ok() => child.bash(line),
+                _ => child.run(&words, ""),
+            }
+        })?;
+        Ok(outcome.output)
     }
 }

@@ -99,7 +99,18 @@ impl Tracer<'_> {
             Action::Edit => selected
                 .iter()
                 .for_each(|path| self.change(path, Change::Amend(None))),
-            Action::Print => {
+            Action::DeleteMatching => {
+                for pattern in selected {
+                    for path in self.glob(pattern)? {
+                        self.delete(&path, true);
+                    }
+                }
+            }
+            Action::List => return Ok(selected.join("\n")),
+            Action::Select if selected.is_empty() && opaque::is_known(input) => {
+                return Ok(input.to_owned());
+            }
+            Action::Print | Action::Select => {
                 let texts: String = selected
                     .iter()
                     .map(|path| self.contents(path, None))
@@ -221,7 +232,8 @@ impl Tracer<'_> {
             .chain(self.origin.unset.as_deref());
         let texts = texts.filter(|text| !text.starts_with('/'));
         let words: Vec<_> = texts
-            .flat_map(|text| text.split(|c: char| !c.is_ascii_alphabetic()))
+            .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()))
+            .map(|word| word.trim_matches(|c: char| c.is_ascii_digit()))
             .collect();
         let scratch = List::load(self.guard.context, "scratch")?;
         let is_real = |word: &&str| matches!(&*word.to_lowercase(), "prod" | "production" | "live");

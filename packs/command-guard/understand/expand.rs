@@ -1,5 +1,7 @@
 //! Turning words into arguments: substitutions, splitting, braces, `~` and globs.
 
+use std::env;
+
 use super::glob::{self, escape};
 use super::opaque::UNKNOWN;
 use super::state::Language;
@@ -98,6 +100,16 @@ impl Tracer<'_> {
         match pattern[start..].strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 format!("{}{}{rest}", &pattern[..start], escape(&self.home()))
+            }
+            Some(rest) if start == 0 && rest.starts_with(|c: char| c.is_ascii_lowercase()) => {
+                let (user, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+                match user {
+                    _ if env::var("USER").is_ok_and(|own| own == user) => {
+                        escape(&self.home()) + below
+                    }
+                    "root" => format!("/{rest}"),
+                    _ => pattern,
+                }
             }
             _ => pattern,
         }

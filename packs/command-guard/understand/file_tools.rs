@@ -22,7 +22,7 @@ impl Tracer<'_> {
                 shows_content: true,
             } => {
                 let path = self.tool_path("Grep", path.as_deref().unwrap_or(Path::new(".")));
-                // It skips ignored files, unless a glob asks for them.
+                // It skips ignored files, unless a glob asks for them. The home folder ignores none.
                 let include: Vec<_> = glob
                     .iter()
                     .filter(|glob| !glob.starts_with('!'))
@@ -30,7 +30,7 @@ impl Tracer<'_> {
                     .collect();
                 let search = Search {
                     pattern: pattern.clone(),
-                    descends: false,
+                    descends: path.trim_end_matches('/') == self.home(),
                     include,
                     exclude: Vec::new(),
                 };

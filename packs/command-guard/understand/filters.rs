@@ -3,7 +3,7 @@
 use super::glob::escape;
 use super::opaque::{self, UNKNOWN};
 use super::{Call, Outcome, Traced, Tracer};
-use crate::command_guard::effect::Search;
+use crate::command_guard::effect::{Search, Target, Test};
 use crate::command_guard::options::Options;
 use crate::command_guard::rulebook::finds;
 
@@ -27,7 +27,9 @@ fn expression(patterns: &[&str], options: &Options<'_>, program: &str) -> String
 
 /// Whether all that `grep -o` prints is the name before an `=`.
 fn matches_names_only(pattern: &str) -> bool {
-    let name = pattern.trim_end_matches(['=', '*', '+', '\\']);
+    let name = pattern
+        .trim_end_matches("(?==)")
+        .trim_end_matches(['=', '*', '+', '\\']);
     name.starts_with("^[") && name.ends_with(']') || name == "^\\w"
 }
 
@@ -90,8 +92,14 @@ impl Tracer<'_> {
             files = options.from(1);
         }
         let pattern = expression(&patterns, &options, call.program);
+        if options.has("--files") {
+            return Outcome::printing(self.files_holding("", options.from(0), &options, call));
+        }
+        if options.has("-l --files-with-matches") && !options.has("-v") {
+            return Outcome::printing(self.files_holding(&pattern, files, &options, call));
+        }
         let prints_no_text = options
-            .has("-q -l -L -c --quiet --count --files-with-matches --files")
+            .has("-q -l -L -c --quiet --silent --count --files-with-matches --files-without-match")
             || (options.has("-o") && matches_names_only(&pattern));
         if prints_no_text {
             return Outcome::unknown();
@@ -126,6 +134,33 @@ impl Tracer<'_> {
                 .map(|path| self.contents(path, Some(&search)))
                 .collect::<String>(),
         )
+    }
+
+    /// The names that `grep -l` prints. Where more flags narrow the search, they are not known.
+    fn files_holding(
+        &mut self,
+        pattern: &str,
+        roots: &[&str],
+        options: &Options<'_>,
+        call: Call<'_>,
+    ) -> String {
+        let is_local = roots
+            .iter()
+            .all(|root| matches!(self.target(root), Some(Target::Local(_))));
+        if !is_local || options.has("-g -t -T -f --glob --type --exclude --exclude-dir") {
+            return UNKNOWN.into();
+        }
+        let names = options
+            .values("--include")
+            .into_iter()
+            .map(|glob| Test::Name(glob.into()));
+        let names: Vec<_> = names.collect();
+        let mut tests = Vec::from_iter((!names.is_empty()).then_some(Test::Any(names)));
+        if !call.program.ends_with("grep") {
+            tests.push(Test::Not(Box::new(Test::Path("*/.*".into()))));
+        }
+        tests.extend([Test::Holds(pattern.into()), Test::Acts]);
+        self.found(roots, 0..usize::MAX, Test::All(tests))
     }
 
     pub(super) fn lines_matching(&mut self, input: &str, pattern: &str, wanted: bool) -> String {

@@ -68,6 +68,7 @@ impl Expression<'_> {
             ),
             "-type" | "-xtype" => of_type(&self.value()),
             "-empty" => Test::Empty,
+            "-size" if self.eat("0 0c") => Test::Empty,
             "-prune" => Test::Prune,
             bound @ ("-mindepth" | "-maxdepth") => {
                 let number = self.value().parse().ok();

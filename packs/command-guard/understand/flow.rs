@@ -3,6 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
+use super::conditions::both;
 use super::opaque::{self, UNKNOWN};
 use super::{Outcome, Traced, Tracer};
 use crate::command_guard::effect::{Change, Effect, Source};
@@ -62,7 +63,7 @@ impl Tracer<'_> {
 
     /// Traces code that is sure to run, or may run, or (with `Some(false)`) never does.
     fn branch(&mut self, runs: Option<bool>, trace: impl FnOnce(&mut Self) -> Traced) -> Traced {
-        if runs == Some(false) || self.state.exited {
+        if runs == Some(false) || self.state.exited || self.state.returned == Some(true) {
             return Ok(Outcome::default());
         }
         let certain = self.state.certain;
@@ -132,6 +133,7 @@ impl Tracer<'_> {
             "/dev/stdout" | "/dev/stderr" | "/dev/tty" => return self.show(text),
             _ => {}
         }
+        self.note_if_patch(text);
         let sources = self.files_in(text);
         let (key, target) = (self.state.absolute(path), self.target(path));
         // The shell empties the file before the command reads it.
@@ -167,7 +169,9 @@ impl Tracer<'_> {
             CommandKind::Test(words) => {
                 let words = words.iter().map(|word| self.path(word));
                 let words = words.collect::<Traced<Vec<_>>>()?;
-                Ok(Outcome::ending(self.condition(&words)))
+                // A lone word may be the sum in `(( n ))`, which is not tested for being empty.
+                let is_sum = words.len() == 1 && !words[0].is_empty();
+                Ok(Outcome::ending(self.condition(&words).filter(|_| !is_sum)))
             }
             CommandKind::Subshell(body) => self.in_child(|child| child.script(body, input)),
             CommandKind::Group(body) => self.script(body, input),
@@ -291,13 +295,5 @@ impl Tracer<'_> {
             };
         }
         Ok(outcome)
-    }
-}
-
-/// "And", where either side may be unknown.
-fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    match (a, b) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        _ => a.and(b),
     }
 }

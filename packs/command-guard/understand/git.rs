@@ -2,16 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git_branches::{kept, update_ref};
-use super::opaque::{self, UNKNOWN};
-use super::{Call, Outcome, Tracer};
-use crate::command_guard::effect::{Clean, Effect, GitAction, Source, Target};
-use crate::command_guard::options::{Options, among};
-use crate::command_guard::paths;
+use super::git_branches::{discard_all, fetch, kept, reset, update_ref};
 
-/// The flags of `git branch` and `git ls-files` that only choose what is listed.
-const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
-    -i --ignored -c --cached --exclude-standard --directory -z --name-only --staged --porcelain --short -s";
+use super::{Call, Outcome, Tracer};
+use crate::command_guard::effect::{Change, Clean, Discard, Effect, GitAction, Target};
+use crate::command_guard::options::Options;
+use crate::command_guard::paths;
 
 fn valued(subcommand: &str) -> &'static str {
     match subcommand {
@@ -37,7 +33,16 @@ impl Tracer<'_> {
             return Outcome::unknown();
         }
         let cwd = self.state.cwd.clone();
-        for folder in global.values("-C --work-tree") {
+        let by_variable = self
+            .state
+            .variables
+            .get("GIT_WORK_TREE")
+            .map(|value| value.concat());
+        for folder in global
+            .values("-C --work-tree")
+            .into_iter()
+            .chain(by_variable.as_deref())
+        {
             self.state.cwd = paths::join(&self.state.cwd, folder);
         }
         // A repository on another machine is known by its name alone.
@@ -51,64 +56,6 @@ impl Tracer<'_> {
         let output = self.git_output(subcommand, args, &options, dir);
         self.state.cwd = cwd;
         Outcome::printing(output)
-    }
-
-    fn git_output(
-        &mut self,
-        subcommand: &str,
-        args: &[String],
-        options: &Options<'_>,
-        dir: PathBuf,
-    ) -> String {
-        let only_lists = options
-            .flags
-            .iter()
-            .all(|flag| among(LISTING_FLAGS, &flag.name))
-            && args.iter().all(|arg| opaque::is_known(arg));
-        match subcommand {
-            "rev-parse" if options.has("--show-toplevel") => {
-                paths::work_tree(&paths::tidy(&dir)).map_or(UNKNOWN.into(), paths::text)
-            }
-            "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => "HEAD".into(),
-            "branch"
-                if !options.operands.is_empty()
-                    && !options.has("--merged --no-merged --list -l") =>
-            {
-                UNKNOWN.into()
-            }
-            "diff" if options.has("--no-index") => options
-                .operands
-                .iter()
-                .map(|path| self.contents(path, None))
-                .collect(),
-            // The patch stands for the files in it, which `git apply -R` would revert.
-            "diff" if args.is_empty() => self.listing(
-                Source::Git {
-                    dir,
-                    args: vec!["diff".into(), "--name-only".into()],
-                },
-                Vec::new(),
-            ),
-            "diff" | "status" if !options.has("--name-only --porcelain --short -s") => {
-                UNKNOWN.into()
-            }
-            "branch" | "ls-files" | "for-each-ref" | "diff" | "status" if only_lists => {
-                let args = args.iter().filter(|arg| *arg != "-z").cloned();
-                let args = [subcommand.to_owned()].into_iter().chain(args).collect();
-                self.listing(Source::Git { dir, args }, Vec::new())
-            }
-            "show" => {
-                let files = options
-                    .operands
-                    .iter()
-                    .filter_map(|object| object.split_once(':'));
-                // An older text is no edit of the file, so it must not count as read from it.
-                files
-                    .map(|(commit, path)| self.contents(&format!("{commit}/{path}"), None))
-                    .collect()
-            }
-            _ => UNKNOWN.into(),
-        }
     }
 
     fn git_actions(
@@ -132,10 +79,14 @@ impl Tracer<'_> {
             "stash" => self.stash(options).into_iter().collect(),
             "reset" => reset(options),
             "checkout" | "switch" => self.checkout(subcommand, options),
-            "restore" => match (options.has("-S --staged"), options.has("-W --worktree")) {
-                (true, false) => vec![GitAction::Unstage],
-                (staged, _) => self.discard(options.from(0), staged || options.has("-s --source")),
-            },
+            "restore" if !options.has("-p --patch") => {
+                match (options.has("-S --staged"), options.has("-W --worktree")) {
+                    (true, false) => vec![GitAction::Unstage],
+                    (staged, _) => {
+                        self.discard(options.from(0), staged || options.has("-s --source"))
+                    }
+                }
+            }
             "checkout-index" if forced && options.has("-a --all") => self.discard(&["."], false),
             "checkout-index" if forced => self.discard(options.from(0), false),
             "apply" if options.has("-R --reverse") && self.as_listing(input).is_some() => {
@@ -157,6 +108,9 @@ impl Tracer<'_> {
                 }
             }
             "mv" => {
+                if let (true, [_, replaced]) = (forced, options.from(0)) {
+                    self.change(replaced, Change::Replace(None));
+                }
                 let ends: Vec<_> = options
                     .operands
                     .iter()
@@ -175,7 +129,10 @@ impl Tracer<'_> {
                 Vec::new()
             }
             "branch" => self.branch_action(options).into_iter().collect(),
-            "tag" if !options.has("-d -l") => kept(options.operands.get(1).copied()),
+            "fetch" => fetch(options),
+            "tag" if !options.has("-d -l") && !options.operands.is_empty() => {
+                kept(options.operands.get(1).copied())
+            }
             "merge" if !options.operands.is_empty() => kept(options.operands.first().copied()),
             "update-ref" => update_ref(options).into_iter().collect(),
             "push" if !options.has("-n") => self.push(options),
@@ -195,8 +152,24 @@ impl Tracer<'_> {
     }
 
     fn discard(&self, operands: &[&str], staged: bool) -> Vec<GitAction> {
-        let paths = self.pathspecs(operands);
-        Vec::from_iter((!paths.is_empty()).then_some(GitAction::Discard { paths, staged }))
+        let mut discard = Discard {
+            staged,
+            ..Discard::default()
+        };
+        for operand in operands {
+            let excluded = [":!", ":^", ":(exclude)"]
+                .iter()
+                .find_map(|mark| operand.strip_prefix(mark));
+            match (excluded, self.as_listing(operand)) {
+                (Some(path), _) => discard.spared.extend(self.on_disk(path)),
+                (_, Some(listing)) => discard.paths.push(Target::Listed(listing)),
+                _ => discard
+                    .paths
+                    .extend(self.pathspecs(&[operand]).into_iter().map(Target::Local)),
+            }
+        }
+        let names_any = !discard.paths.is_empty() || !discard.spared.is_empty();
+        Vec::from_iter(names_any.then_some(GitAction::Discard(discard)))
     }
 
     fn add(&mut self, options: &Options<'_>) -> Vec<GitAction> {
@@ -301,37 +274,5 @@ impl Tracer<'_> {
                 .map(String::from)
                 .collect(),
         })
-    }
-}
-
-fn discard_all() -> GitAction {
-    GitAction::Discard {
-        paths: Vec::new(),
-        staged: true,
-    }
-}
-
-fn reset(options: &Options<'_>) -> Vec<GitAction> {
-    let to = options
-        .operands
-        .first()
-        .filter(|to| !matches!(**to, "HEAD" | "@"));
-    let moved = to.map(|to| GitAction::MoveBranch {
-        branch: None,
-        to: (*to).to_owned(),
-    });
-    if options.has("--hard") {
-        [discard_all()].into_iter().chain(moved).collect()
-    } else if options.has("--keep --merge") {
-        moved.into_iter().collect()
-    } else {
-        let commit = to.filter(|to| {
-            options.has("--soft") || to.contains(['~', '^', '@']) || to.starts_with("origin/")
-        });
-        let undone = commit.map(|to| GitAction::Uncommit {
-            to: (*to).to_owned(),
-        });
-        let unstaged = (!options.has("--soft")).then_some(GitAction::Unstage);
-        unstaged.into_iter().chain(undone).collect()
     }
 }

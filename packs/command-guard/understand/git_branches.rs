@@ -1,7 +1,7 @@
 //! The git commands that move, delete or push branches.
 
 use super::Tracer;
-use crate::command_guard::effect::{Branch, GitAction};
+use crate::command_guard::effect::{Branch, Discard, GitAction};
 use crate::command_guard::options::Options;
 
 impl Tracer<'_> {
@@ -63,7 +63,7 @@ impl Tracer<'_> {
                     deletes,
                 }]
             } else {
-                [kept(None), kept(refspec.split(':').next())].concat()
+                kept(refspec.split(':').next().filter(|source| *source != "*"))
             }
         });
         actions.collect()
@@ -96,4 +96,49 @@ pub(super) fn update_ref(options: &Options<'_>) -> Option<GitAction> {
             GitAction::DeleteBranches(vec![Branch::Named(branch.unwrap_or_else(|| "HEAD".into()))])
         }
     })
+}
+
+pub(super) fn discard_all() -> GitAction {
+    GitAction::Discard(Discard {
+        staged: true,
+        ..Discard::default()
+    })
+}
+
+pub(super) fn reset(options: &Options<'_>) -> Vec<GitAction> {
+    let to = options
+        .operands
+        .first()
+        .filter(|to| !matches!(**to, "HEAD" | "@"));
+    let moved = to.map(|to| GitAction::MoveBranch {
+        branch: None,
+        to: (*to).to_owned(),
+    });
+    if options.has("--hard") {
+        [discard_all()].into_iter().chain(moved).collect()
+    } else if options.has("--keep --merge") {
+        moved.into_iter().collect()
+    } else {
+        let commit = to.filter(|to| {
+            options.has("--soft") || to.contains(['~', '^', '@']) || to.starts_with("origin/")
+        });
+        let undone = commit.map(|to| GitAction::Uncommit {
+            to: (*to).to_owned(),
+        });
+        let unstaged = (!options.has("--soft")).then_some(GitAction::Unstage);
+        unstaged.into_iter().chain(undone).collect()
+    }
+}
+
+/// A forced refspec with a local branch on its right moves that branch.
+pub(super) fn fetch(options: &Options<'_>) -> Vec<GitAction> {
+    let moves = options.from(1).iter().filter_map(|refspec| {
+        let (source, branch) = refspec.trim_start_matches('+').split_once(':')?;
+        let is_forced = refspec.starts_with('+') || options.has("-f --force");
+        is_forced.then(|| GitAction::MoveBranch {
+            branch: Some(branch.trim_start_matches("refs/heads/").to_owned()),
+            to: format!("{}/{source}", options.operands[0]),
+        })
+    });
+    moves.collect()
 }

@@ -5,6 +5,7 @@
 mod builtins;
 mod code;
 mod code_tokens;
+mod code_values;
 mod conditions;
 mod described;
 mod expand;
@@ -14,6 +15,7 @@ mod find;
 mod flow;
 mod git;
 mod git_branches;
+mod git_output;
 mod glob;
 mod interpreters;
 mod opaque;

@@ -74,9 +74,9 @@ impl Tracer<'_> {
             return Ok(None);
         };
         let outer = mem::replace(&mut self.state.arguments, args.to_vec());
-        let certain = mem::replace(&mut self.state.certain, false);
+        let returned = self.state.returned.replace(false);
         let outcome = self.deeper(|tracer| tracer.command(&body, input))?;
-        (self.state.arguments, self.state.certain) = (outer, certain);
+        (self.state.arguments, self.state.returned) = (outer, returned);
         self.state.functions.insert(name.to_owned(), body);
         Ok(Some(Outcome::printing(outcome.output)))
     }

@@ -36,6 +36,8 @@ pub(super) struct State {
     /// The current command is sure to be reached.
     pub certain: bool,
     pub exited: bool,
+    /// Whether the current function has returned; `None` outside one.
+    pub returned: Option<bool>,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Eq)]

@@ -120,7 +120,10 @@ impl Tracer<'_> {
                 default
             }
             // The shell gives up here. What follows is still judged: a profile may set the variable.
-            "?" if is_missing => UNKNOWN.into(),
+            "?" if is_missing => {
+                self.state.set(name, UNKNOWN);
+                UNKNOWN.into()
+            }
             "+" if !is_missing => self.text(operand)?,
             "-" | "=" | "?" | "+" => value,
             "[" => {

@@ -56,6 +56,11 @@ impl Tracer<'_> {
                 let folder = self.windows_glob(given.take_path().unwrap_or("~"))?;
                 self.change_folder(&folder[0])
             }
+            "start-process" | "saps" => {
+                let program = given.take_path().unwrap_or_default();
+                let line = [vec![program], given.positional].concat().join(" ");
+                self.in_child(|child| child.source(&line, ""))?
+            }
             "pop-location" => self.go_back(),
             "get-location" => Outcome::printing(&self.state.cwd),
             "join-path" => Outcome::printing(

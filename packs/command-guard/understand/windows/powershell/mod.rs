@@ -3,12 +3,12 @@
 //! An expression becomes an `echo` of its words, and a block becomes code that may run.
 //! Variable names are put in upper case, since PowerShell ignores case.
 
-use std::mem;
+mod word;
 
 use crate::command_guard::rulebook::any_of;
 use crate::shell::{
     Assignment, Command, CommandKind, ListBuilder, MAX_DEPTH, Operator, ParseError, Part, Redirect,
-    RedirectKind, Script, Simple, Word, push_text,
+    RedirectKind, Script, Simple, Word,
 };
 
 type Parsed<T> = Result<T, ParseError>;
@@ -275,95 +275,6 @@ impl<'a> Parser<'a> {
             kind,
             target,
         }))
-    }
-
-    fn word(&mut self) -> Parsed<Word> {
-        let ends = |c| {
-            matches!(
-                c,
-                ' ' | '\t' | '\r' | '\n' | ',' | ';' | '|' | '&' | ')' | '{' | '}' | '>'
-            )
-        };
-        let mut parts = Vec::new();
-        while self.rest.starts_with(|c| !ends(c)) && !self.rest.starts_with("`\n") {
-            if self.eat("@'") {
-                push_text(&mut parts, self.until("\n'@")?, true);
-            } else if self.eat("'") {
-                push_text(&mut parts, self.until("'")?, true);
-            } else if self.eat("@\"") {
-                self.interpolated(&mut parts, "\n\"@")?;
-            } else if self.eat("\"") {
-                self.interpolated(&mut parts, "\"")?;
-            } else if self.rest.starts_with('(') && !parts.is_empty() {
-                // The arguments of a method, or the condition of an `if`, are a word of their own.
-                break;
-            } else if self.eat("(") || self.eat("@(") {
-                parts.push(output_of(self.script(Some(")"))?));
-                self.member(&mut parts)?;
-            } else if self.piece(&mut parts)? {
-                self.member(&mut parts)?;
-            }
-        }
-        Ok(word_of(parts))
-    }
-
-    /// `.FullName` and the like leave a value as it is; any other member makes it unknown.
-    fn member(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
-        if self.eat(".") {
-            let name = self.take_while(in_name);
-            if name.eq_ignore_ascii_case("DownloadString") {
-                *parts = vec![output_of(sequence([simple(vec![text_word("irm")])])?)];
-            } else if !any_of("FullName|Path|Content|Name", name) {
-                *parts = vec![Part::Arithmetic(mem::take(parts))];
-            }
-        }
-        Ok(())
-    }
-
-    fn interpolated(&mut self, parts: &mut Vec<Part>, end: &str) -> Parsed<()> {
-        push_text(parts, "", true);
-        while !self.eat(end) {
-            if self.rest.is_empty() {
-                return Err(ParseError::Unclosed("quote"));
-            }
-            self.piece(parts)?;
-        }
-        Ok(())
-    }
-
-    /// Reads one character or expansion, and says whether it was an expansion.
-    fn piece(&mut self, parts: &mut Vec<Part>) -> Parsed<bool> {
-        if self.eat("$(") {
-            parts.push(output_of(self.script(Some(")"))?));
-        } else if self
-            .rest
-            .strip_prefix('$')
-            .is_some_and(|name| name.starts_with(|c| in_name(c) || c == '{'))
-        {
-            self.eat("$");
-            match self.variable_name() {
-                name if any_of("true|false", &name) => push_text(parts, &name, true),
-                name => parts.push(Part::Parameter {
-                    name,
-                    modifier: None,
-                    quoted: true,
-                }),
-            }
-        } else {
-            self.eat("`");
-            push_text(parts, self.take_char(), true);
-            return Ok(false);
-        }
-        Ok(true)
-    }
-
-    fn variable_name(&mut self) -> String {
-        let name = if self.eat("{") {
-            self.until("}").unwrap_or_default()
-        } else {
-            self.take_while(|c| in_name(c) || c == ':')
-        };
-        name.rsplit(':').next().unwrap_or(name).to_uppercase()
     }
 }
 
