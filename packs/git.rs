@@ -1,10 +1,17 @@
 //! Asking the `git` program, without changing the user's repository.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Context as _;
+
+/// Where git keeps a checkout's HEAD: `.git`, or the folder that it names in a worktree or a submodule.
+pub(crate) fn git_dir(top: &Path) -> PathBuf {
+    let link = fs::read_to_string(top.join(".git")).unwrap_or_default();
+    top.join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
+}
 
 /// A git command for `dir` that takes no optional lock, so that it never rewrites the index.
 pub(crate) fn command(dir: &Path) -> Command {

@@ -6,16 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 
-use crate::git;
+use crate::git::{self, git_dir};
 
 /// What a merge from elsewhere is called: it is a pull by other words.
 const REMOTES: [&str; 4] = ["origin", "upstream", "FETCH_HEAD", "@{u"];
-
-/// Where git keeps a checkout's HEAD: `.git`, or the folder that it names.
-pub(crate) fn git_dir(top: &Path) -> PathBuf {
-    let link = fs::read_to_string(top.join(".git")).unwrap_or_default();
-    top.join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
-}
 
 pub(crate) fn path(top: &Path) -> PathBuf {
     git_dir(top).join("logs/HEAD")

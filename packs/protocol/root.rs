@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Home, Scope};
+use crate::git::git_dir;
 
 /// The nearest folder at or above `start` that has the client's project files or is a checkout.
 pub fn project_root(start: &Path, home: &Home) -> PathBuf {
@@ -60,23 +61,14 @@ fn has_gates(dir: &Path) -> bool {
 }
 
 fn is_linked_worktree(dir: &Path) -> bool {
-    linked_git_dir(dir).is_some_and(|git_dir| {
-        git_dir
-            .parent()
-            .is_some_and(|parent| parent.ends_with("worktrees"))
-    })
-}
-
-/// Where a `.git` file points, as in a worktree or a submodule.
-fn linked_git_dir(dir: &Path) -> Option<PathBuf> {
-    let link = fs::read_to_string(dir.join(".git")).ok()?;
-    Some(dir.join(link.strip_prefix("gitdir:")?.trim()))
+    let own = git_dir(dir);
+    !own.ends_with(".git") && own.parent().is_some_and(|it| it.ends_with("worktrees"))
 }
 
 /// The git folder that a checkout shares with all its worktrees.
 fn repository(dir: &Path) -> Option<PathBuf> {
     let top = dir.ancestors().find(|dir| dir.join(".git").exists())?;
-    let own = linked_git_dir(top).unwrap_or_else(|| top.join(".git"));
+    let own = git_dir(top);
     fs::canonicalize(if is_linked_worktree(top) {
         own.parent()?.parent()?
     } else {

@@ -24,7 +24,7 @@ impl Checkout {
 
     /// The folder that all the repository's worktrees share.
     pub(super) fn common_dir(&self) -> PathBuf {
-        let git_dir = reflog::git_dir(&self.top);
+        let git_dir = git::git_dir(&self.top);
         let link = fs::read_to_string(git_dir.join("commondir")).unwrap_or_default();
         git_dir.join(link.trim())
     }

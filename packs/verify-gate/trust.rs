@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
 use crate::context::Context;
+use crate::git::git_dir;
 use crate::protocol::{Outcome, Reply, Scope, Stored};
-use crate::reflog::git_dir;
 
 /// For each project, the definition of the `verify.txt` that was trusted; empty if it had none.
 #[derive(Default, Serialize, Deserialize)]
