@@ -67,7 +67,7 @@ pub fn check(
             };
             let does = |job: &&Job| {
                 is_installed(job.gate)
-                    && job.events.contains(&handler.event.as_str())
+                    && job.events.contains(&&*handler.event)
                     && job.signs.iter().any(shows)
             };
             for job in JOBS.iter().filter(does) {

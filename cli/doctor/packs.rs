@@ -180,7 +180,7 @@ fn check_entries(
         .iter()
         .filter(|entry| !present.iter().any(|found| found.event == entry.event));
     complain(
-        missing.map(|entry| entry.event.as_str()).collect(),
+        missing.map(|entry| &*entry.event).collect(),
         "has no entry for",
     );
     let differs = |entry: &&Entry| {
@@ -193,7 +193,7 @@ fn check_entries(
         .filter(|entry| !wanted.contains(entry));
     let mut events: Vec<_> = unwanted
         .chain(wanted.iter().filter(differs))
-        .map(|entry| entry.event.as_str())
+        .map(|entry| &*entry.event)
         .collect();
     events.sort_unstable();
     events.dedup();

@@ -54,7 +54,7 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
     for case in &CASES {
         let Some(entry) = entries
             .iter()
-            .find(|entry| entry.command.pack == case.gate && entry.event == case.event)
+            .find(|entry| entry.command.pack == case.gate && *entry.event == *case.event)
         else {
             continue;
         };

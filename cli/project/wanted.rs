@@ -27,7 +27,7 @@ pub fn wanted_entries(
             .map(|builtin| builtin.entry_options(config, &hook.event))
             .unwrap_or_default();
         let entry = Entry {
-            event: hook.event.clone(),
+            event: hook.event.as_str().into(),
             matcher: Entry::matcher_from(hook.matcher.clone()),
             command: command.clone(),
             timeout: options.timeout.or(hook.timeout),

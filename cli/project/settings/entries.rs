@@ -1,14 +1,17 @@
 //! Reading a settings file: its shape, and the hook entries in it.
 
+use std::rc::Rc;
+
 use super::command::HookCommand;
 use super::json::{self, Fault, Node};
 
-/// One of hookpack's handlers, with the event and matcher that lead to it.
+/// One of hookpack's handlers, with the event and matcher that lead to it. Those two are shared,
+/// since a long one may lead to any number of handlers.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
-    pub event: String,
+    pub event: Rc<str>,
     /// `None` matches everything.
-    pub matcher: Option<String>,
+    pub matcher: Option<Rc<str>>,
     pub command: HookCommand,
     pub timeout: Option<u64>,
     pub fail_closed: bool,
@@ -16,8 +19,8 @@ pub struct Entry {
 
 /// A command handler, whoever wrote it.
 pub struct Handler<'a> {
-    pub event: String,
-    matcher: Option<String>,
+    pub event: Rc<str>,
+    matcher: Option<Rc<str>>,
     pub command: String,
     pub(super) node: Node<'a>,
 }
@@ -77,8 +80,9 @@ impl<'a> Settings<'a> {
     pub fn handlers(&self) -> Vec<Handler<'a>> {
         let mut handlers = Vec::new();
         for event in self.hooks.map(Node::members).unwrap_or_default() {
+            let name = Rc::<str>::from(event.name);
             for group in event.value.elements() {
-                let matcher = group.value.get("matcher").and_then(Node::read);
+                let matcher = Entry::matcher_from(group.value.get("matcher").and_then(Node::read));
                 for node in group
                     .value
                     .get("hooks")
@@ -86,8 +90,8 @@ impl<'a> Settings<'a> {
                     .unwrap_or_default()
                 {
                     handlers.extend(command_of(node.value).map(|command| Handler {
-                        event: event.name.clone(),
-                        matcher: Entry::matcher_from(matcher.clone()),
+                        event: name.clone(),
+                        matcher: matcher.clone(),
                         command,
                         node: node.value,
                     }));
@@ -165,8 +169,10 @@ impl Handler<'_> {
 
 impl Entry {
     /// The client's three spellings of "everything" become one.
-    pub fn matcher_from(matcher: Option<String>) -> Option<String> {
-        matcher.filter(|matcher| !matches!(matcher.as_str(), "" | "*"))
+    pub fn matcher_from(matcher: Option<String>) -> Option<Rc<str>> {
+        matcher
+            .filter(|matcher| !matches!(matcher.as_str(), "" | "*"))
+            .map(Rc::from)
     }
 
     /// Whether the two are the same pack at the same event and matcher.

@@ -41,7 +41,7 @@ impl Footprint {
     /// Once a container holds none of our entries, whatever is left of it is the user's.
     pub(super) fn keep_only_around(&mut self, entries: &[Entry]) {
         let in_use = |container: &Container| match container {
-            Container::Event(name) => entries.iter().any(|entry| entry.event == *name),
+            Container::Event(name) => entries.iter().any(|entry| *entry.event == **name),
             _ => !entries.is_empty(),
         };
         self.created.retain(in_use);

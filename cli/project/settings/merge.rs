@@ -68,7 +68,7 @@ fn next_step(
     if let Some((handler, found)) = present.find(|(_, found)| found.same_place(entry)) {
         return Ok(correction(handler.node, &found, entry, &layout));
     }
-    let event = Container::Event(entry.event.clone());
+    let event = Container::Event(entry.event.to_string());
     let (parent, node, name, value) = match (settings.hooks, settings.event(&entry.event)?) {
         (_, Some(groups)) => (event, groups, None, group(entry)),
         (Some(hooks), None) => {
@@ -76,7 +76,7 @@ fn next_step(
             (
                 Container::Hooks,
                 hooks,
-                Some(entry.event.as_str()),
+                Some(&*entry.event),
                 Fragment::Array(vec![group(entry)]),
             )
         }

@@ -12,8 +12,8 @@ const PACKS: [&str; 3] = ["a", "b", "c"];
 fn entries_of(pack: &str) -> Vec<Entry> {
     let skip = PACKS.iter().position(|name| *name == pack).unwrap();
     let entry = |event: &&str| Entry {
-        event: (*event).to_owned(),
-        matcher: event.contains("Tool").then(|| "Bash|\"Read\"".to_owned()),
+        event: (*event).into(),
+        matcher: event.contains("Tool").then(|| "Bash|\"Read\"".into()),
         command: HookCommand::parse(&format!("hookpack hook {pack}")).unwrap(),
         timeout: Some(30),
         fail_closed: skip == 1,
