@@ -6,6 +6,8 @@ mod catalogue;
 mod evidence;
 mod formats;
 mod guard;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manager;
 mod registry;
 mod shipping;
