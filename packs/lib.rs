@@ -18,6 +18,8 @@ mod output_trim;
 #[path = "tool-rewrite/mod.rs"]
 mod tool_rewrite;
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod git;
 pub mod protocol;
 pub mod text;

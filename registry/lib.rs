@@ -6,6 +6,8 @@ mod digest;
 mod disk;
 mod document;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod index;
 mod layout;
 mod license;
