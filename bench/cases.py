@@ -80,8 +80,8 @@ def checklist(criteria: int) -> str:
     return "# Plan\n\nStatus: complete\n\n" + "".join(items)
 
 
-def quiet_paths(tools: Tools, folder: Path) -> Iterator[Ratio]:
-    project = with_every_pack(tools, folder)
+def quiet_calls(project: Project) -> Iterator[tuple[str, str]]:
+    """Each pack and its occasion, with the payload left ready as the project's input."""
     ran = bash(HARMLESS, "12 passed\n" * 20)
     read: dict[str, object] = {"tool_name": "Read", "tool_input": {"file_path": str(project.root / "src/part1.py")}}
     for pack, what, event, fields in [
@@ -95,6 +95,12 @@ def quiet_paths(tools: Tools, folder: Path) -> Iterator[Ratio]:
         ("session-memory", "a stop with no commit", "Stop", {}),
     ]:
         project.fire_quiet(pack, event, **fields)
+        yield pack, what
+
+
+def quiet_paths(tools: Tools, folder: Path) -> Iterator[Ratio]:
+    project = with_every_pack(tools, folder)
+    for pack, what in quiet_calls(project):
         yield compare(project, f"{pack}: {what}", f"hook {pack}", "/bin/true", 2, 300)
 
 

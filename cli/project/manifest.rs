@@ -113,17 +113,21 @@ impl Manifest {
     fn misspelling_of(&self, name: &str) -> Option<&str> {
         let builtin = Builtin::all().iter().map(|pack| -> &str { pack.name() });
         let known = self.packs().map(|(pack, _)| pack.as_str()).chain(builtin);
+        // Every hook call comes this way, and the distances cost more than reading the file.
+        if known.clone().any(|pack| pack == name) {
+            return None;
+        }
         let nearest = known
             .map(|pack| (strsim::damerau_levenshtein(pack, name), pack))
             .min()?;
-        (1..=2).contains(&nearest.0).then_some(nearest.1)
+        (nearest.0 <= 2).then_some(nearest.1)
     }
 
     pub fn has_chosen_packs(&self) -> bool {
         self.packs.is_some()
     }
 
-    pub fn packs(&self) -> impl Iterator<Item = (&PackName, &Request)> {
+    pub fn packs(&self) -> impl Iterator<Item = (&PackName, &Request)> + Clone {
         self.packs.iter().flatten()
     }
 

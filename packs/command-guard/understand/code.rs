@@ -110,7 +110,7 @@ impl Tracer<'_> {
             "chdir" => drop(self.change_folder(&value)),
             "exec" | "eval" if subject.iter().any(is_fetch) => self.note(Effect::RunDownload),
             _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno")) => {
-                self.delete(&value, true)
+                self.delete(&value, true);
             }
             _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
                 self.delete(&value, false);
