@@ -59,3 +59,13 @@ fn limit_more_commands_than_the_guard_follows_are_asked_about() {
         answer.assert_blocks("more commands than the guard follows");
     }
 }
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn limit_more_paths_than_can_be_checked_in_time_are_asked_about() {
+    for (head, tail) in [("for x in ", "; do rm $x; done"), ("echo ", "| xargs rm")] {
+        let command = format!("{head}{}{tail}", "a ".repeat(100_001));
+        let answer = judged(&WORK, "Bash", &command);
+        assert_eq!(answer.decision, "ask");
+    }
+}

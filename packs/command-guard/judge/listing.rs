@@ -13,6 +13,8 @@ use crate::command_guard::rulebook::{finds, wildcard};
 
 /// No walk of the disk looks at more entries than this.
 pub(super) const MOST_VISITED: usize = 50_000;
+/// The clock is read between steps, so no one step may outlast the hook's timeout.
+const MOST_PATHS: usize = 100_000;
 
 /// One file on its way through a `find` expression.
 struct Visit<'a> {
@@ -90,7 +92,7 @@ pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
 impl Judge<'_> {
     /// The paths on this machine that a target stands for.
     pub(super) fn paths_of(&self, target: &Target) -> Judged<Vec<PathBuf>> {
-        Ok(match target {
+        let paths = match target {
             Target::Local(path) => vec![path.clone()],
             Target::Remote(_) => Vec::new(),
             Target::Listed(listing) => match &listing.source {
@@ -101,7 +103,12 @@ impl Judge<'_> {
                     .collect(),
                 Source::Find(find) => self.found(find, listing)?,
             },
-        })
+        };
+        anyhow::ensure!(
+            paths.len() <= MOST_PATHS,
+            "it acts on over {MOST_PATHS} paths; take fewer at a time"
+        );
+        Ok(paths)
     }
 
     fn found(&self, find: &Find, listing: &Listing) -> Judged<Vec<PathBuf>> {
