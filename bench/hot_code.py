@@ -36,11 +36,10 @@ def functions_run(project: Project, pack: str) -> set[str]:
 
 def pattern(symbol: str) -> str:
     """A symbol less its hashes, which change from build to build."""
-    symbol = re.sub(r"(\.llvm)?\.\d+$", "", symbol)
-    symbol = re.sub(r"17h[0-9a-f]{16}E$", "17h*", symbol)
+    symbol = re.sub(r"(17h[0-9a-f]{16}E)?(\.llvm)?(\.\d+)?$", lambda end: "17h" if end[1] else "", symbol)
     if symbol.startswith("_R"):
         symbol = re.sub(r"(Cs)[0-9a-zA-Z]{8,12}_|(B)[0-9a-zA-Z]{0,2}_", r"\1\2*_", symbol)
-    return symbol if len(symbol) <= LONGEST_PATTERN else f"{symbol[:LONGEST_PATTERN].rstrip('*')}*"
+    return f"{symbol[:LONGEST_PATTERN].rstrip('*')}*"
 
 
 def main(binary: Path) -> None:

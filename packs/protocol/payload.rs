@@ -125,7 +125,8 @@ fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
     };
     let mut mended = std::borrow::Cow::Borrowed(json);
     let mut next = 0;
-    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+    // Not memchr, whose first use asks the processor for its features: slow in a virtual machine.
+    for (at, _) in json.match_indices('\\') {
         if at < next {
             continue;
         }
