@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
@@ -15,7 +15,7 @@ pub fn run(command: &mut Command, payload: &[u8]) -> io::Result<Output> {
     run_within(Duration::from_mins(1), command, payload)
 }
 
-/// As [`run`]. Past the `limit` the program is killed, which is an error.
+/// As [`run`]. Past the `limit` the program and its descendants are killed, which is an error.
 pub fn run_within(limit: Duration, command: &mut Command, payload: &[u8]) -> io::Result<Output> {
     let (mut stdin, stdout, stderr) = (
         tempfile::tempfile()?,
@@ -30,8 +30,7 @@ pub fn run_within(limit: Duration, command: &mut Command, payload: &[u8]) -> io:
         .stderr(stderr.try_clone()?)
         .spawn()?;
     let Some(status) = child.wait_timeout(limit)? else {
-        child.kill()?;
-        child.wait()?;
+        kill_with_descendants(&mut child)?;
         return Err(io::Error::new(io::ErrorKind::TimedOut, "it timed out"));
     };
     Ok(Output {
@@ -39,6 +38,25 @@ pub fn run_within(limit: Duration, command: &mut Command, payload: &[u8]) -> io:
         stdout: written(stdout)?,
         stderr: written(stderr)?,
     })
+}
+
+/// By parentage, since a process group of its own would hide the program from an interrupt.
+fn kill_with_descendants(child: &mut Child) -> io::Result<()> {
+    const KILL_TREE: &str = r#"end() {
+        kill -STOP "$1"
+        for pid in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end "$pid"; done
+        kill -KILL "$1"
+    }
+    end "$0""#;
+    let (program, args): (_, &[_]) = if cfg!(windows) {
+        ("taskkill", &["/T", "/F", "/PID"])
+    } else {
+        ("/bin/sh", &["-c", KILL_TREE])
+    };
+    let pid = child.id().to_string();
+    let _ = Command::new(program).args(args).arg(pid).output();
+    child.kill()?;
+    child.wait().map(drop)
 }
 
 fn written(mut file: File) -> io::Result<Vec<u8>> {

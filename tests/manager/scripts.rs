@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{RUNS_AT_STOP, SETTINGS, shows};
 use crate::registry::fixture::TestRegistry;
+use crate::support::processes::assert_children_end;
 use crate::support::{Agent, Sandbox};
 
 const OBJECTS: &str = "touch ran; echo 'Not yet.' >&2; exit 2";
@@ -135,10 +136,11 @@ fn replies_and_exit_statuses_keep_their_meaning() {
 }
 
 #[test]
-fn a_script_that_runs_late_is_reported_until_it_succeeds() {
+fn a_script_that_runs_late_is_ended_and_reported_until_it_succeeds() {
     let sandbox = Sandbox::with_repo(&[("slow", "")]);
     let registry = TestRegistry::new(&sandbox, "acme");
-    let script = [("run.sh", "[ ! -e slow ] || exec sleep 30")];
+    let hangs = "[ ! -e slow ] || (sh -c 'echo $$ > ~/pids; exec sleep 60'; :)";
+    let script = [("run.sh", hangs)];
     registry.publish(registry.author(
         "lint",
         "1.0.0",
@@ -148,6 +150,7 @@ fn a_script_that_runs_late_is_reported_until_it_succeeds() {
     sandbox.run("install lint --registry acme --yes").ok();
     let mut agent = Agent::new(&sandbox, "lint");
     agent.stop().assert_tells("timed out");
+    assert_children_end(&sandbox, 1);
     sandbox.run("log --check").fails("could not run");
     sandbox.sh("mv slow fast");
     agent.stop().assert_silent();

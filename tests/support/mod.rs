@@ -3,6 +3,7 @@
 mod agent;
 mod client;
 mod mock_api;
+pub mod processes;
 mod sandbox;
 
 pub use agent::{Agent, Answer};

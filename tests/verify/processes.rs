@@ -3,43 +3,16 @@
 use std::io::Write;
 use std::process::Stdio;
 use std::thread;
-use std::time::Duration;
 
 use serde_json::json;
 
 use super::*;
+use crate::support::processes::{assert_children_end, eventually};
 
 /// Leaves children that ignore SIGTERM or have a process group of their own, and notes their ids.
 const HANGS: &str = "echo >> ~/runs
 (trap '' TERM; exec sleep 60) & echo $! >> ~/pids
 set -m; sleep 60 & echo $! >> ~/pids; touch ~/started; wait";
-
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let waited = (0..400).any(|_| {
-        thread::sleep(Duration::from_millis(25));
-        holds()
-    });
-    assert!(waited, "never: {what}");
-}
-
-fn assert_children_end(sandbox: &Sandbox, count: usize) {
-    let pids = sandbox.read(sandbox.home.join("pids"));
-    assert_eq!(pids.lines().count(), count);
-    eventually("the children end", || {
-        !pids.lines().any(|pid| is_running(sandbox, pid))
-    });
-}
-
-/// A zombie has ended: a container may have nothing that reaps it.
-fn is_running(sandbox: &Sandbox, pid: &str) -> bool {
-    if cfg!(target_os = "linux") {
-        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
-    } else {
-        !sandbox
-            .sh(&format!("ps -o stat= -p {pid} | grep -v Z || true"))
-            .is_empty()
-    }
-}
 
 #[test]
 fn a_timeout_blocks_with_advice_kills_all_and_is_not_repeated() {
