@@ -91,3 +91,14 @@ fn quoting_spacing_flag_order_and_wrappers_keep_the_verdict() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn no_wrapper_takes_a_flag_of_the_command_for_its_own() {
+    let world = World::new();
+    for (program, flags, operands, stops) in COMMANDS {
+        for around in SURROUNDINGS {
+            let command = around.replace('@', &format!("{program} {flags} {operands}"));
+            assert_eq!(world.fault(*stops, "dirty", &command), None);
+        }
+    }
+}

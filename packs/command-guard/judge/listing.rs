@@ -115,7 +115,7 @@ impl Judge<'_> {
         let mut found = Vec::new();
         for (written, root) in &find.roots {
             let top = paths::real(root);
-            if find.min_depth == 0 && find.test.names().is_empty() && !top.exists() {
+            if find.test.names().is_empty() && !top.exists() {
                 found.push(top.clone());
             }
             let mut walk = WalkDir::new(&top).max_depth(find.max_depth).into_iter();

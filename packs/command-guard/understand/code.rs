@@ -159,12 +159,15 @@ impl Tracer<'_> {
         );
     }
 
-    /// `system("a b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
+    /// `system("a b")`, `system("a", "b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
     fn start_process(&mut self, args: &[&[Token<'_>]], program: &Program<'_>) -> Traced<String> {
         let mut words = Vec::new();
-        for (number, arg) in args.iter().take(2).enumerate() {
+        let starts_with_program =
+            matches!(args, [[Token::Text(first, _)], ..] if !first.contains(char::is_whitespace));
+        for (number, arg) in args.iter().enumerate() {
             match arg {
-                [Token::Mark('['), list @ ..] => words.extend(
+                [Token::Text(..)] if starts_with_program => words.push(self.evaluate(arg, program)),
+                [Token::Mark('['), list @ ..] if number < 2 => words.extend(
                     arguments(list)
                         .iter()
                         .map(|item| self.evaluate(item, program)),

@@ -89,6 +89,12 @@ impl Tracer<'_> {
             }
             "checkout-index" if forced && options.has("-a --all") => self.discard(&["."], false),
             "checkout-index" if forced => self.discard(options.from(0), false),
+            "apply"
+                if options.has("--check --stat --numstat --summary --cached")
+                    && !options.has("--apply") =>
+            {
+                Vec::new()
+            }
             "apply" if options.has("-R --reverse") && self.as_listing(input).is_some() => {
                 self.discard(&[input], false)
             }

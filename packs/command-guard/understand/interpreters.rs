@@ -133,6 +133,8 @@ impl Tracer<'_> {
             }
             (None, []) if options.has("-m -v -V --version") => Ok(Outcome::unknown()),
             (None, []) => self.code(call.input),
+            // To PHP, what follows `--` are the arguments of the program on its input.
+            (None, _) if call.program == "php" && options.dashes.is_some() => self.code(call.input),
             (None, [path, args @ ..]) => {
                 let text = self.script_text(path, call.input);
                 let mut outcome = self.code(&text)?;

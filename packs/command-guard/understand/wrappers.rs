@@ -15,6 +15,12 @@ fn split<'a>(
 ) -> Option<(Options<'a>, &'a [String])> {
     let mut options = Options::default();
     let mut rest = options.read_flags(args, valued);
+    // To `su` and `env`, a lone dash is a flag.
+    if let [dash, after @ ..] = rest
+        && dash == "-"
+    {
+        rest = options.read_flags(after, valued);
+    }
     let own = wrapper
         .after
         .split_whitespace()
@@ -43,16 +49,13 @@ impl Tracer<'_> {
             let Some((options, command)) = split(wrapper, &tool.valued, call.args) else {
                 continue;
             };
-            if options.has("--help")
-                || self.fits(
-                    &wrapper.unless,
-                    &Options::parse(call.args, &tool.valued),
-                    call.input,
-                )
-            {
+            let own = &call.args[..call.args.len() - command.len()];
+            // The flags after the program's name are that program's: `sudo rm -v` is no `sudo -v`.
+            let up_to_program = call.args.get(..=own.len()).unwrap_or(own);
+            let said = Options::parse(up_to_program, &tool.valued);
+            if options.has("--help") || self.fits(&wrapper.unless, &said, call.input) {
                 continue;
             }
-            let own = &call.args[..call.args.len() - command.len()];
             let outcome = self.in_child(|child| {
                 child.enter(wrapper, &options);
                 child.state.surroundings.extend_from_slice(own);
