@@ -198,6 +198,7 @@ pub(super) enum GitAction {
         to: String,
     },
     DeleteBranches(Vec<Branch>),
+    RewriteHistory,
     /// `HEAD` is the current branch, and `*` all of them.
     RewriteRemote {
         branch: Branch,
@@ -300,6 +301,7 @@ impl GitAction {
                 | Self::Clean(_)
                 | Self::MoveBranch { .. }
                 | Self::DeleteBranches(_)
+                | Self::RewriteHistory
                 | Self::RewriteRemote { .. }
         )
     }
@@ -320,6 +322,7 @@ impl GitAction {
             Self::Clean(_) => "deletes files that git does not track",
             Self::MoveBranch { .. } => "moves a branch",
             Self::DeleteBranches(_) => "deletes branches",
+            Self::RewriteHistory => "rewrites every commit",
             Self::RewriteRemote { .. } => "rewrites a remote branch of the repository",
         }
     }

@@ -31,6 +31,11 @@ const COMMITS: Check = Check {
     verdict: Verdict::Ask,
     instead: "push the commits first, or keep them with `git branch backup`",
 };
+const HISTORY: Check = Check {
+    name: "git.rewrite-history",
+    verdict: Verdict::Ask,
+    instead: "do it in a fresh clone in the temp folder",
+};
 const REWRITE: Check = Check {
     name: "git.rewrite-remote",
     verdict: Verdict::Deny,
@@ -71,6 +76,10 @@ impl Judge<'_> {
                 self.left_behind(root, branch.as_deref(), to)?,
             ),
             GitAction::DeleteBranches(branches) => (COMMITS, "lose", self.deleted(root, branches)?),
+            GitAction::RewriteHistory => {
+                self.report(&HISTORY, "rewrite every commit");
+                return Ok(());
+            }
             _ => return Ok(()),
         };
         if !loss.is_empty() {
@@ -199,11 +208,16 @@ impl Judge<'_> {
             _ => self.current(root)?,
         };
         let tip = branch.or(current.as_deref()).unwrap_or("HEAD");
-        let latest = self.earlier(root).into_iter().rfind(|action| match action {
-            GitAction::Keep | GitAction::Commit => branch.is_none(),
-            GitAction::KeepBranch(kept) => kept == tip,
-            _ => false,
-        });
+        let (mut latest, mut on) = (None, checked_out(root)?);
+        for action in self.earlier(root) {
+            match action {
+                GitAction::Switch(to) => on.clone_from(to),
+                GitAction::Keep if on.as_deref() == Some(tip) => latest = Some(action),
+                GitAction::Keep | GitAction::Commit if branch.is_none() => latest = Some(action),
+                GitAction::KeepBranch(kept) if kept == tip => latest = Some(action),
+                _ => {}
+            }
+        }
         match latest {
             Some(GitAction::Commit) => loss.add(Kind::Commit, "the one just made".into()),
             Some(_) => return Ok(loss),

@@ -15,7 +15,18 @@ const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|t
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
     let code = without_strings_or_comments(text).to_lowercase();
-    in_sql(&code).or_else(|| in_mongo(&code))
+    let runs_strings = code.contains("\\gexec") || code.contains("execute ");
+    in_sql(&code)
+        .or_else(|| in_mongo(&code))
+        .or_else(|| in_strings(text).filter(|_| runs_strings))
+}
+
+/// A statement that is put together from strings. Its condition may be in another, so only these count.
+fn in_strings(text: &str) -> Option<String> {
+    let strings = text.split('\'').skip(1).step_by(2).map(str::to_lowercase);
+    strings
+        .filter(|string| string.starts_with("drop ") || string.starts_with("truncate "))
+        .find_map(|string| in_sql(&format!("{string}…")))
 }
 
 fn without_strings_or_comments(mut text: &str) -> String {

@@ -96,8 +96,17 @@ pub(crate) struct Wrapper {
     pub dashes: bool,
     /// The words are joined and handed to a shell.
     pub joined: bool,
+    /// Each word is handed to a shell of its own.
+    pub each: bool,
     /// Flags whose value is handed to a shell.
     pub script: String,
+    /// No command follows, so the script's flag may stand anywhere.
+    #[serde(rename = "only-script")]
+    pub only_script: bool,
+    /// Flags that name a file of variables for the command, which is otherwise `.env`.
+    pub loads: String,
+    /// The container images that run the program of their own name.
+    pub images: String,
     /// Flags that name the folder to run in.
     pub folder: String,
     pub place: Place,

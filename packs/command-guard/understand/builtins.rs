@@ -155,6 +155,10 @@ impl Tracer<'_> {
         let named = options.values("-o");
         self.state.exits_on_failure |= options.has("-e") || named.contains(&"errexit");
         self.state.exits_on_unset |= options.has("-u") || named.contains(&"nounset");
+        self.state.traces |= options.has("-x") || named.contains(&"xtrace");
+        self.state.traces &= !args
+            .iter()
+            .any(|arg| arg.starts_with('+') && arg.contains(['x', 'o']));
         if options.dashes.is_some() {
             self.state.arguments = options
                 .operands
@@ -206,6 +210,9 @@ impl Tracer<'_> {
         let text = self.script_text(args.first().map_or("", String::as_str), input);
         if !opaque::is_known(&text) {
             self.state.sourced = Some(text.clone());
+        }
+        if self.state.traces {
+            self.show(&text);
         }
         self.source(&text, "")
     }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Tracer;
+use super::glob::braces;
 use crate::command_guard::effect::{Change, Effect, Search, Target};
 use crate::command_guard::paths;
 use crate::protocol::Tool;
@@ -22,15 +23,18 @@ impl Tracer<'_> {
                 shows_content: true,
             } => {
                 let path = self.tool_path("Grep", path.as_deref().unwrap_or(Path::new(".")));
-                // It skips ignored files, unless a glob asks for them. The home folder ignores none.
+                // It skips ignored files, unless a glob asks for them. Outside git, none is ignored.
                 let include: Vec<_> = glob
                     .iter()
                     .filter(|glob| !glob.starts_with('!'))
-                    .cloned()
+                    .flat_map(|glob| braces(glob))
                     .collect();
                 let search = Search {
                     pattern: pattern.clone(),
-                    descends: path.trim_end_matches('/') == self.home(),
+                    descends: path.trim_end_matches('/') == self.home()
+                        || self
+                            .on_disk(&path)
+                            .is_some_and(|path| paths::work_tree(&path).is_none()),
                     include,
                     exclude: Vec::new(),
                 };

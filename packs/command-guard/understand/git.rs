@@ -6,12 +6,13 @@ use super::git_branches::{discard_all, fetch, kept, reset, update_ref};
 
 use super::{Call, Outcome, Tracer};
 use crate::command_guard::effect::{Change, Clean, Discard, Effect, GitAction, Target};
-use crate::command_guard::options::Options;
+use crate::command_guard::options::{Flag, Options};
 use crate::command_guard::paths;
 
 fn valued(subcommand: &str) -> &'static str {
     match subcommand {
         "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan",
+        "worktree" => "-b -B",
         "restore" => "-s --source",
         "clean" => "-e --exclude",
         "push" => "-o --push-option --repo",
@@ -28,7 +29,17 @@ impl Tracer<'_> {
         else {
             return Outcome::unknown();
         };
-        let options = Options::parse(args, valued(subcommand));
+        let mut options = Options::parse(args, valued(subcommand));
+        if options.value("--pathspec-from-file") == Some("-") {
+            options.dashes.get_or_insert(options.operands.len());
+            options.operands.extend(call.input.lines());
+        }
+        let needs_no_force =
+            |setting: &&str| setting.eq_ignore_ascii_case("clean.requireForce=false");
+        if subcommand == "clean" && global.values("-c").iter().any(needs_no_force) {
+            let (name, value) = ("-f".into(), None);
+            options.flags.push(Flag { name, value });
+        }
         if options.only_describes() || options.has("-h") {
             return Outcome::unknown();
         }
@@ -133,6 +144,14 @@ impl Tracer<'_> {
                     .iter()
                     .for_each(|path| self.delete(path, true));
                 Vec::new()
+            }
+            "worktree" if let Some(branch) = options.value("-B") => {
+                let to = options.operands.get(2).unwrap_or(&"HEAD");
+                let (branch, to) = (Some(branch.to_owned()), (*to).to_owned());
+                vec![GitAction::MoveBranch { branch, to }]
+            }
+            "filter-branch" | "filter-repo" if !options.has("--analyze --version") => {
+                vec![GitAction::RewriteHistory]
             }
             "branch" => self.branch_action(options).into_iter().collect(),
             "fetch" => fetch(options),

@@ -1,6 +1,6 @@
 //! What a git command prints, where a later command may act on it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Tracer;
 use super::opaque::{self, UNKNOWN};
@@ -10,10 +10,18 @@ use crate::command_guard::paths;
 
 /// The flags of `git branch` and `git ls-files` that only choose what is listed.
 const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
-    -i --ignored -c --cached --exclude-standard --directory -z --name-only --staged --porcelain --short -s";
+    -i --ignored -c --cached --exclude-standard --directory -z --name-only --staged --porcelain --short -s \
+    --diff-filter --relative --no-renames --deleted --full-name --untracked-files --sort --no-color";
 
 /// A patch stands for the files in it. This lists them, and `--patch` tells it from a mere list.
 const PATCH: [&str; 3] = ["diff", "--patch", "--name-only"];
+
+/// An archive of a commit stands for the files that unpacking it here would change.
+const ARCHIVE: [&str; 4] = ["diff", "--relative", "--diff-filter=M", "--name-only"];
+
+fn top(dir: &Path) -> String {
+    paths::work_tree(&paths::tidy(dir)).map_or(UNKNOWN.into(), paths::text)
+}
 
 impl Tracer<'_> {
     pub(super) fn git_output(
@@ -23,14 +31,37 @@ impl Tracer<'_> {
         options: &Options<'_>,
         dir: PathBuf,
     ) -> String {
+        // A bundle such as `-oi` is also listed letter by letter.
+        let is_bundle =
+            |name: &str| name.len() > 2 && name[1..].chars().all(|c| c.is_ascii_alphabetic());
         let only_lists = options
             .flags
             .iter()
-            .all(|flag| among(LISTING_FLAGS, &flag.name))
+            .all(|flag| among(LISTING_FLAGS, &flag.name) || is_bundle(&flag.name))
             && args.iter().all(|arg| opaque::is_known(arg));
         match subcommand {
-            "rev-parse" if options.has("--show-toplevel") => {
-                paths::work_tree(&paths::tidy(&dir)).map_or(UNKNOWN.into(), paths::text)
+            "rev-parse" if options.has("--show-toplevel") => top(&dir),
+            "rev-parse"
+                if options.has("--git-dir --git-common-dir --absolute-git-dir --git-path") =>
+            {
+                let inside = options.value("--git-path").unwrap_or_default();
+                format!("{}/.git/{inside}", top(&dir))
+            }
+            "symbolic-ref" if options.operands == ["HEAD"] => "HEAD".into(),
+            "archive"
+                if options
+                    .operands
+                    .first()
+                    .is_some_and(|commit| !commit.starts_with('-'))
+                    && !options.has("-o --output --prefix --remote") =>
+            {
+                let (commit, paths) = (options.operands[0], options.from(1));
+                let words = ARCHIVE
+                    .into_iter()
+                    .chain([commit, "--"])
+                    .chain(paths.iter().copied());
+                let args = words.map(String::from).collect();
+                self.listing(Source::Git { dir, args }, Vec::new())
             }
             "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => "HEAD".into(),
             "branch"

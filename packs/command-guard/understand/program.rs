@@ -6,9 +6,11 @@ use super::opaque::{self, DOWNLOAD};
 use super::state::Language;
 use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::effect::Effect;
+use crate::command_guard::options::among;
 use crate::command_guard::paths;
 
 const MOST_MENTIONED: usize = 64 << 10;
+const GNU_ON_MACOS: &str = "grm gcp gmv gln gcat gtee gfind gxargs ggrep gtar gchmod gchown gdd gshred gtruncate ghead gtail";
 
 /// `prisma` for `./node_modules/.bin/prisma.cmd` or `prisma@5`, and `python` for `python3.12`.
 fn program_name(word: &str) -> String {
@@ -20,6 +22,7 @@ fn program_name(word: &str) -> String {
         _ if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
             "python".into()
         }
+        _ if among(GNU_ON_MACOS, name) => name[1..].into(),
         _ => name.into(),
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct State {
     pub exits_on_failure: bool,
     /// `set -u`.
     pub exits_on_unset: bool,
+    /// `set -x`.
+    pub traces: bool,
     /// The current command is sure to be reached.
     pub certain: bool,
     pub exited: bool,

@@ -60,6 +60,7 @@ impl Tracer<'_> {
             && (destination.ends_with('/')
                 || self.on_disk(destination).is_some_and(|path| path.is_dir()));
         let replaces = !options.has("-n -i -b --no-clobber --backup --interactive")
+            && !matches!(options.value("--update"), Some("none" | "none-fail"))
             && (call.program != "ln" || options.has("-f --force"));
         for source in sources {
             let path = if into_folder {
@@ -222,7 +223,18 @@ impl Tracer<'_> {
                 )
             }
             _ if options.has("-c --create") => (options.value("-f --file"), options.from(0)),
-            _ => return Outcome::default(),
+            _ => {
+                let unpacks_here = options.has("-x --extract")
+                    && matches!(options.value("-C --directory"), None | Some("."))
+                    && !options.has("-k -O --keep-old-files --skip-old-files --to-stdout");
+                if unpacks_here
+                    && let Some(listing) = self.as_listing(call.input)
+                    && matches!(&listing.source, Source::Git { dir, .. } if self.on_disk(".").as_ref() == Some(dir))
+                {
+                    self.change(call.input, Change::Replace(None));
+                }
+                return Outcome::default();
+            }
         };
         let folder = paths::join(
             &self.state.cwd,

@@ -4,7 +4,8 @@ use super::opaque::UNKNOWN;
 use super::state::{Language, Machine, State};
 use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::effect::Target;
-use crate::command_guard::options::Options;
+use crate::command_guard::options::{Options, among};
+use crate::command_guard::paths;
 use crate::command_guard::rulebook::{Place, ToolFile, Wrapper, any_of};
 
 /// The wrapper's own options, and the command after them; `None` for another subcommand.
@@ -30,12 +31,35 @@ fn split<'a>(
             .split_first()
             .filter(|(word, _)| any_of(expected, word))?;
         options.operands.push(word);
-        rest = options.read_flags(after, valued);
+        // The flags after an image go to the program in it.
+        let is_image = wrapper.place == Place::NewContainer && expected == "*";
+        rest = if is_image {
+            after
+        } else {
+            options.read_flags(after, valued)
+        };
+    }
+    while wrapper.only_script && !rest.is_empty() {
+        rest = options.read_flags(&rest[1..], valued);
     }
     if wrapper.dashes && options.dashes.is_none() {
         rest = &rest[rest.iter().position(|arg| arg == "--")? + 1..];
     }
     Some((options, rest))
+}
+
+/// The program to which a new container hands its arguments, if they are no command themselves.
+fn entry_point<'a>(wrapper: &Wrapper, options: &Options<'a>) -> Option<&'a str> {
+    let of_image = || {
+        let name = paths::file_name(options.operands.last()?)
+            .split([':', '@'])
+            .next();
+        name.filter(|name| among(&wrapper.images, name))
+    };
+    options
+        .value("--entrypoint")
+        .or_else(of_image)
+        .filter(|program| !program.is_empty())
 }
 
 fn as_assignment(word: &str) -> Option<(&str, &str)> {
@@ -76,6 +100,15 @@ impl Tracer<'_> {
         if let Some(script) = options.value(&wrapper.script) {
             return self.source(script, input);
         }
+        if let Some(program) = entry_point(wrapper, options) {
+            return self.run_as(&[program], command, input);
+        }
+        if wrapper.each {
+            for script in command {
+                self.bash(script)?;
+            }
+            return Ok(Outcome::unknown());
+        }
         let settings: Vec<_> = command
             .iter()
             .map_while(|word| as_assignment(word))
@@ -103,6 +136,10 @@ impl Tracer<'_> {
             self.state.machine = machine;
         }
         self.state.language = Language::Bash;
+        if !wrapper.loads.is_empty() {
+            let file = options.value(&wrapper.loads).unwrap_or(".env");
+            self.state.sourced = Some(self.contents(file, None));
+        }
         if let Some(folder) = options.value(&wrapper.folder) {
             self.change_folder(folder);
         }
@@ -145,6 +182,9 @@ impl Tracer<'_> {
             call.args,
             "-I -n -P -L -d -a -s -E -J -j --max-args --max-procs",
         );
+        if options.only_describes() {
+            return Ok(Outcome::unknown());
+        }
         let mut parts = command.splitn(2, |word| word == ":::");
         let command = parts.next().unwrap_or_default();
         let listed = options.value("-a").map(|path| self.contents(path, None));

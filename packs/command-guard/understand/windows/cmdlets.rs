@@ -56,11 +56,7 @@ impl Tracer<'_> {
                 let folder = self.windows_glob(given.take_path().unwrap_or("~"))?;
                 self.change_folder(&folder[0])
             }
-            "start-process" | "saps" => {
-                let program = given.take_path().unwrap_or_default();
-                let line = [vec![program], given.positional].concat().join(" ");
-                self.in_child(|child| child.source(&line, ""))?
-            }
+            "start-process" | "saps" => self.start_program(call.args)?,
             "pop-location" => self.go_back(),
             "get-location" => Outcome::printing(&self.state.cwd),
             "join-path" => Outcome::printing(
@@ -92,6 +88,22 @@ impl Tracer<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// What `Start-Process` does not know as a parameter of its own belongs to the program.
+    fn start_program(&mut self, args: &[String]) -> Traced {
+        let (mut args, mut line) = (args.iter(), String::new());
+        while let Some(arg) = args.next() {
+            if any_of("-workingdirectory|-verb|-windowstyle|-redirect*", arg) {
+                args.next();
+            } else if !any_of(
+                "-filepath|-argumentlist|-args|-nonewwindow|-wait|-passthru",
+                arg,
+            ) {
+                line.extend([arg, " "]);
+            }
+        }
+        self.in_child(|child| child.source(&line, ""))
     }
 
     fn file_method(&mut self, method: &str, mut given: Parameters<'_>) -> Traced {
