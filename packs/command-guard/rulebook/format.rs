@@ -32,6 +32,8 @@ pub(crate) struct Rule {
     pub when: Patterns,
     #[serde(default)]
     pub unless: Patterns,
+    /// It holds only after such a call, earlier on the command line.
+    pub after: Option<Patterns>,
     /// It passes where the command shows its target to be for tests.
     #[serde(default)]
     pub unless_scratch: bool,

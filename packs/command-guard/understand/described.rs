@@ -54,7 +54,15 @@ impl Tracer<'_> {
             return Ok(output);
         }
         for rule in &tool.rules {
+            if rule
+                .after
+                .as_ref()
+                .is_some_and(|after| self.fits(after, &options, call.input))
+            {
+                self.armed_rules.insert(rule.name.clone());
+            }
             if !self.fits(&rule.when, &options, call.input)
+                || (rule.after.is_some() && !self.armed_rules.contains(&rule.name))
                 || self.fits(&rule.unless, &options, call.input)
                 || (rule.unless_scratch && self.is_scratch(call.args.iter())?)
             {

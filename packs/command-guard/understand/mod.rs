@@ -26,7 +26,7 @@ mod variables;
 mod windows;
 mod wrappers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use opaque::{Opaque, UNKNOWN};
@@ -66,6 +66,8 @@ struct Tracer<'a> {
     written: BTreeMap<String, String>,
     /// The arguments so far, any of which may have made a folder that does not exist yet.
     mentioned: String,
+    /// The rules whose `after` has been met.
+    armed_rules: BTreeSet<String>,
     /// The first unset variable in the command that is being expanded.
     unset: Option<String>,
     depth: usize,
@@ -134,6 +136,7 @@ impl<'a> Tracer<'a> {
             opaque: Vec::new(),
             written: BTreeMap::new(),
             mentioned: String::new(),
+            armed_rules: BTreeSet::new(),
             unset: None,
             depth: 0,
             work: 0,

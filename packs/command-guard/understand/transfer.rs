@@ -59,7 +59,9 @@ impl Tracer<'_> {
         let into_folder = !options.has("-T")
             && (destination.ends_with('/')
                 || self.on_disk(destination).is_some_and(|path| path.is_dir()));
-        let replaces = !options.has("-n -i -b --no-clobber --backup --interactive")
+        // To `ln`, `-n` means something else.
+        let replaces = !options.has("-i -b --no-clobber --backup --interactive")
+            && (call.program == "ln" || !options.has("-n"))
             && !matches!(options.value("--update"), Some("none" | "none-fail"))
             && (call.program != "ln" || options.has("-f --force"));
         for source in sources {

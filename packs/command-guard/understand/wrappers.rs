@@ -198,6 +198,14 @@ impl Tracer<'_> {
         if command.is_empty() {
             return Ok(Outcome::printing(items.join(" ")));
         }
+        // `parallel` hands its command to a shell, so it may be a single string.
+        let in_shell = match command {
+            [line] if call.program == "parallel" && line.contains("{}") => {
+                Some(["sh".into(), "-c".into(), line.clone()])
+            }
+            _ => None,
+        };
+        let command = in_shell.as_ref().map_or(command, |words| words);
         let braces = command
             .iter()
             .any(|word| word.contains("{}"))
