@@ -19,6 +19,12 @@ const PATCH: [&str; 3] = ["diff", "--patch", "--name-only"];
 /// An archive of a commit stands for the files that unpacking it here would change.
 const ARCHIVE: [&str; 4] = ["diff", "--relative", "--diff-filter=M", "--name-only"];
 
+/// The guard runs these itself, so each letter of a bundle such as `-oi` has to be known.
+fn is_listing_flag(name: &str) -> bool {
+    let is_listed = |letter| among(LISTING_FLAGS, &format!("-{letter}"));
+    among(LISTING_FLAGS, name) || name.chars().skip(1).all(is_listed)
+}
+
 fn top(dir: &Path) -> String {
     paths::work_tree(&paths::tidy(dir)).map_or(UNKNOWN.into(), paths::text)
 }
@@ -31,13 +37,7 @@ impl Tracer<'_> {
         options: &Options<'_>,
         dir: PathBuf,
     ) -> String {
-        // A bundle such as `-oi` is also listed letter by letter.
-        let is_bundle =
-            |name: &str| name.len() > 2 && name[1..].chars().all(|c| c.is_ascii_alphabetic());
-        let only_lists = options
-            .flags
-            .iter()
-            .all(|flag| among(LISTING_FLAGS, &flag.name) || is_bundle(&flag.name))
+        let only_lists = options.flags.iter().all(|flag| is_listing_flag(&flag.name))
             && args.iter().all(|arg| opaque::is_known(arg));
         match subcommand {
             "rev-parse" if options.has("--show-toplevel") => top(&dir),
@@ -119,6 +119,21 @@ impl Tracer<'_> {
                 dir: dir.clone(),
                 action,
             });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_listing_flag;
+
+    #[test]
+    fn a_bundle_lists_only_if_each_of_its_letters_does() {
+        for name in ["-o", "-oi", "--others"] {
+            assert!(is_listing_flag(name), "{name}");
+        }
+        for name in ["-D", "-lD", "-uorigin", "--delete", "--omic"] {
+            assert!(!is_listing_flag(name), "{name}");
         }
     }
 }
