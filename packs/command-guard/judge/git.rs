@@ -208,7 +208,9 @@ impl Judge<'_> {
             _ => self.current(root)?,
         };
         let tip = branch.or(current.as_deref()).unwrap_or("HEAD");
-        let (mut latest, mut on) = (None, checked_out(root)?);
+        // A named branch is kept only by what was done while it was checked out.
+        let mut on = branch.map_or(Ok(None), |_| checked_out(root))?;
+        let mut latest = None;
         for action in self.earlier(root) {
             match action {
                 GitAction::Switch(to) => on.clone_from(to),

@@ -15,10 +15,10 @@ const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|t
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
     let code = without_strings_or_comments(text).to_lowercase();
-    let runs_strings = code.contains("\\gexec") || code.contains("execute ");
+    let runs_strings = || code.contains("\\gexec") || code.contains("execute ");
     in_sql(&code)
         .or_else(|| in_mongo(&code))
-        .or_else(|| in_strings(text).filter(|_| runs_strings))
+        .or_else(|| runs_strings().then(|| in_strings(text))?)
 }
 
 /// A statement that is put together from strings. Its condition may be in another, so only these count.

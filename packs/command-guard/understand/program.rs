@@ -10,7 +10,8 @@ use crate::command_guard::options::among;
 use crate::command_guard::paths;
 
 const MOST_MENTIONED: usize = 64 << 10;
-const GNU_ON_MACOS: &str = "grm gcp gmv gln gcat gtee gfind gxargs ggrep gtar gchmod gchown gdd gshred gtruncate ghead gtail";
+const GNU_ON_MACOS: &str = "grm gcp gmv gln gcat gtee gfind gxargs ggrep gtar gchmod gchown gdd \
+    gshred gtruncate ghead gtail gsed gtimeout";
 
 /// `prisma` for `./node_modules/.bin/prisma.cmd` or `prisma@5`, and `python` for `python3.12`.
 fn program_name(word: &str) -> String {

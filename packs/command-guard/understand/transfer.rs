@@ -59,11 +59,13 @@ impl Tracer<'_> {
         let into_folder = !options.has("-T")
             && (destination.ends_with('/')
                 || self.on_disk(destination).is_some_and(|path| path.is_dir()));
-        // To `ln`, `-n` means something else.
-        let replaces = !options.has("-i -b --no-clobber --backup --interactive")
-            && (call.program == "ln" || !options.has("-n"))
-            && !matches!(options.value("--update"), Some("none" | "none-fail"))
-            && (call.program != "ln" || options.has("-f --force"));
+        let may_replace = match call.program {
+            "ln" => options.has("-f --force"),
+            _ => !options.has("-n"),
+        };
+        let replaces = may_replace
+            && !options.has("-i -b --no-clobber --backup --interactive")
+            && !matches!(options.value("--update"), Some("none" | "none-fail"));
         for source in sources {
             let path = if into_folder {
                 paths::join(destination, paths::file_name(source))
@@ -226,15 +228,7 @@ impl Tracer<'_> {
             }
             _ if options.has("-c --create") => (options.value("-f --file"), options.from(0)),
             _ => {
-                let unpacks_here = options.has("-x --extract")
-                    && matches!(options.value("-C --directory"), None | Some("."))
-                    && !options.has("-k -O --keep-old-files --skip-old-files --to-stdout");
-                if unpacks_here
-                    && let Some(listing) = self.as_listing(call.input)
-                    && matches!(&listing.source, Source::Git { dir, .. } if self.on_disk(".").as_ref() == Some(dir))
-                {
-                    self.change(call.input, Change::Replace(None));
-                }
+                self.unpack(&options, call.input);
                 return Outcome::default();
             }
         };
@@ -257,6 +251,19 @@ impl Tracer<'_> {
             self.change(path, Change::Generate);
         }
         Outcome::printing(UNKNOWN)
+    }
+
+    /// Only of an archive that git has just made is it known what it replaces.
+    fn unpack(&mut self, options: &Options<'_>, input: &str) {
+        let unpacks_here = options.has("-x --extract")
+            && matches!(options.value("-C --directory"), None | Some("."))
+            && !options.has("-k -O --keep-old-files --skip-old-files --to-stdout");
+        if unpacks_here
+            && let Some(listing) = self.as_listing(input)
+            && matches!(&listing.source, Source::Git { dir, .. } if self.on_disk(".").as_ref() == Some(dir))
+        {
+            self.change(input, Change::Replace(None));
+        }
     }
 
     pub(super) fn permissions(&mut self, call: Call<'_>) -> Outcome {
