@@ -11,8 +11,6 @@ mod exchange;
 mod hook;
 mod journal;
 mod output;
-#[cfg(target_os = "linux")]
-mod pow;
 mod project;
 mod prompt;
 mod registries;
