@@ -7,18 +7,20 @@ use crate::app::App;
 use crate::project::Project;
 use crate::sources::Chosen;
 use crate::{binary, output};
+use hookpack_packs::internal::agent::Agent;
 
 pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::Result<()> {
     let next = |step: &str| output::status(output::DOUBTFUL, "Next:", step);
-    let scope = project.place.scope;
+    let scope = project.paths.scope;
     if packs.is_empty() {
         next("the manifest lists no packs; see what there is with `hookpack search`");
         return Ok(());
     }
     if scope == Scope::Project && binary::on_path().is_none() {
-        output::warning(
-            "hookpack is not on PATH, so Claude Code will skip these hooks without a word; add its folder to PATH",
-        );
+        output::warning(format!(
+            "hookpack is not on PATH, so {} will skip these hooks without a word; add its folder to PATH",
+            Agent::Claude
+        ));
     }
     if project.settings()?.switch("disableAllHooks") == Some(true) {
         output::warning(format!(

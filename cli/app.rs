@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use hookpack_packs::Context;
-use hookpack_packs::protocol::{Home, Scope, hook_root};
+use hookpack_packs::protocol::{Home, Scope, hook_root, project_root};
+use hookpack_packs::text::closest;
+use hookpack_packs::{Builtin, Context};
+use hookpack_registry::PackName;
 
-use crate::hook::Installed;
-use crate::project::Place;
+use crate::installed::Installed;
+use crate::output::failure;
+use crate::project::{Project, ScopePaths};
 
 pub struct App {
     pub home: Home,
@@ -28,12 +31,25 @@ impl App {
         })
     }
 
+    /// A scope's files for the working directory.
+    pub fn paths(&self, scope: Scope) -> ScopePaths {
+        ScopePaths::new(scope, &project_root(&self.cwd, &self.home), &self.home)
+    }
+
+    /// Those of the scopes that apply in the working directory, narrowest first.
+    pub fn all_paths(&self) -> Vec<ScopePaths> {
+        let all = Scope::ALL.into_iter().map(|scope| self.paths(scope));
+        all.filter(|paths| !paths.is_misplaced(&self.home))
+            .collect()
+    }
+
     /// The scope whose settings for a pack hold here: the narrowest that has it, or else the project's.
     pub fn narrowest_scope(&self, pack: &str) -> Scope {
-        let has_it = Place::all_here(self)
+        let has_it = self
+            .all_paths()
             .into_iter()
-            .find(|place| place.locks(pack).is_some());
-        has_it.map_or(Scope::Project, |place| place.scope)
+            .find(|paths| paths.locks(pack).is_some());
+        has_it.map_or(Scope::Project, |paths| paths.scope)
     }
 
     /// A built-in pack as its hook would see things here.
@@ -42,12 +58,30 @@ impl App {
     }
 
     pub fn scoped_context(&self, pack: &str, scope: Scope) -> anyhow::Result<Context> {
-        Installed::find(
-            &self.home,
-            scope,
-            &hook_root(&self.cwd, scope, &self.home),
-            pack,
-        )
-        .context()
+        let root = hook_root(&self.cwd, scope, &self.home);
+        Installed::read(&self.home, scope, &root).context(pack)
     }
+}
+
+/// The error for a pack that `project`'s scope does not have.
+pub fn not_installed(app: &App, project: &Project, name: &PackName) -> anyhow::Error {
+    let elsewhere = app
+        .all_paths()
+        .into_iter()
+        .find(|paths| paths.locks(name.as_str()).is_some());
+    let near = closest(
+        name.as_str(),
+        project.lock.packs.keys().map(PackName::as_str),
+    );
+    let hint = match (elsewhere, near) {
+        (Some(paths), _) => format!("it is in {0} scope; pass --scope {0}", paths.scope),
+        (None, Some(near)) if Builtin::named(name.as_str()).is_none() => {
+            format!("did you mean `{near}`?")
+        }
+        _ => "`hookpack list` shows what is, and `hookpack install` adds a pack".to_owned(),
+    };
+    failure(
+        format!("{name} is not installed in {} scope", project.paths.scope),
+        hint,
+    )
 }

@@ -13,7 +13,7 @@ use crate::sources::Chosen;
 
 /// Each release that the user has agreed to, by its archive's digest.
 #[derive(Default, Serialize, Deserialize)]
-struct Consents(BTreeMap<Digest, Conduct>);
+struct Consents(BTreeMap<Digest, Permissions>);
 
 impl Stored for Consents {
     const NAME: &'static str = "consents";
@@ -22,14 +22,14 @@ impl Stored for Consents {
 
 /// What a release does. A later one that does no more needs no new consent.
 #[derive(Serialize, Deserialize)]
-struct Conduct {
+struct Permissions {
     /// Of its publisher, name, command, default settings and files.
     code: Digest,
     /// Each event, with its matcher.
     hooks: BTreeSet<(String, Option<String>)>,
 }
 
-impl Conduct {
+impl Permissions {
     fn of(pack: &Pack, key: &PublicKey) -> anyhow::Result<Self> {
         let manifest = pack.manifest();
         let is_run = |path: &str| {
@@ -84,7 +84,7 @@ pub fn is_given(home: &Home, release: Digest) -> anyhow::Result<bool> {
 
 /// The releases of an install that the user has not yet agreed to.
 pub struct Pending {
-    releases: Vec<(Digest, Conduct)>,
+    releases: Vec<(Digest, Permissions)>,
     must_ask: bool,
 }
 
@@ -103,8 +103,8 @@ impl Pending {
             if given.contains_key(sha256) {
                 continue;
             }
-            let conduct = Conduct::of(pack, key)?;
-            if !given.values().any(|earlier| earlier.covers(&conduct)) {
+            let permissions = Permissions::of(pack, key)?;
+            if !given.values().any(|earlier| earlier.covers(&permissions)) {
                 must_ask = true;
                 output::status(
                     output::DOUBTFUL,
@@ -113,7 +113,7 @@ impl Pending {
                 );
                 describe(pack);
             }
-            releases.push((*sha256, conduct));
+            releases.push((*sha256, permissions));
         }
         Ok(Self { releases, must_ask })
     }

@@ -1,4 +1,4 @@
-//! The `hookpack` binary: a package manager for people, and the hook for the client.
+//! The `hookpack` binary: a package manager for people, and the hook for their agents.
 
 mod advice;
 mod app;
@@ -7,15 +7,16 @@ mod binary;
 mod commands;
 mod consent;
 mod doctor;
-mod exchange;
 mod hook;
-mod journal;
+mod hook_log;
+mod install;
+mod installed;
 mod output;
 mod project;
 mod prompt;
 mod registries;
 mod sources;
-mod sync;
+mod subscription;
 
 use std::env;
 use std::process::ExitCode;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     // The hook comes before the argument parser, whose exit status 2 would mean "block".
     match hook::Invocation::recognise(env::args_os().skip(1)) {
-        Some(invocation) => hook::run(&invocation),
+        Some(invocation) => hook::run(invocation),
         None => commands::run(),
     }
 }

@@ -46,6 +46,11 @@ pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
     })
 }
 
+/// An error with its hint, on one line.
+pub fn in_full(error: &anyhow::Error) -> String {
+    hint_of(error).map_or_else(|| format!("{error:#}"), |hint| format!("{error:#}; {hint}"))
+}
+
 // A closed pipe is a normal end for output, so write errors are dropped.
 fn labelled(mut stream: impl Write, style: Style, label: &str, text: impl Display) {
     let gap = if label.is_empty() { "" } else { " " };

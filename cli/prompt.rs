@@ -24,3 +24,10 @@ pub fn confirm(question: &str, need: &str) -> anyhow::Result<()> {
     );
     Ok(())
 }
+
+/// What the user said on the command line about going ahead.
+#[derive(Clone, Copy, Default)]
+pub struct ApplyOptions {
+    pub dry_run: bool,
+    pub yes: bool,
+}

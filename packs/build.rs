@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             fs::write(Path::new(&out).join(format!("{name}.rs")), table(&name)?)?;
         }
     }
-    println!("cargo::rerun-if-changed=builtin.rs");
+    println!("cargo::rerun-if-changed=lib.rs");
     Ok(())
 }
 

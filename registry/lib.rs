@@ -1,6 +1,5 @@
 //! Pack and index formats, signatures, the client, the store and publishing.
 
-mod catalogue;
 mod client;
 mod digest;
 mod disk;
@@ -15,6 +14,7 @@ mod name;
 mod pack;
 mod publish;
 mod signature;
+mod site;
 mod store;
 
 pub use client::{Client, Progress, RegistryUrl};

@@ -2,13 +2,14 @@
 
 mod support;
 
-mod catalogue;
 mod evidence;
 mod formats;
 mod guard;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manager;
+mod packs;
+mod public_api;
 mod registry;
 mod shipping;
 mod verify;

@@ -4,17 +4,16 @@ mod npm;
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Context as _;
 use hookpack_packs::protocol::Scope;
 use semver::Version;
 
 pub use self::npm::{check_native, in_node_modules};
-use crate::exchange;
 use crate::output::failure;
-use crate::project::settings::HookCommand;
-use crate::sync::Go;
+use crate::prompt::ApplyOptions;
+use hookpack_packs::internal::agent::settings::HookCommand;
+use hookpack_packs::internal::process::{self, Limits};
 
 pub const BARE: &str = "hookpack";
 
@@ -39,12 +38,12 @@ pub fn program_for(scope: Scope) -> anyhow::Result<String> {
 }
 
 /// As [`program_for`], after seeing to it that the hooks will find a native binary that lasts.
-pub fn provide(scope: Scope, go: Go) -> anyhow::Result<String> {
+pub fn provide(scope: Scope, options: ApplyOptions) -> anyhow::Result<String> {
     let own = own_path()?;
     let copy = in_node_modules(&own)
-        .then(|| npm::move_out(&own, go))
+        .then(|| npm::move_out(&own, options))
         .transpose()?;
-    if scope == Scope::Project && !go.dry_run {
+    if scope == Scope::Project && !options.dry_run {
         on_path().as_deref().map_or(Ok(()), check_native)?;
         copy.as_deref().map_or(Ok(()), npm::check_first_on_path)?;
     }
@@ -85,7 +84,12 @@ pub fn on_path() -> Option<PathBuf> {
 
 /// What another hookpack says that its version is.
 pub fn version_of(program: &Path) -> Option<Version> {
-    let output = exchange::run(Command::new(program).arg("--version"), b"").ok()?;
+    let output = process::run_with_input(
+        process::command(program).arg("--version"),
+        b"",
+        Limits::default(),
+    )
+    .ok()?;
     String::from_utf8_lossy(&output.stdout)
         .strip_prefix(BARE)?
         .trim()

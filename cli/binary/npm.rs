@@ -10,8 +10,8 @@ use anyhow::Context as _;
 use super::{BARE, on_path, version_of};
 use crate::output::{self, failure};
 use crate::prompt;
+use crate::prompt::ApplyOptions;
 use crate::sources::HOOKPACK_VERSION;
-use crate::sync::Go;
 
 /// True of what npx, bunx and their kin unpack, and of the folders that they add to PATH.
 pub fn in_node_modules(path: &Path) -> bool {
@@ -73,22 +73,22 @@ fn destination() -> anyhow::Result<PathBuf> {
 /// A native hookpack outside npm's folders that is at least as new as this one.
 pub(super) fn lasting_copy() -> Option<PathBuf> {
     let mut places = on_path().into_iter().chain(destination().ok());
-    places.find(|place| is_fit(place))
+    places.find(|paths| is_fit(paths))
 }
 
 /// Returns the lasting copy, which is made with the user's consent if there is none.
-pub(super) fn move_out(own: &Path, go: Go) -> anyhow::Result<PathBuf> {
+pub(super) fn move_out(own: &Path, options: ApplyOptions) -> anyhow::Result<PathBuf> {
     if let Some(copy) = lasting_copy() {
         return Ok(copy);
     }
     let copy = destination()?;
     let over = if copy.exists() { "over" } else { "to" };
     let what = format!("hookpack {} {over} {}", *HOOKPACK_VERSION, copy.display());
-    if go.dry_run {
+    if options.dry_run {
         output::status(output::QUIET, "Would copy", what);
         return Ok(copy);
     }
-    if !go.yes {
+    if !options.yes {
         let why = "hooks need a binary that outlasts npm's folders";
         prompt::confirm(
             &format!("Since {why}, copy {what}?"),

@@ -11,11 +11,13 @@ use hookpack_packs::text::closest;
 use hookpack_registry::{PackName, Run};
 use toml_edit::{Key, Value};
 
-use crate::app::App;
+use crate::app::{App, not_installed};
+use crate::install::{Layout, Plan, Target};
 use crate::output::{self, failure};
-use crate::project::{ManifestEdit, Place, Plan, Project, Target, not_installed};
+use crate::project::{ManifestEdit, Project, ScopePaths};
+use crate::prompt::ApplyOptions;
 use crate::sources::{self, Chosen};
-use crate::{binary, sync};
+use crate::{binary, install};
 
 /// Read or change the settings of installed packs
 #[derive(clap::Args)]
@@ -131,20 +133,20 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn place_of(&self, app: &App, pack: &PackName) -> Place {
-        Place::here(
-            app,
+    fn place_of(&self, app: &App, pack: &PackName) -> ScopePaths {
+        app.paths(
             self.scope
                 .unwrap_or_else(|| app.narrowest_scope(pack.as_str())),
         )
     }
 
     fn list(&self, app: &App) -> anyhow::Result<()> {
-        let places = Place::all_here(app)
+        let places = app
+            .all_paths()
             .into_iter()
-            .filter(|place| self.scope.is_none_or(|scope| scope == place.scope));
-        for place in places {
-            let project = Project::load(place)?;
+            .filter(|paths| self.scope.is_none_or(|scope| scope == paths.scope));
+        for paths in places {
+            let project = Project::load(paths)?;
             if !project.lock.packs.is_empty() {
                 output::styled(output::QUIET, &format!("# {}", project.manifest_file.name));
             }
@@ -193,16 +195,16 @@ impl Args {
         setting: &Setting,
         edit: impl FnOnce(&mut ManifestEdit, &Chosen) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let place = self.place_of(app, &setting.pack);
-        let program = binary::program_for(place.scope)?;
-        let _turn = place.take_turn(&app.home)?;
-        let project = Project::load(place)?;
+        let paths = self.place_of(app, &setting.pack);
+        let program = binary::program_for(paths.scope)?;
+        let _lock = paths.lock(&app.home)?;
+        let project = Project::load(paths)?;
         let chosen = installed(app, &project, &setting.pack)?;
         let mut manifest = project.edit_manifest()?;
         edit(&mut manifest, &chosen)?;
         let subject = format!("{}.{}: ", setting.pack, setting.key);
         for problem in
-            sync::config_problems(&project, &chosen, &manifest.text().unwrap_or_default())
+            install::config_problems(&project, &chosen, &manifest.text().unwrap_or_default())
         {
             match problem.find(&subject) {
                 Some(at) => {
@@ -216,15 +218,17 @@ impl Args {
         }
         let packs = &[chosen];
         let plan = Plan::new(
+            &app.home,
             &project,
             &Target {
                 manifest: &manifest,
                 packs,
                 remove: BTreeSet::new(),
                 program: &program,
+                layout: Layout::keeping(&project, packs),
             },
         )?;
-        sync::carry_out(&app.home, &plan, packs, sync::Go::default(), || ())
+        install::apply(&app.home, &plan, packs, ApplyOptions::default(), || ())
     }
 }
 

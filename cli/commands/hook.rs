@@ -6,15 +6,17 @@ use super::ScopeFlag;
 ///
 /// Reads the event on stdin, prints nothing or one JSON object, and always exits 0.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hookpack hook command-guard < payload.json")]
+#[command(after_help = "Example:\n  hookpack hook command-guard verify-gate < payload.json")]
 pub struct Args {
-    pack: String,
+    /// The packs, which run in a fixed order and give one answer
+    #[arg(value_name = "PACK", required = true)]
+    packs: Vec<String>,
     #[command(flatten)]
     scope: ScopeFlag,
 }
 
 impl Args {
     pub fn run(self) -> std::process::ExitCode {
-        crate::hook::run(&crate::hook::Invocation::new(self.pack, self.scope.scope))
+        crate::hook::run(crate::hook::Invocation::new(self.packs, self.scope.scope))
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::app::App;
 use crate::registries::Registries;
-use crate::sources::{Catalogue, Offer, Source};
+use crate::sources::{Offer, Source, Sources};
 use crate::{consent, output};
 
 /// Describe a pack: its versions, what it runs and when, and its settings
@@ -65,12 +65,12 @@ struct Contents {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let registries = Registries::load(&app.home)?;
-        let catalogue = Catalogue::new(&registries, &app.home, false);
-        let usual = catalogue.usual_for(&self.pack);
-        let mut sources: Vec<_> = catalogue.sources().collect();
-        sources.sort_by_key(|source| source.key() != usual.key());
+        let sources = Sources::new(&registries, &app.home, false);
+        let usual = sources.usual_for(&self.pack);
+        let mut all: Vec<_> = sources.all().collect();
+        all.sort_by_key(|source| source.key() != usual.key());
         let mut listings = Vec::new();
-        for source in sources {
+        for source in all {
             match source.offers(&self.pack) {
                 Ok(offers) => listings.extend(Listing::new(source, &self.pack, &offers)),
                 Err(error) => output::warning(format!("{error:#}")),
@@ -78,7 +78,7 @@ impl Args {
         }
         let (first, also_in) = listings
             .split_first()
-            .ok_or_else(|| catalogue.lacks(&self.pack))?;
+            .ok_or_else(|| sources.lacks(&self.pack))?;
         if self.json {
             output::json(&Report {
                 name: &self.pack,

@@ -9,11 +9,13 @@ use semver::VersionReq;
 
 use super::ScopeFlag;
 use crate::app::App;
+use crate::install::{Layout, Plan};
 use crate::output::{self, failure};
-use crate::project::{ManifestEdit, Place, Plan, Project};
+use crate::project::{ManifestEdit, Project};
+use crate::prompt::ApplyOptions;
 use crate::registries::Registries;
-use crate::sources::{Catalogue, Chosen, Policy, Source, Want, resolve};
-use crate::{advice, binary, sync};
+use crate::sources::{Chosen, Policy, Source, Sources, Want, resolve};
+use crate::{advice, binary, install};
 
 const GATES: [&str; 3] = ["evidence-gate", "verify-gate", "command-guard"];
 
@@ -71,23 +73,24 @@ impl FromStr for Spec {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let place = Place::here(app, self.scope.scope);
-        let go = sync::Go {
+        let paths = app.paths(self.scope.scope);
+        let options = ApplyOptions {
             dry_run: self.dry_run,
             yes: self.yes,
         };
-        let program = binary::provide(place.scope, go)?;
-        let _turn = place.take_turn(&app.home)?;
-        let project = Project::load(place)?;
+        let program = binary::provide(paths.scope, options)?;
+        let _lock = paths.lock(&app.home)?;
+        let project = Project::load(paths)?;
         project.settings()?;
         let registries = Registries::load(&app.home)?;
-        let catalogue = Catalogue::new(&registries, &app.home, self.offline);
+        let sources = Sources::new(&registries, &app.home, self.offline);
 
-        let (manifest, packs) = self.choose(&project, &catalogue)?;
-        let plan = sync::plan_exactly(&project, &manifest, &packs, &program)?;
+        let (manifest, packs) = self.choose(&project, &sources)?;
+        let layout = Layout::keeping(&project, &packs);
+        let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;
         self.check_agreement(&project, &plan, &packs)?;
-        sync::carry_out(&app.home, &plan, &packs, go, || {
-            sync::announce(&project, &catalogue, &plan, &packs);
+        install::apply(&app.home, &plan, &packs, options, || {
+            install::announce(&project, &sources, &plan, &packs);
         })?;
         if !self.dry_run {
             advice::after_install(app, &project, &packs)?;
@@ -99,16 +102,15 @@ impl Args {
     fn choose(
         &self,
         project: &Project,
-        catalogue: &Catalogue,
+        sources: &Sources,
     ) -> anyhow::Result<(ManifestEdit, Vec<Chosen>)> {
         let specs = self.specs(project)?;
         let named: BTreeSet<_> = specs.iter().map(|spec| spec.name.clone()).collect();
-        let mut wants = sync::manifest_wants(project, catalogue, |name| named.contains(name))?;
+        let mut wants = install::manifest_wants(project, sources, |name| named.contains(name))?;
         let mut open_ended = BTreeSet::new();
         for Spec { name, version } in specs {
-            let source = self.source_for(&name, project, catalogue)?;
-            let version =
-                version.or_else(|| standing_requirement(project, catalogue, &name, source));
+            let source = self.source_for(&name, project, sources)?;
+            let version = version.or_else(|| standing_requirement(project, sources, &name, source));
             open_ended.extend(version.is_none().then(|| name.clone()));
             wants.push(Want {
                 name,
@@ -133,9 +135,9 @@ impl Args {
         for mut want in wants {
             let chosen = packs.iter().find(|chosen| *chosen.name() == want.name);
             if let Some(chosen) = chosen.filter(|_| open_ended.contains(&want.name)) {
-                want.version = sync::caret(&chosen.pack.manifest().version);
+                want.version = install::caret(&chosen.pack.manifest().version);
             }
-            sync::record(project, &mut manifest, &want)?;
+            install::record(project, &mut manifest, &want)?;
         }
         Ok((manifest, packs))
     }
@@ -155,22 +157,22 @@ impl Args {
         &self,
         name: &PackName,
         project: &Project,
-        catalogue: &'a Catalogue,
+        sources: &'a Sources,
     ) -> anyhow::Result<Source<'a>> {
         if let Some(registry) = &self.registry {
-            return catalogue
+            return sources
                 .named(registry)
-                .or_else(|_| catalogue.named_in(&project.manifest, registry));
+                .or_else(|_| sources.named_in(&project.manifest, registry));
         }
         if let Some(request) = project.manifest.request(name.as_str()) {
-            return sync::source_of(project, catalogue, request);
+            return install::source_of(project, sources, request);
         }
         let as_dependency = project
             .lock
             .packs
             .get(name)
-            .and_then(|locked| catalogue.with_key(locked.origin.key()));
-        Ok(as_dependency.unwrap_or_else(|| catalogue.usual_for(name)))
+            .and_then(|locked| sources.with_key(locked.origin.key()));
+        Ok(as_dependency.unwrap_or_else(|| sources.usual_for(name)))
     }
 
     fn check_agreement(
@@ -187,7 +189,7 @@ impl Args {
             .settings()?
             .entries()
             .into_iter()
-            .map(|entry| entry.command.pack)
+            .flat_map(|entry| entry.command.packs)
             .find(|pack| !is_known(pack));
         if let Some(pack) = stray {
             let message = format!(
@@ -196,7 +198,7 @@ impl Args {
             );
             let hint = format!(
                 "keep it with `hookpack install {pack}{0}`, or drop it with `hookpack uninstall {pack}{0}`",
-                project.place.flag()
+                project.paths.flag()
             );
             if self.locked {
                 return Err(failure(message, hint));
@@ -223,11 +225,11 @@ impl Args {
 /// The manifest's requirement, which holds for as long as the pack stays with its source.
 fn standing_requirement(
     project: &Project,
-    catalogue: &Catalogue,
+    sources: &Sources,
     name: &PackName,
     source: Source,
 ) -> Option<VersionReq> {
     let request = project.manifest.request(name.as_str())?;
-    let old = sync::source_of(project, catalogue, request).ok()?;
+    let old = install::source_of(project, sources, request).ok()?;
     (old.key() == source.key()).then(|| request.version.clone())
 }

@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use crate::app::App;
 use crate::output;
+use crate::project::Project;
 use crate::project::lock::{Locked, Origin};
-use crate::project::{Place, Project};
 use crate::registries::Registries;
-use crate::sources::{Catalogue, Offer};
+use crate::sources::{Offer, Sources};
 
 /// Show the installed packs in every scope, and which are outdated
 #[derive(clap::Args)]
@@ -41,12 +41,12 @@ struct Row {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let registries = Registries::load(&app.home)?;
-        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let sources = Sources::new(&registries, &app.home, false);
         let (mut rows, mut unreachable) = (Vec::new(), BTreeSet::new());
-        for place in Place::all_here(app) {
-            let project = Project::load(place)?;
+        for paths in app.all_paths() {
+            let project = Project::load(paths)?;
             for (name, locked) in &project.lock.packs {
-                rows.push(row(&project, &catalogue, name, locked, &mut unreachable));
+                rows.push(row(&project, &sources, name, locked, &mut unreachable));
             }
             for (name, _) in project
                 .manifest
@@ -56,7 +56,7 @@ impl Args {
                 output::warning(format!(
                     "{name} is in {} but not installed; run `hookpack install{}`",
                     project.manifest_file.name,
-                    project.place.flag()
+                    project.paths.flag()
                 ));
             }
         }
@@ -76,12 +76,12 @@ impl Args {
 
 fn row(
     project: &Project,
-    catalogue: &Catalogue,
+    sources: &Sources,
     name: &PackName,
     locked: &Locked,
     unreachable: &mut BTreeSet<String>,
 ) -> Row {
-    let source = catalogue.with_key(locked.origin.key());
+    let source = sources.with_key(locked.origin.key());
     let mut offers = Vec::new();
     if let Some(source) = source.filter(|source| !unreachable.contains(&source.to_string())) {
         offers = source.offers(name).unwrap_or_else(|error| {
@@ -98,7 +98,7 @@ fn row(
         .unwrap_or(locked.version.clone());
     Row {
         name: name.clone(),
-        scope: project.place.scope,
+        scope: project.paths.scope,
         source: source.map_or("a registry that you have not added".into(), |source| {
             source.to_string()
         }),

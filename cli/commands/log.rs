@@ -10,9 +10,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::app::App;
-use crate::journal::{self, Record};
+use crate::hook_log::{self, Record};
 use crate::output::{self, failure};
-use crate::project::Place;
 
 /// As many entries as a person would read. `--json` has them all.
 const SHOWN: usize = 50;
@@ -52,7 +51,7 @@ struct Tally {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let all = journal::read(&app.home)?;
+        let all = hook_log::read(&app.home)?;
         let records = self.select(app, &all)?;
         let mut summary: BTreeMap<_, Tally> = BTreeMap::new();
         for record in &records {
@@ -71,7 +70,7 @@ impl Args {
                 .filter(|record| record.outcome.is_some())
                 .collect(),
             summary,
-            problems: self.check.then(|| journal::open_problems(&records)),
+            problems: self.check.then(|| hook_log::open_problems(&records)),
         };
         match (&report.problems, records.first()) {
             _ if self.json => output::json(&report)?,
@@ -98,7 +97,7 @@ impl Args {
                 .map(|record| record.session.as_str())
                 .collect::<Vec<_>>()
         };
-        let root = Place::here(app, Scope::Project).root;
+        let root = app.paths(Scope::Project).root;
         let mut found = match &self.session {
             Some(id) if all.iter().any(|record| record.session == *id) => vec![id.as_str()],
             Some(id) => sessions(&|record| record.session.starts_with(id)),

@@ -6,7 +6,6 @@ use hookpack_packs::session_memory::{Memory, Store};
 
 use crate::app::App;
 use crate::output::{self, GOOD, failure};
-use crate::project::Place;
 
 const PACK: &str = "session-memory";
 
@@ -48,10 +47,7 @@ impl Args {
 
 fn add(app: &App, store: &Store, text: &str) -> anyhow::Result<()> {
     output::status(GOOD, "Kept", format_args!("note {}", store.add(text)?));
-    if Place::all_here(app)
-        .iter()
-        .all(|it| it.locks(PACK).is_none())
-    {
+    if app.all_paths().iter().all(|it| it.locks(PACK).is_none()) {
         output::warning(format_args!(
             "no session will see it until you run `hookpack install {PACK}`"
         ));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::output;
 use crate::registries::Registries;
-use crate::sources::{Catalogue, Offer, Source};
+use crate::sources::{Offer, Source, Sources};
 
 /// Find packs in the built-in set and every registry
 #[derive(clap::Args)]
@@ -35,10 +35,10 @@ struct Row {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let registries = Registries::load(&app.home)?;
-        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let sources = Sources::new(&registries, &app.home, false);
         let word = self.word.unwrap_or_default().to_lowercase();
         let mut rows = Vec::new();
-        for source in catalogue.sources() {
+        for source in sources.all() {
             match packs_of(source) {
                 Ok(found) => rows.extend(found),
                 Err(error) => output::warning(format!("{error:#}")),

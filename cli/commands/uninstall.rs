@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use hookpack_registry::PackName;
 
 use super::ScopeFlag;
-use crate::app::App;
+use crate::app::{App, not_installed};
+use crate::install::{Layout, Plan, Target};
 use crate::output::{self, failure};
-use crate::project::{Place, Plan, Project, Target, not_installed};
-use crate::{binary, sync};
+use crate::project::Project;
+use crate::prompt::ApplyOptions;
+use crate::{binary, install};
 
 /// Remove packs, and give the settings file back as it was
 #[derive(clap::Args)]
@@ -29,9 +31,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let place = Place::here(app, self.scope.scope);
-        let _turn = place.take_turn(&app.home)?;
-        let project = Project::load(place)?;
+        let paths = app.paths(self.scope.scope);
+        let _lock = paths.lock(&app.home)?;
+        let project = Project::load(paths)?;
         let entries = project.settings()?.entries();
         let staying = || {
             project
@@ -56,13 +58,13 @@ impl Args {
                     format!("{user} depends on {name}"),
                     format!(
                         "uninstall both: hookpack uninstall {user} {name}{}",
-                        project.place.flag()
+                        project.paths.flag()
                     ),
                 ));
             }
             let has_entries = entries
                 .iter()
-                .any(|entry| entry.command.pack == name.as_str());
+                .any(|entry| entry.command.names(name.as_str()));
             if !was_listed && !has_entries && !project.lock.packs.contains_key(name) {
                 return Err(not_installed(app, &project, name));
             }
@@ -83,9 +85,10 @@ impl Args {
             packs: &[],
             remove,
             program: binary::BARE,
+            layout: Layout::keeping(&project, &[]),
         };
-        let plan = Plan::new(&project, &target)?;
-        let go = sync::Go {
+        let plan = Plan::new(&app.home, &project, &target)?;
+        let options = ApplyOptions {
             dry_run: self.dry_run,
             yes: false,
         };
@@ -95,7 +98,7 @@ impl Args {
                 .iter()
                 .for_each(|name| output::status(output::GOOD, "Removed", name));
         };
-        sync::carry_out(&app.home, &plan, &[], go, announce)?;
+        install::apply(&app.home, &plan, &[], options, announce)?;
         Ok(ExitCode::SUCCESS)
     }
 }

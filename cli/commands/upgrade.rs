@@ -5,12 +5,14 @@ use std::process::ExitCode;
 use hookpack_registry::PackName;
 
 use super::ScopeFlag;
-use crate::app::App;
+use crate::app::{App, not_installed};
+use crate::install::Layout;
 use crate::output::{self, failure};
-use crate::project::{Place, Project, not_installed};
+use crate::project::Project;
+use crate::prompt::ApplyOptions;
 use crate::registries::Registries;
-use crate::sources::{Catalogue, Offer, Policy, Want, resolve};
-use crate::{binary, sync};
+use crate::sources::{Offer, Policy, Sources, Want, resolve};
+use crate::{binary, install};
 
 /// Move packs to the newest version that the manifest allows
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
     packs: Vec<PackName>,
     #[command(flatten)]
     scope: ScopeFlag,
-    /// Go past the manifest's requirement, and rewrite it
+    /// ApplyOptions past the manifest's requirement, and rewrite it
     #[arg(long)]
     latest: bool,
     /// Print the changes as a diff, and write nothing
@@ -36,16 +38,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let place = Place::here(app, self.scope.scope);
-        let program = binary::program_for(place.scope)?;
-        let _turn = place.take_turn(&app.home)?;
-        let project = Project::load(place)?;
+        let paths = app.paths(self.scope.scope);
+        let program = binary::program_for(paths.scope)?;
+        let _lock = paths.lock(&app.home)?;
+        let project = Project::load(paths)?;
         let registries = Registries::load(&app.home)?;
-        let catalogue = Catalogue::new(&registries, &app.home, false);
+        let sources = Sources::new(&registries, &app.home, false);
         let policy = self.policy(app, &project)?;
 
         let mut manifest = project.edit_manifest()?;
-        let mut wants = sync::manifest_wants(&project, &catalogue, |_| false)?;
+        let mut wants = install::manifest_wants(&project, &sources, |_| false)?;
         let mut held_back = Vec::new();
         for want in wants
             .iter_mut()
@@ -55,8 +57,8 @@ impl Args {
                 continue;
             };
             if self.latest {
-                want.version = sync::caret(&beyond.version);
-                sync::record(&project, &mut manifest, want)?;
+                want.version = install::caret(&beyond.version);
+                install::record(&project, &mut manifest, want)?;
             } else {
                 held_back.push(format!(
                     "{} {} is past the manifest's {}; --latest takes it",
@@ -66,13 +68,20 @@ impl Args {
         }
         let packs = resolve(wants, &project.lock, &policy)?;
 
-        let plan = sync::plan_exactly(&project, &manifest, &packs, &program)?;
-        let go = sync::Go {
+        let plan = install::plan_exactly(
+            &app.home,
+            &project,
+            &manifest,
+            &packs,
+            &program,
+            Layout::EntryPerEvent,
+        )?;
+        let options = ApplyOptions {
             dry_run: self.dry_run,
             yes: self.yes,
         };
-        sync::carry_out(&app.home, &plan, &packs, go, || {
-            sync::announce(&project, &catalogue, &plan, &packs);
+        install::apply(&app.home, &plan, &packs, options, || {
+            install::announce(&project, &sources, &plan, &packs);
         })?;
         for note in held_back {
             output::status(output::DOUBTFUL, "Note:", note);
@@ -90,7 +99,7 @@ impl Args {
         }
         if installed.is_empty() {
             return Err(failure(
-                format!("no packs are installed in {} scope", project.place.scope),
+                format!("no packs are installed in {} scope", project.paths.scope),
                 "run `hookpack install`, or pass --scope",
             ));
         }

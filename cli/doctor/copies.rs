@@ -1,14 +1,14 @@
 //! Hand-copied hook scripts that do an installed gate's job a second time.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
+
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::agent::vocabulary::{AFTER_TOOL, BEFORE_TOOL, STOP, SUBAGENT_STOP};
+use hookpack_packs::internal::fs::read_hint;
 
 use super::Report;
 use crate::app::App;
 use crate::project::Project;
-
-const MOST_READ: u64 = 256 << 10;
 
 /// How such a script gives itself away: in its command or its text, a word from each list of a sign.
 struct Job {
@@ -20,12 +20,12 @@ struct Job {
 const JOBS: [Job; 3] = [
     Job {
         gate: "verify-gate",
-        events: &["Stop", "SubagentStop"],
+        events: &[STOP, SUBAGENT_STOP],
         signs: &[&[&["verify-gate", "verify.txt"]]],
     },
     Job {
         gate: "evidence-gate",
-        events: &["Stop", "PostToolUse"],
+        events: &[STOP, AFTER_TOOL],
         signs: &[
             &[&["evidence-gate"]],
             &[&["evidence"], &["checklist.md", "isa.md", "todo.md"]],
@@ -33,7 +33,7 @@ const JOBS: [Job; 3] = [
     },
     Job {
         gate: "command-guard",
-        events: &["PreToolUse"],
+        events: &[BEFORE_TOOL],
         signs: &[
             &[&["command-guard"]],
             &[
@@ -58,7 +58,7 @@ pub fn check(
         for handler in handlers.iter().filter(|handler| {
             !handler.command.contains("hookpack hook") && handler.entry().is_none()
         }) {
-            let text = with_scripts(&handler.command, &project.place.root, app.home.user_dir())
+            let text = with_scripts(&handler.command, &project.paths.root, app.home.user_dir())
                 .to_lowercase()
                 .replace('_', "-");
             let shows = |sign: &&[&[&str]]| {
@@ -85,11 +85,12 @@ pub fn check(
 
 /// A command, followed by the text of each file that it names.
 fn with_scripts(command: &str, root: &Path, home: &Path) -> String {
-    let mut text = command.as_bytes().to_vec();
+    let mut text = command.to_owned();
+    let start = format!("${}/", Agent::Claude.profile().start_variable);
     for word in shlex::split(command).unwrap_or_default() {
         let word = word.replace(['{', '}'], "");
         let prefixes = [
-            ("$CLAUDE_PROJECT_DIR/", root),
+            (start.as_str(), root),
             ("$HOME/", home),
             ("~/", home),
             ("", root),
@@ -97,17 +98,7 @@ fn with_scripts(command: &str, root: &Path, home: &Path) -> String {
         let path = prefixes
             .iter()
             .find_map(|(prefix, base)| Some(base.join(word.strip_prefix(prefix)?)));
-        let mut script = Vec::new();
-        let read = path.filter(|path| path.is_file()).and_then(|path| {
-            File::open(path)
-                .ok()?
-                .take(MOST_READ)
-                .read_to_end(&mut script)
-                .ok()
-        });
-        if read.is_some() && !script.contains(&0) {
-            text.extend(script);
-        }
+        text.extend(path.map(|path| read_hint(&path)));
     }
-    String::from_utf8_lossy(&text).into_owned()
+    text
 }

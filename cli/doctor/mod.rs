@@ -6,12 +6,13 @@ mod program;
 mod switches;
 mod trial;
 
+use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::protocol::Scope;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::output::hint_of;
-use crate::project::{Place, Project};
+use crate::project::Project;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -53,10 +54,10 @@ impl Report {
 
 pub fn examine(app: &App) -> Report {
     let mut report = Report::default();
-    let places = Place::all_here(app);
+    let places = app.all_paths();
     let projects: Vec<_> = places
         .into_iter()
-        .filter_map(|place| report.unless_failed(Project::load(place)))
+        .filter_map(|paths| report.unless_failed(Project::load(paths)))
         .collect();
     switches::check(&projects, &mut report);
     if let Err(error) = app
@@ -88,7 +89,8 @@ pub fn examine(app: &App) -> Report {
         hooked.extend(
             entries
                 .into_iter()
-                .map(|entry| (project.place.scope, entry.command.pack)),
+                .flat_map(|entry| entry.command.packs)
+                .map(|pack| (project.paths.scope, pack)),
         );
     }
     copies::check(
@@ -109,7 +111,7 @@ pub fn examine(app: &App) -> Report {
             .all(|(scope, other)| other != pack || *scope == Scope::Project)
     };
     if hooked.iter().any(only_in_project) {
-        report.notes.push("Claude Code skips the project's settings when it is started in a subfolder; installing with --scope local too covers that".into());
+        report.notes.push(format!("{} skips the project's settings when it is started in a subfolder; installing with --scope local too covers that", Agent::Claude));
     }
     report
 }

@@ -1,21 +1,25 @@
 //! Whether one scope's manifest, lock, store and settings entries agree.
 
+use std::collections::BTreeSet;
+
+use hookpack_packs::internal::git::Checkout;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate;
 
 use super::Report;
 use crate::app::App;
+use crate::install::{Layout, wanted_entries};
+use crate::project::Project;
 use crate::project::lock::Origin;
-use crate::project::settings::{Entry, Settings};
-use crate::project::{Project, wanted_entries};
 use crate::sources::{self, Chosen};
-use crate::{advice, binary, consent, sync};
+use crate::{advice, binary, consent, install};
+use hookpack_packs::internal::agent::settings::{Entry, Settings};
 
 pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Report) {
-    let install = format!("run `hookpack install{}`", project.place.flag());
+    let install = format!("run `hookpack install{}`", project.paths.flag());
     let (manifest, lock) = (&project.manifest_file.name, &project.lock_file.name);
-    for doubt in &project.manifest.doubts {
-        report.problem(doubt, "mend the name");
+    for warning in &project.manifest.warnings {
+        report.problem(warning, "mend the name");
     }
     for (name, request) in project.manifest.packs() {
         let locked = project.lock.packs.get(name);
@@ -36,6 +40,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
     let needed = project
         .lock
         .needed_by(project.manifest.packs().map(|(name, _)| name));
+    let mut packs = Vec::new();
     for (name, locked) in &project.lock.packs {
         if !needed.contains(name) {
             report.problem(
@@ -46,7 +51,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
         for path in locked
             .files
             .keys()
-            .filter(|path| !project.place.folder.join(path.as_str()).exists())
+            .filter(|path| !project.paths.folder.join(path.as_str()).exists())
         {
             report.problem(
                 format!("{name}'s file {} is missing", path.as_str()),
@@ -55,14 +60,20 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
         }
         if let Some(chosen) = report.unless_failed(sources::installed(&app.home, name, locked)) {
             check_pack(app, project, &chosen, &install, report);
-            check_entries(project, &chosen, &entries, &install, report);
+            packs.push(chosen);
         }
     }
+    check_entries(project, &packs, &entries, &install, report);
     let file = &project.settings_file.name;
-    for handler in settings.handlers() {
-        let Some(pack) = handler.entry().map(|entry| entry.command.pack) else {
-            continue;
-        };
+    let handlers = settings.handlers();
+    let named = handlers.iter().flat_map(|handler| {
+        let packs = handler
+            .entry()
+            .into_iter()
+            .flat_map(|entry| entry.command.packs);
+        packs.map(move |pack| (handler, pack))
+    });
+    for (handler, pack) in named {
         if let Some(key) = handler.muting_key() {
             report.problem(
                 format!(
@@ -77,7 +88,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
         {
             let fix = format!(
                 "run `hookpack install {pack}{0}`, or `hookpack uninstall {pack}{0}`",
-                project.place.flag()
+                project.paths.flag()
             );
             report.problem(
                 format!("{file} runs {pack}, which {lock} does not have"),
@@ -89,7 +100,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
 
 fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, report: &mut Report) {
     let name = chosen.name();
-    for problem in sync::config_problems(
+    for problem in install::config_problems(
         project,
         chosen,
         project.manifest_file.text().unwrap_or_default(),
@@ -119,7 +130,7 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
     }
     if chosen.is_verify_gate()
         && let Some(context) =
-            report.unless_failed(app.scoped_context(name.as_str(), project.place.scope))
+            report.unless_failed(app.scoped_context(name.as_str(), project.paths.scope))
     {
         let advice = verify_gate::advice(&context);
         for warning in &advice.warnings {
@@ -136,7 +147,7 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
         }
         // The user's gate meets many folders that need no check.
         if !advice.has_check
-            && (project.place.scope != Scope::User || project.place.root.join(".git").exists())
+            && (project.paths.scope != Scope::User || Checkout::at(&project.paths.root).is_some())
         {
             report.problem(
                 "there is no .claude/verify.txt, so verify-gate checks nothing",
@@ -148,54 +159,57 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
 
 fn check_entries(
     project: &Project,
-    chosen: &Chosen,
+    packs: &[Chosen],
     entries: &[Entry],
     install: &str,
     report: &mut Report,
 ) {
-    let (name, file) = (chosen.name().as_str(), &project.settings_file.name);
-    let present: Vec<_> = entries
-        .iter()
-        .filter(|entry| entry.command.pack == name)
-        .collect();
-    let program = present
+    let program = entries
         .first()
         .map_or(binary::BARE, |entry| &entry.command.program);
-    let config = project.config_file(name, project.manifest_file.text().unwrap_or_default());
+    let (manifest, file) = (
+        project.manifest_file.text().unwrap_or_default(),
+        &project.settings_file.name,
+    );
+    let layout = Layout::keeping(project, &[]);
     let wanted = wanted_entries(
-        chosen.pack.manifest(),
-        project.place.scope,
+        project,
+        manifest,
+        &Vec::from_iter(packs),
+        Vec::new(),
         program,
-        &config,
+        layout,
     );
-    let mut complain = |events: Vec<&str>, fault: &str| {
-        if !events.is_empty() {
-            report.problem(
-                format!("in {file}, {name} {fault} {}", events.join(", ")),
-                install,
-            );
+    for name in packs.iter().map(|chosen| chosen.name().as_str()) {
+        let own = |entries: &'_ [Entry], event: &str| -> Vec<Entry> {
+            let is_own = |entry: &&Entry| *entry.event == *event && entry.command.names(name);
+            entries.iter().filter(is_own).cloned().collect()
+        };
+        let events: BTreeSet<&str> = wanted
+            .iter()
+            .chain(entries)
+            .map(|entry| &*entry.event)
+            .collect();
+        let (mut missing, mut differing) = (Vec::new(), Vec::new());
+        for event in events {
+            let (wanted, present) = (own(&wanted, event), own(entries, event));
+            if present.is_empty() && !wanted.is_empty() {
+                missing.push(event);
+            } else if present.len() != wanted.len() || wanted.iter().any(|it| !present.contains(it))
+            {
+                differing.push(event);
+            }
         }
-    };
-    let missing = wanted
-        .iter()
-        .filter(|entry| !present.iter().any(|found| found.event == entry.event));
-    complain(
-        missing.map(|entry| &*entry.event).collect(),
-        "has no entry for",
-    );
-    let differs = |entry: &&Entry| {
-        present.iter().filter(|found| **found == *entry).count() != 1
-            && present.iter().any(|found| found.event == entry.event)
-    };
-    let unwanted = present
-        .iter()
-        .copied()
-        .filter(|entry| !wanted.contains(entry));
-    let mut events: Vec<_> = unwanted
-        .chain(wanted.iter().filter(differs))
-        .map(|entry| &*entry.event)
-        .collect();
-    events.sort_unstable();
-    events.dedup();
-    complain(events, "differs from the lock at");
+        for (events, fault) in [
+            (missing, "has no entry for"),
+            (differing, "differs from the lock at"),
+        ] {
+            if !events.is_empty() {
+                report.problem(
+                    format!("in {file}, {name} {fault} {}", events.join(", ")),
+                    install,
+                );
+            }
+        }
+    }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use hookpack_packs::internal::agent::Agent;
+
 use super::Report;
 use crate::project::Project;
-use crate::project::settings::Entry;
 use crate::sources::HOOKPACK_VERSION;
 use crate::{binary, output};
+use hookpack_packs::internal::agent::settings::Entry;
 
 /// Returns the entries whose program can safely be tried.
 pub fn check<'a>(project: &Project, entries: &'a [Entry], report: &mut Report) -> Vec<&'a Entry> {
@@ -30,7 +32,7 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
     // Under npx this binary's own folder is a cache, and no fix may name it.
     let fix_or_copy = |fix: String| {
         if binary::in_node_modules(&own) {
-            let flag = project.place.flag();
+            let flag = project.paths.flag();
             return format!("run `hookpack install{flag}`, which offers to make a lasting copy");
         }
         fix
@@ -41,7 +43,10 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
         (binary::BARE, None) => {
             let fix = format!("add {} to PATH", own.parent().unwrap_or(&own).display());
             report.problem(
-                "hookpack is not on PATH, so Claude Code skips its hooks without a word",
+                format!(
+                    "hookpack is not on PATH, so {} skips its hooks without a word",
+                    Agent::Claude
+                ),
                 fix_or_copy(fix),
             );
             return false;
@@ -51,7 +56,7 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
     if path.is_absolute() && !path.is_file() {
         let fix = format!(
             "put it back, or run `hookpack install{}` to point the hooks at this one",
-            project.place.flag()
+            project.paths.flag()
         );
         report.problem(format!("{file} runs {program}, which does not exist"), fix);
         return false;
@@ -70,7 +75,7 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
         return true;
     }
     // A clone could have brought it, and doctor must not be what runs it.
-    if !path.is_absolute() || (program != binary::BARE && real.starts_with(&project.place.root)) {
+    if !path.is_absolute() || (program != binary::BARE && real.starts_with(&project.paths.root)) {
         report.notes.push(format!("{file} runs {program}, a path that depends on the project or the shell, so it was not tried"));
         return false;
     }

@@ -1,18 +1,13 @@
 //! Settings that turn every hook off.
 
-use std::fs;
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::fs::read_hint;
 
 use super::Report;
 use crate::project::Project;
-use crate::project::settings::Settings;
+use hookpack_packs::internal::agent::settings::Settings;
 
-const POLICY: &str = if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode\managed-settings.json"
-} else if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
+const POLICY: &str = Agent::Claude.profile().managed_settings;
 
 /// `projects` are narrowest first, which is the order in which their settings win.
 pub fn check(projects: &[Project], report: &mut Report) {
@@ -28,7 +23,7 @@ pub fn check(projects: &[Project], report: &mut Report) {
             "remove that setting",
         );
     }
-    let policy = fs::read(POLICY).unwrap_or_default();
+    let policy = read_hint(POLICY.as_ref()).into_bytes();
     for switch in ["disableAllHooks", "allowManagedHooksOnly"] {
         if Settings::parse(&policy).is_ok_and(|policy| policy.switch(switch) == Some(true)) {
             report.problem(

@@ -2,15 +2,19 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context as _, ensure};
 use hookpack_packs::protocol::{Event, Reply, Scope, sample};
 
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::agent::settings::HookCommand;
+use hookpack_packs::internal::agent::vocabulary::{BEFORE_TOOL, STOP};
+use hookpack_packs::internal::state::{OWN_FOLDER, VERIFY_FILE};
+
 use super::Report;
-use crate::exchange;
 use crate::project::Project;
-use crate::project::settings::Entry;
+use hookpack_packs::internal::agent::settings::Entry;
+use hookpack_packs::internal::process::{self, Limits};
 
 /// A made-up fault that a gate has to stop.
 struct Case {
@@ -25,7 +29,7 @@ struct Case {
 const CASES: [Case; 3] = [
     Case {
         gate: "evidence-gate",
-        event: "Stop",
+        event: STOP,
         what: "an unproven checklist",
         file: "CHECKLIST.md",
         content: "status: complete\n\n- [ ] A trial\n",
@@ -33,15 +37,15 @@ const CASES: [Case; 3] = [
     },
     Case {
         gate: "verify-gate",
-        event: "Stop",
+        event: STOP,
         what: "a failing check",
-        file: ".claude/verify.txt",
+        file: VERIFY_FILE,
         content: "false\n",
         payload: sample::stop,
     },
     Case {
         gate: "command-guard",
-        event: "PreToolUse",
+        event: BEFORE_TOOL,
         what: "reading .env",
         file: ".env",
         content: "API_KEY=made-up\n",
@@ -50,11 +54,11 @@ const CASES: [Case; 3] = [
 ];
 
 pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
-    let scope = project.place.scope;
+    let scope = project.paths.scope;
     for case in &CASES {
         let Some(entry) = entries
             .iter()
-            .find(|entry| entry.command.pack == case.gate && *entry.event == *case.event)
+            .find(|entry| entry.command.names(case.gate) && *entry.event == *case.event)
         else {
             continue;
         };
@@ -80,29 +84,37 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
 fn fire(case: &Case, entry: &Entry, scope: Scope) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let project = dunce::canonicalize(scratch.path())?.join("project");
-    fs::create_dir_all(project.join(".claude"))?;
+    fs::create_dir_all(project.join(OWN_FOLDER))?;
     fs::write(
-        project.join(".claude").join(Scope::Project.manifest_name()),
+        project
+            .join(OWN_FOLDER)
+            .join(Scope::Project.manifest_name()),
         "",
     )?;
     fs::write(project.join(case.file), case.content)?;
+    let (agent, limits) = (Agent::Claude.profile(), Limits::default());
     let sealed = |program: &str| {
-        let mut command = Command::new(program);
+        let mut command = process::command(program);
         command
             .current_dir(&project)
-            .env("CLAUDE_PROJECT_DIR", &project);
+            .env(agent.start_variable, &project);
         command
             .env("HOOKPACK_HOME", scratch.path().join("state"))
-            .env("CLAUDE_CONFIG_DIR", scratch.path().join("client"));
+            .env(agent.folder_variable, scratch.path().join("client"));
         command
     };
     if scope == Scope::User && case.gate == "verify-gate" {
-        exchange::run(sealed(&entry.command.program).arg("trust"), b"")?;
+        process::run_with_input(sealed(&entry.command.program).arg("trust"), b"", limits)?;
     }
+    let alone = HookCommand {
+        packs: vec![case.gate.into()],
+        ..entry.command.clone()
+    };
     let payload = (case.payload)(&project);
-    let output = exchange::run(
-        sealed("sh").args(["-c", &entry.command.to_string()]),
+    let output = process::run_with_input(
+        sealed("sh").args(["-c", &alone.to_string()]),
         &payload,
+        limits,
     )
     .context("cannot start a shell")?;
     let reply = Reply::from_program(case.gate, &Event::parse(&payload)?, &output);

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 
 use hookpack_packs::protocol::Scope;
 
+use crate::subscription::running_order;
+
 pub struct Invocation {
-    pub pack: String,
+    pub packs: Vec<String>,
     scope: Scope,
     /// Arguments that mean nothing to this release. They do not stop the pack.
     pub stray: Vec<String>,
@@ -14,13 +16,19 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn new(pack: String, scope: Scope) -> Self {
+    pub fn new(packs: Vec<String>, scope: Scope) -> Self {
         Self {
-            pack,
+            packs,
             scope,
             stray: Vec::new(),
             fault: None,
         }
+    }
+
+    pub fn sort_packs(&mut self) {
+        self.packs
+            .sort_by(|a, b| running_order(a).cmp(&running_order(b)));
+        self.packs.dedup();
     }
 
     /// The scope, or what is wrong with the command line.
@@ -31,7 +39,7 @@ impl Invocation {
     /// `None` for any other command, and for a person asking for help.
     pub fn recognise(args: impl Iterator<Item = OsString>) -> Option<Self> {
         let mut args = args.map(|arg| arg.to_string_lossy().into_owned());
-        let mut invocation = Self::new(String::new(), Scope::Project);
+        let mut invocation = Self::new(Vec::new(), Scope::Project);
         let mut is_hook = false;
         while let Some(arg) = args.next() {
             let (flag, attached) = arg
@@ -43,7 +51,7 @@ impl Invocation {
                 _ if arg.starts_with("-C") => {}
                 "hook" if !is_hook => is_hook = true,
                 _ if !is_hook => return None,
-                "-h" | "--help" if invocation.pack.is_empty() => return None,
+                "-h" | "--help" if invocation.packs.is_empty() => return None,
                 "--scope" => match attached
                     .map(String::from)
                     .or_else(|| args.next())
@@ -53,12 +61,12 @@ impl Invocation {
                     Ok(scope) => invocation.scope = scope,
                     Err(fault) => invocation.fault = Some(fault),
                 },
-                _ if invocation.pack.is_empty() && !arg.starts_with('-') => invocation.pack = arg,
+                _ if !arg.starts_with('-') => invocation.packs.push(arg),
                 _ => invocation.stray.push(arg),
             }
         }
-        if invocation.pack.is_empty() {
-            invocation.pack = "hookpack".into();
+        if invocation.packs.is_empty() {
+            invocation.packs.push("hookpack".into());
             invocation.fault = Some("`hookpack hook` needs the name of a pack".into());
         }
         is_hook.then_some(invocation)

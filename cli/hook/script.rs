@@ -1,15 +1,73 @@
 //! Running a pack's own program on one event.
 
 use std::ffi::OsString;
+use std::fs::{self, OpenOptions};
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Context as _;
-use hookpack_packs::protocol::{Event, Reply, vocabulary};
-use hookpack_registry::Pack;
+use hookpack_packs::internal::process::{self, Limits};
+use hookpack_packs::protocol::{Event, Outcome, Reply, vocabulary};
+use hookpack_registry::{Pack, StoredPack};
 
-use crate::{consent, exchange};
+use crate::consent;
+use crate::installed::Installed;
+use crate::output::failure;
+
+/// An installed script pack's answer.
+pub(super) fn react(
+    installed: &Installed,
+    stored: &StoredPack,
+    event: &Event,
+    payload: &[u8],
+) -> anyhow::Result<Reply> {
+    let result = run_with_consent(installed, stored, event, payload);
+    // A script's success is silent, so the log has to be told when one ends a run of failures.
+    let session = installed.home.session(&event.session_id);
+    let marker = format!("failed-{}", stored.pack().manifest().name);
+    match result {
+        Ok(reply)
+            if reply.outcome().is_none()
+                && fs::remove_file(session.path().join(&marker)).is_ok() =>
+        {
+            Ok(reply.with_outcome(Outcome::Passed))
+        }
+        Ok(reply) if reply.outcome() != Some(Outcome::CouldNotRun) => Ok(reply),
+        failed => {
+            let _ = session.open(&marker, OpenOptions::new().write(true));
+            failed
+        }
+    }
+}
+
+fn run_with_consent(
+    installed: &Installed,
+    stored: &StoredPack,
+    event: &Event,
+    payload: &[u8],
+) -> anyhow::Result<Reply> {
+    if !consent::is_given(&installed.home, stored.sha256())? {
+        return Err(failure(
+            "you have not agreed to run this release's code",
+            format!(
+                "review it with `hookpack install{}`",
+                installed.paths.flag()
+            ),
+        ));
+    }
+    let (name, defaults) = (
+        stored.pack().manifest().name.as_str(),
+        &stored.pack().manifest().config,
+    );
+    let config = installed.manifest.config(name, defaults);
+    let reply = run(stored.pack(), stored.folder(), &config, event, payload)?;
+    let config_errors = installed.manifest.script_config_problems(name, defaults);
+    Ok(installed
+        .faults
+        .iter()
+        .chain(&config_errors)
+        .fold(reply, Reply::with_notice))
+}
 
 /// Runs the pack whose files are in `folder`, with `config` as its settings.
 pub fn run(
@@ -31,7 +89,7 @@ pub fn run(
             }
         });
     let program = words.next().context("the pack has no command to run")?;
-    let mut command = Command::new(&program);
+    let mut command = process::command(&program);
     command
         .args(words)
         .current_dir(&event.cwd)
@@ -39,7 +97,11 @@ pub fn run(
         .env("HOOKPACK_CONFIG", serde_json::to_string(config)?)
         // A `__pycache__` would count as an alteration of the pack.
         .env("PYTHONDONTWRITEBYTECODE", "1");
-    let output = exchange::run_within(time_limit(pack, event), &mut command, payload)
+    let limits = Limits {
+        time: time_limit(pack, event),
+        ..Limits::default()
+    };
+    let output = process::run_with_input(&mut command, payload, limits)
         .with_context(|| format!("cannot run {}", program.display()))?;
     Ok(Reply::from_program(
         pack.manifest().name.as_str(),
@@ -48,7 +110,7 @@ pub fn run(
     ))
 }
 
-/// A little under the entry's timeout, since the client kills a late hook without telling anyone.
+/// A little under the pack's deadline, so that there is time to kill a late script.
 fn time_limit(pack: &Pack, event: &Event) -> Duration {
     let hooks = pack
         .manifest()

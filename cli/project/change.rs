@@ -8,24 +8,25 @@ use anyhow::Context as _;
 use hookpack_packs::protocol::Scope;
 use tempfile::TempPath;
 
-use super::{Place, links, settings};
+use super::{ScopePaths, links};
 use crate::output::failure;
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 
 /// A file as it was read.
 #[derive(Debug, Clone)]
-pub struct Original {
+pub struct FileSnapshot {
     /// How to call it in a message: from the project's root, with the real file if it is linked.
     pub name: String,
-    pub(super) real: PathBuf,
+    pub real: PathBuf,
     /// `None` if there was no file.
     pub bytes: Option<Vec<u8>>,
 }
 
-impl Original {
-    pub fn read(place: &Place, path: &Path) -> anyhow::Result<Self> {
-        let real = links::follow(path, (place.scope != Scope::User).then_some(&place.root))?;
+impl FileSnapshot {
+    pub fn read(paths: &ScopePaths, path: &Path) -> anyhow::Result<Self> {
+        let real = links::follow(path, (paths.scope != Scope::User).then_some(&paths.root))?;
         let short = |path: &Path| {
-            path.strip_prefix(&place.root)
+            path.strip_prefix(&paths.root)
                 .unwrap_or(path)
                 .display()
                 .to_string()
@@ -35,7 +36,7 @@ impl Original {
         } else {
             format!("{} (really {})", short(path), short(&real))
         };
-        let bytes = read_bounded(&real).with_context(|| format!("cannot read {name}"))?;
+        let bytes = read(&real, MAX_DOCUMENT).with_context(|| format!("cannot read {name}"))?;
         Ok(Self { name, real, bytes })
     }
 
@@ -50,7 +51,7 @@ impl Original {
     }
 
     /// The change to new content, or to no file; `None` if that is no change.
-    pub(super) fn becomes(&self, after: Option<impl Into<Vec<u8>>>) -> Option<Change> {
+    pub fn change_to(&self, after: Option<impl Into<Vec<u8>>>) -> Option<Change> {
         let after = after.map(Into::into);
         (after != self.bytes).then(|| Change {
             file: self.clone(),
@@ -60,30 +61,13 @@ impl Original {
     }
 }
 
-/// `None` if there is no file. A clone may have linked the path to a device, or to something huge.
-pub fn read_bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Ok(found) if !found.is_file() => {
-            Err(io::Error::other("it is not a plain file; move it away"))
-        }
-        Ok(found) if found.len() > settings::MAX_BYTES as u64 => {
-            let limit = settings::MAX_BYTES >> 20;
-            Err(io::Error::other(format!(
-                "it is over the limit of {limit} MiB; make it smaller"
-            )))
-        }
-        _ => fs::read(path).map(Some),
-    }
-}
-
 #[derive(Debug)]
 pub struct Change {
-    pub file: Original,
+    pub file: FileSnapshot,
     /// `None` deletes the file.
     pub after: Option<Vec<u8>>,
     /// For a new file. An existing one keeps its mode.
-    pub(super) executable: bool,
+    pub executable: bool,
 }
 
 impl Change {
@@ -134,7 +118,7 @@ impl Change {
 
     /// The client and the user's editor take no lock, so the file is compared once more.
     fn check_untouched(&self) -> anyhow::Result<()> {
-        if read_bounded(&self.file.real).is_ok_and(|now| now == self.file.bytes) {
+        if read(&self.file.real, MAX_DOCUMENT).is_ok_and(|now| now == self.file.bytes) {
             return Ok(());
         }
         Err(failure(

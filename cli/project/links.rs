@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::bail;
-use hookpack_packs::git;
+use hookpack_packs::internal::git;
 
 use crate::output::failure;
 
@@ -75,5 +75,5 @@ fn is_tracked(link: &Path) -> bool {
         "--".as_ref(),
         name,
     ];
-    git::ask(folder, args).is_ok_and(|listed| listed.is_some_and(|listed| !listed.is_empty()))
+    git::output(folder, args).is_ok_and(|listed| listed.is_some_and(|listed| !listed.is_empty()))
 }

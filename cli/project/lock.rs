@@ -6,16 +6,20 @@ use hookpack_registry::{Digest, PackName, PublicKey};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::placed::PlacedPath;
-use super::settings::Footprint;
-use super::toml_file::{self, Format};
+use super::toml_file;
+use hookpack_packs::internal::agent::settings::Footprint;
+use hookpack_packs::protocol::Scope;
 
 const HEADER: &str = "# Written by hookpack. To change it, use install, upgrade or uninstall.\n";
+
+/// Format 2 says that the settings have one entry for each event, which a hookpack that reads only
+/// format 1 would take for somebody else's.
+pub type LockFormat = toml_file::Format<2>;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lock {
-    format: Format,
+    pub format: LockFormat,
     /// Install made `.claude` itself.
     #[serde(rename = "created-folder", skip_serializing_if = "std::ops::Not::not")]
     pub created_folder: bool,
@@ -55,7 +59,7 @@ impl Origin {
 
 impl Lock {
     pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
-        toml_file::parse(
+        toml_file::parse::<_, LockFormat>(
             name,
             text,
             "restore it from git (either side of a merge will do), then run `hookpack install`",
@@ -88,5 +92,42 @@ impl Lock {
             }
         }
         needed
+    }
+}
+
+/// A path inside the scope's folder. A lock can come with a clone, so its paths are checked too.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PlacedPath(String);
+
+impl TryFrom<String> for PlacedPath {
+    type Error = String;
+
+    fn try_from(path: String) -> Result<Self, String> {
+        let leaves = path.split('/').any(|part| matches!(part, "" | "." | ".."))
+            || path.contains(['\\', ':']);
+        let own = |scope: Scope| {
+            [
+                scope.settings_name(),
+                scope.manifest_name(),
+                scope.lock_name(),
+            ]
+        };
+        if leaves
+            || Scope::ALL
+                .into_iter()
+                .flat_map(own)
+                .chain(["verify.txt"])
+                .any(|name| name.eq_ignore_ascii_case(&path))
+        {
+            return Err(format!("a pack cannot place {path:?}"));
+        }
+        Ok(Self(path))
+    }
+}
+
+impl PlacedPath {
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }

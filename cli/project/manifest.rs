@@ -18,14 +18,14 @@ use super::toml_file::{self, Format};
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
     #[serde(rename = "format")]
-    _format: Format,
+    _format: Format<1>,
     /// `None` until a first pack is chosen.
     packs: Option<BTreeMap<PackName, Request>>,
     pub registries: BTreeMap<String, RegistryRef>,
     config: BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Value>>,
     /// Mistakes that leave the rest of the file usable, each with its line.
     #[serde(skip)]
-    pub doubts: Vec<String>,
+    pub warnings: Vec<String>,
     #[serde(skip)]
     name: String,
     #[serde(skip)]
@@ -51,16 +51,16 @@ pub struct RegistryRef {
 impl Manifest {
     pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
         let fix = "mend that line; the sections are [packs], [registries] and [config.PACK]";
-        let mut manifest: Self = toml_file::parse(name, text, fix)?;
+        let mut manifest: Self = toml_file::parse::<_, Format<1>>(name, text, fix)?;
         (manifest.name, manifest.text) = (name.to_owned(), text.to_owned());
-        let doubts = manifest.config.keys().filter_map(|section| {
+        let warnings = manifest.config.keys().filter_map(|section| {
             let meant = manifest.misspelling_of(section.get_ref())?;
             Some(format!(
                 "{}: no pack is named `{section}`; did you mean `{meant}`?",
                 manifest.at(section.span().start)
             ))
         });
-        manifest.doubts = doubts.collect();
+        manifest.warnings = warnings.collect();
         Ok(manifest)
     }
 

@@ -3,9 +3,8 @@
 use anyhow::Context as _;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use super::change::Original;
+use super::change::FileSnapshot;
 use super::manifest::{RegistryRef, Request};
-use super::toml_file::FORMAT;
 use crate::output::failure;
 
 pub struct ManifestEdit {
@@ -15,11 +14,11 @@ pub struct ManifestEdit {
 }
 
 fn blank() -> String {
-    format!("format = {FORMAT}\n")
+    "format = 1\n".to_owned()
 }
 
 impl ManifestEdit {
-    pub(super) fn open(file: &Original) -> anyhow::Result<Self> {
+    pub(super) fn open(file: &FileSnapshot) -> anyhow::Result<Self> {
         let original = file.bytes.is_some().then_some(file.text()?.to_owned());
         let document = original.clone().unwrap_or_else(blank).parse();
         Ok(Self {

@@ -1,48 +1,39 @@
 //! One scope's files: the manifest, the lock and the client's settings, and changing them safely.
 
 mod change;
-mod git_exclude;
 mod links;
 pub mod lock;
 pub mod manifest;
 mod manifest_edit;
-mod placed;
-mod plan;
-pub mod settings;
 mod toml_file;
-mod wanted;
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use hookpack_packs::protocol::{Home, Scope, StateDir, project_root};
-use hookpack_packs::text::closest;
-use hookpack_packs::{Builtin, ConfigFile};
-use hookpack_registry::PackName;
+use hookpack_packs::ConfigFile;
+use hookpack_packs::protocol::{Home, Scope, StateDir};
 
-pub use change::{Original, read_bounded};
+pub use change::{Change, FileSnapshot, apply};
 pub use manifest_edit::ManifestEdit;
-pub use plan::{Plan, Target};
-pub use wanted::wanted_entries;
 
-use crate::app::App;
 use crate::output::{self, failure};
+use hookpack_packs::internal::agent::settings::{Fault, Settings};
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
 use lock::{Lock, Locked};
 use manifest::Manifest;
-use settings::{Fault, Settings};
 
 /// Where one scope keeps its files.
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct ScopePaths {
     pub scope: Scope,
     /// The project, even in user scope.
     pub root: PathBuf,
     pub folder: PathBuf,
     /// The user's own state, outside the project.
-    state: StateDir,
+    pub state: StateDir,
 }
 
-impl Place {
+impl ScopePaths {
     pub fn new(scope: Scope, root: &Path, home: &Home) -> Self {
         Self {
             scope,
@@ -52,21 +43,8 @@ impl Place {
         }
     }
 
-    /// The scope's place for the working directory.
-    pub fn here(app: &App, scope: Scope) -> Self {
-        Self::new(scope, &project_root(&app.cwd, &app.home), &app.home)
-    }
-
-    /// The scopes that apply in the working directory, narrowest first.
-    pub fn all_here(app: &App) -> Vec<Self> {
-        let places = Scope::ALL.into_iter().map(|scope| Self::here(app, scope));
-        places
-            .filter(|place| !place.is_misplaced(&app.home))
-            .collect()
-    }
-
     /// In the home folder, a project's `.claude` would be the user scope's.
-    fn is_misplaced(&self, home: &Home) -> bool {
+    pub fn is_misplaced(&self, home: &Home) -> bool {
         self.scope != Scope::User && self.folder == home.client_dir()
     }
 
@@ -84,19 +62,15 @@ impl Place {
 
     /// This scope's lock entry for a pack. A lock that cannot be read has none.
     pub fn locks(&self, pack: &str) -> Option<Locked> {
-        self.lock()?.packs.remove(pack)
+        self.read_lock()?.packs.remove(pack)
     }
 
-    fn lock(&self) -> Option<Lock> {
-        Lock::parse(
-            "",
-            str::from_utf8(&read_bounded(&self.lock_path()).ok()??).ok()?,
-        )
-        .ok()
+    pub fn read_lock(&self) -> Option<Lock> {
+        Lock::parse("", &read_text(&self.lock_path(), MAX_DOCUMENT).ok()??).ok()
     }
 
     /// The lock of the other scope that keeps its files in the same folder.
-    fn neighbours_lock(&self) -> Option<Lock> {
+    pub fn neighbours_lock(&self) -> Option<Lock> {
         let scope = match self.scope {
             Scope::Project => Scope::Local,
             Scope::Local => Scope::Project,
@@ -106,7 +80,7 @@ impl Place {
             scope,
             ..self.clone()
         }
-        .lock()
+        .read_lock()
     }
 
     /// What to add to a command to aim it at this scope.
@@ -117,8 +91,8 @@ impl Place {
         }
     }
 
-    /// Waits until no other hookpack is changing this place. The turn ends when the file is dropped.
-    pub fn take_turn(&self, home: &Home) -> anyhow::Result<File> {
+    /// Waits until no other hookpack is changing these files. The lock is held until the file is dropped.
+    pub fn lock(&self, home: &Home) -> anyhow::Result<File> {
         if self.is_misplaced(home) {
             return Err(failure(
                 format!("{} is your home folder, not a project", self.root.display()),
@@ -145,23 +119,23 @@ impl Place {
 
 /// A scope's files as they were read.
 pub struct Project {
-    pub place: Place,
+    pub paths: ScopePaths,
     pub manifest: Manifest,
     pub lock: Lock,
-    pub manifest_file: Original,
-    pub lock_file: Original,
-    pub settings_file: Original,
+    pub manifest_file: FileSnapshot,
+    pub lock_file: FileSnapshot,
+    pub settings_file: FileSnapshot,
 }
 
 impl Project {
-    pub fn load(place: Place) -> anyhow::Result<Self> {
-        let manifest_file = Original::read(&place, &place.manifest_path())?;
-        let lock_file = Original::read(&place, &place.lock_path())?;
+    pub fn load(paths: ScopePaths) -> anyhow::Result<Self> {
+        let manifest_file = FileSnapshot::read(&paths, &paths.manifest_path())?;
+        let lock_file = FileSnapshot::read(&paths, &paths.lock_path())?;
         Ok(Self {
             manifest: Manifest::parse(&manifest_file.name, manifest_file.text()?)?,
             lock: Lock::parse(&lock_file.name, lock_file.text()?)?,
-            settings_file: Original::read(&place, &place.settings_path())?,
-            place,
+            settings_file: FileSnapshot::read(&paths, &paths.settings_path())?,
+            paths,
             manifest_file,
             lock_file,
         })
@@ -185,29 +159,7 @@ impl Project {
         )
     }
 
-    fn refusal(&self, fault: Fault) -> anyhow::Error {
+    pub fn refusal(&self, fault: Fault) -> anyhow::Error {
         failure(format!("{}, {fault}", self.settings_file.name), fault.fix)
     }
-}
-
-/// The error for a pack that `project`'s scope does not have.
-pub fn not_installed(app: &App, project: &Project, name: &PackName) -> anyhow::Error {
-    let elsewhere = Place::all_here(app)
-        .into_iter()
-        .find(|place| place.locks(name.as_str()).is_some());
-    let near = closest(
-        name.as_str(),
-        project.lock.packs.keys().map(PackName::as_str),
-    );
-    let hint = match (elsewhere, near) {
-        (Some(place), _) => format!("it is in {0} scope; pass --scope {0}", place.scope),
-        (None, Some(near)) if Builtin::named(name.as_str()).is_none() => {
-            format!("did you mean `{near}`?")
-        }
-        _ => "`hookpack list` shows what is, and `hookpack install` adds a pack".to_owned(),
-    };
-    failure(
-        format!("{name} is not installed in {} scope", project.place.scope),
-        hint,
-    )
 }

@@ -5,48 +5,45 @@ use serde::de::DeserializeOwned;
 
 use crate::output::failure;
 
-pub const FORMAT: u32 = 1;
+/// A stored format's number, which refuses any after `NEWEST`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[serde(try_from = "u32")]
+pub struct Format<const NEWEST: u32>(pub u32);
 
-/// A stored format's number, which refuses any that this release does not know.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub struct Format;
-
-impl TryFrom<u32> for Format {
-    type Error = String;
-
-    fn try_from(number: u32) -> Result<Self, String> {
-        (number == FORMAT)
-            .then_some(Self)
-            .ok_or_else(|| format!("format {number} needs a newer hookpack"))
+impl<const NEWEST: u32> Default for Format<NEWEST> {
+    fn default() -> Self {
+        Self(1)
     }
 }
 
-impl From<Format> for u32 {
-    fn from(Format: Format) -> Self {
-        FORMAT
+impl<const NEWEST: u32> TryFrom<u32> for Format<NEWEST> {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        let known = (1..=NEWEST).contains(&number).then_some(Self(number));
+        known.ok_or_else(|| format!("format {number} needs a newer hookpack"))
     }
 }
 
 #[derive(Deserialize)]
 struct Versioned {
-    #[serde(default, rename = "format")]
-    _format: Format,
+    format: toml::Spanned<u32>,
 }
 
-/// Parses the file called `name`. `fix` is the hint for a fault in its content.
-pub fn parse<T: DeserializeOwned>(name: &str, text: &str, fix: &str) -> anyhow::Result<T> {
+/// Parses the file called `name`, whose format is an `F`. `fix` is the hint for a fault in its content.
+pub fn parse<T: DeserializeOwned, F: TryFrom<u32, Error = String>>(
+    name: &str,
+    text: &str,
+    fix: &str,
+) -> anyhow::Result<T> {
     toml::from_str(text).map_err(|error: toml::de::Error| {
         // A newer format explains whatever else is wrong, so it is the fault to report.
-        let newer = toml::from_str::<Versioned>(text)
-            .err()
-            .filter(|error| error.message().contains("newer"));
-        let fix = if newer.is_some() {
-            "upgrade hookpack"
-        } else {
-            fix
-        };
-        let error = newer.unwrap_or(error);
+        if let Ok(Versioned { format }) = toml::from_str(text)
+            && let Err(cause) = F::try_from(*format.get_ref())
+        {
+            let line = line_of(text, format.span().start);
+            return failure(format!("{name}, line {line}: {cause}"), "upgrade hookpack");
+        }
         if let Some(marker) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
             return failure(
                 format!(

@@ -1,8 +1,8 @@
 //! Where packs come from, and choosing one version of each.
 
-mod catalogue;
 mod offer;
 mod resolve;
+mod source;
 
 use std::sync::LazyLock;
 
@@ -11,9 +11,9 @@ use hookpack_packs::protocol::Home;
 use hookpack_registry::{Digest, Pack, PackFile, PackManifest, PackName, Run, StoredPack};
 use semver::{Version, VersionReq};
 
-pub use catalogue::{Catalogue, Source};
 pub use offer::Offer;
 pub use resolve::{Policy, Want, resolve};
+pub use source::{Source, Sources};
 
 use crate::output::failure;
 use crate::project::lock::{Locked, Origin};

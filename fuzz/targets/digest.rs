@@ -3,6 +3,6 @@
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some((&budget, log)) = input.split_first() {
-        hookpack_packs::fuzzing::digest(log, 4 * usize::from(budget));
+        hookpack_packs::internal::fuzzing::digest(log, 4 * usize::from(budget));
     }
 });

@@ -1,11 +1,7 @@
 //! The settings merge: install only inserts, repeats as a no-op, and is undone exactly.
 #![no_main]
 
-#[expect(dead_code, unused_imports, reason = "the rest serves the command line")]
-#[path = "../../cli/project/settings/mod.rs"]
-mod settings;
-
-use settings::{Entry, Fault, Footprint, HookCommand, Settings, merge};
+use hookpack_packs::internal::agent::settings::{Entry, Fault, Footprint, HookCommand, Settings, merge};
 
 const PACK: &str = "a";
 
@@ -26,7 +22,7 @@ fn set(file: &[u8], entries: &[Entry], footprint: &mut Footprint) -> Result<Vec<
 
 fn ours_and_others(file: &[u8]) -> (Vec<Entry>, Vec<Entry>) {
     let entries = Settings::parse(file).unwrap().entries().into_iter();
-    entries.partition(|entry| entry.command.pack == PACK)
+    entries.partition(|entry| entry.command.names(PACK))
 }
 
 fn is_subsequence(short: &[u8], long: &[u8]) -> bool {

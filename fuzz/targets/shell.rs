@@ -1,4 +1,4 @@
 //! The bash parser alone, which runs far faster than the guard around it.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|source: &str| hookpack_packs::fuzzing::shell(source));
+libfuzzer_sys::fuzz_target!(|source: &str| hookpack_packs::internal::fuzzing::shell(source));

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::effect::Origin;
-use crate::protocol::Reply;
-use crate::text::{clip, count};
+use crate::shared::agent::Reply;
+use crate::shared::text::{clip, count};
 
 /// A reply gives this many findings, and a finding names this many things.
 const SHOWN: usize = 5;

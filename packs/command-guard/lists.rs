@@ -7,7 +7,7 @@ use anyhow::Context as _;
 use fast_glob::glob_match;
 
 use super::paths;
-use crate::context::Context;
+use crate::shared::pack::Context;
 
 pub(super) struct List(Cow<'static, str>);
 

@@ -20,9 +20,9 @@ use effect::Step;
 pub use finding::{Finding, Verdict};
 use rulebook::Rulebook;
 
-use crate::builtin::{EntryOptions, Pack};
-use crate::context::Context;
-use crate::protocol::{Dialect, Event, EventKind, Outcome, Reply, Tool};
+use crate::shared::agent::{Event, EventKind, Outcome, Reply, ShellKind, Tool};
+use crate::shared::pack::Context;
+use crate::shared::pack::{EntryOptions, Pack};
 
 pub(crate) struct CommandGuard;
 
@@ -79,18 +79,13 @@ impl<'a> Guard<'a> {
     }
 
     fn examine(&self, tool: &Tool) -> anyhow::Result<(Vec<Step>, Vec<Finding>)> {
+        if let Tool::Unreadable(cause) = tool {
+            anyhow::bail!("{cause}");
+        }
         let steps = understand::steps(self, tool)?;
         let findings = judge::findings(self, &steps)?;
         Ok((steps, findings))
     }
-}
-
-/// Whether the guard would deny or ask about `tool` in place of the event's own call.
-/// `context` is command-guard's. A call that cannot be checked counts as stopped.
-pub(crate) fn would_stop(event: &Event, context: &Context, tool: &Tool) -> bool {
-    let (config, _) = context.builtin.config(&context.config);
-    let examined = Guard::new(context, &config, &event.cwd).examine(tool);
-    !examined.is_ok_and(|(_, findings)| findings.is_empty())
 }
 
 /// The guard's reasoning about one command.
@@ -112,9 +107,9 @@ pub fn explain(
 ) -> anyhow::Result<Explanation> {
     let tool = Tool::Shell {
         dialect: if powershell {
-            Dialect::PowerShell
+            ShellKind::PowerShell
         } else {
-            Dialect::Bash
+            ShellKind::Bash
         },
         command: command.to_owned(),
         background: false,

@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::path::Path;
 
-use super::checklist::Passage;
-use super::citation::citations;
-use super::files::{Patterns, name_of};
-use super::programs::{Installed, looks_like_command};
-use crate::receipts::{Cited, Entry, Exit, Ledger, Receipt, Runner};
-use crate::text::clip;
+use super::files::Patterns;
+use crate::shared::agent::Exit;
+use crate::shared::checklist::Passage;
+use crate::shared::checklist::citation::citations;
+use crate::shared::checklist::programs::{Installed, looks_like_command};
+use crate::shared::record::{Cited, Receipt, Record, RunIndex};
+use crate::shared::text::clip;
 
 /// Many criteria can share a passage, so only its most doubtful checks are kept.
 const MAX_CHECKS: usize = 32;
@@ -20,8 +20,6 @@ pub(super) struct Check {
     pub command: String,
     pub receipt: Option<Receipt>,
     claims_success: bool,
-    /// verify-gate runs it whenever the agent stops.
-    announced: bool,
 }
 
 /// A reason to doubt evidence, the gravest last.
@@ -48,14 +46,6 @@ impl Check {
         }
     }
 
-    /// Whether the run that verify-gate makes at this stop, beside this hook, settles the doubt.
-    pub(super) fn is_left_to_verify_gate(&self) -> bool {
-        let is_retried = |run: &Receipt| run.by == Runner::VerifyGate && run.outdated_by.is_some();
-        let stands = self.doubt() == Some(Doubt::Contradicted)
-            && !self.receipt.as_ref().is_some_and(is_retried);
-        self.announced && !stands
-    }
-
     /// What is on record, as a sentence.
     pub(super) fn account(&self) -> String {
         let command = clip(&self.command, 120);
@@ -65,7 +55,7 @@ impl Check {
         let what = match (receipt.exit, &receipt.outdated_by) {
             (Exit::Failed(Some(code)), _) => format!("last failed with exit status {code}"),
             (Exit::Failed(None), _) => "last failed".to_owned(),
-            (_, Some(path)) => format!("ran before {} was edited", name_of(path)),
+            (_, Some(path)) => format!("ran before {path} was edited"),
             (Exit::Unknown, _) => "ran, but its own exit status was not seen".to_owned(),
             (Exit::Passed, _) => "passed".to_owned(),
         };
@@ -78,11 +68,9 @@ impl Check {
 pub(super) struct Audit(HashMap<u64, Vec<Check>>);
 
 impl Audit {
-    /// `entries` is called only if some passage may cite a command.
     pub(super) fn new<'a>(
         passages: impl Iterator<Item = &'a Passage>,
-        entries: impl FnOnce() -> anyhow::Result<Vec<Entry>>,
-        root: &Path,
+        record: Record,
         patterns: &Patterns,
     ) -> anyhow::Result<Self> {
         let mut cited_in = HashMap::new();
@@ -98,24 +86,29 @@ impl Audit {
         if parsed.is_empty() {
             return Ok(Self::default());
         }
-        let entries = entries()?;
-        let is_checklist = |path: &Path| patterns.matches(path);
-        let ledger = Ledger::new(&entries, parsed.values(), root, &is_checklist);
+        // A tree that cannot be read hides what commands changed, but not what ran.
+        let _ = record.look();
+        let is_checklist = |name: &str| patterns.matches(name);
+        let runs = RunIndex::new(
+            &record.entries()?,
+            parsed.values(),
+            record.root,
+            &is_checklist,
+        );
         let installed = Installed::default();
         let on_record = parsed.iter().filter_map(|(&text, cited)| {
-            let receipt = ledger.receipt(cited);
+            let receipt = runs.receipt(cited);
             let is_command = receipt.is_some() || looks_like_command(text, &installed);
-            is_command.then(|| (text, (receipt, ledger.is_announced(cited))))
+            is_command.then_some((text, receipt))
         });
         let on_record: HashMap<_, _> = on_record.collect();
         let checks = cited_in.into_iter().map(|(passage, citations)| {
             let checks = citations.iter().filter_map(|citation| {
-                let (receipt, announced) = on_record.get(citation.text)?.clone();
+                let receipt = on_record.get(citation.text)?.clone();
                 Some(Check {
                     command: citation.text.to_owned(),
                     receipt,
                     claims_success: citation.claims_success,
-                    announced,
                 })
             });
             let mut checks: Vec<Check> = checks.collect();

@@ -2,8 +2,8 @@
 
 use super::Receipts;
 use super::audit::{Check, Doubt};
-use super::checklist::{Criterion, Proof};
-use crate::text::clip;
+use crate::shared::checklist::{Criterion, Proof};
+use crate::shared::text::clip;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {

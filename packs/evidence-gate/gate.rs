@@ -1,16 +1,15 @@
 //! What the gate does at each event.
 
-use std::fs;
-
 use jiff::Timestamp;
 
-use super::checklist::{Checklist, Criterion, fingerprint};
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
 use super::review::{Changed, Claims, Review};
 use super::{NAME, files, message};
-use crate::protocol::{Event, Outcome, Reply, StartSource, StateDir};
-use crate::receipts::{Act, Entry, Exit};
+use crate::shared::agent::{Event, Outcome, Reply, StartSource};
+use crate::shared::checklist::{Checklist, Criterion, fingerprint};
+use crate::shared::record::Author;
+use crate::shared::state::StateDir;
 
 pub(super) struct Gate<'a> {
     pub event: &'a Event,
@@ -32,7 +31,7 @@ impl Gate<'_> {
 
     fn text(&self, name: &str) -> Option<String> {
         // An unreadable file is reported at Stop, where the user sees notices.
-        files::read(&self.review.root.join(name), name).ok()
+        files::read(&self.review.root.join(name)).ok()
     }
 
     /// Notes what the agent did not write, and teaches it the convention if it will need it.
@@ -56,9 +55,6 @@ impl Gate<'_> {
                 memory.files.extend(found);
             }
         })?;
-        if source == StartSource::Resumed {
-            self.review.journal.mark_latest()?;
-        }
         Ok(match unfinished.as_slice() {
             [] => Reply::silent(),
             names => Reply::silent().with_context(message::lesson(names)),
@@ -67,43 +63,47 @@ impl Gate<'_> {
 
     /// What a person wrote between turns is not the agent's claim.
     pub(super) fn prompt(&self) -> anyhow::Result<Reply> {
+        // What commands change from here on is found by comparing with this look.
+        let _ = self.review.record.look();
         let names = self.checklists()?;
         if names.is_empty() {
             return Ok(Reply::silent());
         }
         self.remembering(|memory| {
-            if !memory.at_fault {
-                memory.files.values_mut().for_each(FileMemory::forgive);
+            if !memory.was_blocked {
+                memory
+                    .files
+                    .values_mut()
+                    .for_each(FileMemory::clear_objections);
             }
             for name in names {
                 if let Some(text) = self.text(&name)
                     && memory.started.is_some()
                     && memory.files.get(&name).map(|it| it.seen) != Some(fingerprint(&text))
-                    && self.changed_while_idle(&name)?
+                    && self
+                        .review
+                        .author(&name)
+                        .is_some_and(|it| it != Author::ThisSession)
                 {
                     let inherited = FileMemory::inherited(&text, &Checklist::parse(&text));
                     memory.files.insert(name, inherited);
                 }
             }
-            Ok(Reply::silent())
-        })?
-    }
-
-    fn changed_while_idle(&self, name: &str) -> anyhow::Result<bool> {
-        let changed = Timestamp::try_from(fs::metadata(self.review.root.join(name))?.modified()?)?;
-        let may_have_done_it = |entry: &Entry| match &entry.act {
-            Act::Announced { .. } => false,
-            // It may still be running.
-            Act::Ran(run) if run.exit == Exit::Unknown && run.command.contains(name) => true,
-            _ => entry.at >= changed,
-        };
-        Ok(!self.review.journal.entries()?.iter().any(may_have_done_it))
+            Reply::silent()
+        })
     }
 
     /// Objects at once to a claim that would be blocked at Stop. It costs no block.
-    pub(super) fn edited(&self, name: &str) -> anyhow::Result<Reply> {
+    pub(super) fn edited(&self, names: &[String]) -> anyhow::Result<Reply> {
+        if names.is_empty() {
+            return Ok(Reply::silent());
+        }
         self.remembering(|memory| {
-            let changed = Vec::from_iter(self.review.read(name, true, memory)?);
+            let mut changed = Vec::new();
+            for name in names {
+                changed.extend(self.review.read(name, true, memory)?);
+            }
+            changed.sort_by(|a, b| a.name.cmp(&b.name));
             let claims = Claims::in_all(&changed, memory);
             let audit = self.review.audit(&claims)?;
             let findings = claims.iter().flat_map(|file| file.findings(&audit));
@@ -111,16 +111,15 @@ impl Gate<'_> {
             if faults.is_empty() {
                 return Ok(Reply::silent());
             }
-            let reason = message::block(&faults, memory.at_fault);
+            let reason = message::block(&faults, memory.was_blocked);
             object(memory, &changed, &faults);
-            self.review.authors.sign(name, memory.files[name].seen)?;
             Ok(Reply::block(reason))
         })?
     }
 
     pub(super) fn stop(&self) -> anyhow::Result<Reply> {
         let names = self.checklists()?;
-        if names.is_empty() && !self.state.load::<Memory>()?.has_debts() {
+        if names.is_empty() && !self.state.load::<Memory>()?.has_open_objections() {
             return Ok(Reply::silent());
         }
         self.remembering(|memory| self.judge(&names, memory))?
@@ -143,7 +142,7 @@ impl Gate<'_> {
         let mut reply = if !faults.is_empty() {
             object(memory, &changed, &faults);
             self.block(memory, &faults)
-        } else if std::mem::take(&mut memory.at_fault) || !claims.is_empty() {
+        } else if std::mem::take(&mut memory.was_blocked) || !claims.is_empty() {
             Reply::silent().with_outcome(Outcome::Passed)
         } else {
             Reply::silent()
@@ -176,13 +175,13 @@ impl Gate<'_> {
 }
 
 fn object(memory: &mut Memory, changed: &[Changed], faults: &[Finding]) {
-    memory.at_fault = true;
+    memory.was_blocked = true;
     for in_file in faults.chunk_by(|a, b| a.file == b.file) {
         let name = in_file[0].file;
         if let Ok(at) = changed.binary_search_by_key(&name, |it| &it.name)
             && let Some(file) = memory.files.get_mut(name)
         {
-            file.owe(&changed[at].checklist, in_file);
+            file.record_objection(&changed[at].checklist, in_file);
         }
     }
 }
@@ -190,7 +189,11 @@ fn object(memory: &mut Memory, changed: &[Changed], faults: &[Finding]) {
 /// A notice for each file that has lost criteria which were objected to.
 fn removals(memory: &mut Memory, names: &[String], changed: &[Changed]) -> Vec<String> {
     let mut notices = Vec::new();
-    for (name, file) in memory.files.iter_mut().filter(|(_, file)| file.owes()) {
+    for (name, file) in memory
+        .files
+        .iter_mut()
+        .filter(|(_, file)| file.has_open_objections())
+    {
         let is_gone = names.binary_search(name).is_err();
         let holders = match changed.binary_search_by_key(&name, |it| &it.name) {
             Ok(at) => &changed[at..=at],

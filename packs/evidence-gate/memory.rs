@@ -1,4 +1,4 @@
-//! What the gate remembers in a session: what was there before the agent, and what it still owes.
+//! What the gate remembers in a session: what was there before the agent, and what was objected to.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem;
@@ -7,10 +7,11 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::checklist::{Checklist, Criterion, Passage, fingerprint};
 use super::finding::Finding;
-use super::{ids, marks};
-use crate::protocol::{BlockBudget, Stored};
+use crate::shared::checklist::{Checklist, Criterion, Passage, fingerprint};
+use crate::shared::checklist::{checkbox, ids};
+use crate::shared::pack::BlockBudget;
+use crate::shared::state::Stored;
 
 /// Past this many pairs of old and new criteria, no rewording is looked for.
 const MAX_COMPARISONS: usize = 10_000;
@@ -30,7 +31,7 @@ pub(super) struct Memory {
     other_checkouts: BTreeMap<u64, Files>,
     pub budget: BlockBudget,
     /// The agent was objected to, and no stop has passed since.
-    pub at_fault: bool,
+    pub was_blocked: bool,
     /// Fingerprints of the remarks that the user has had.
     pub told: BTreeSet<u64>,
 }
@@ -40,7 +41,8 @@ impl Stored for Memory {
 }
 
 impl Memory {
-    /// Turns to the checkout at `root`. A new one has the old claims of the last, but not its debts.
+    /// Switches to the checkout at `root`. In a new one, the claims that predate the session are still
+    /// not the agent's, and nothing has been objected to yet.
     pub(super) fn enter(&mut self, root: &Path) {
         let entered = fingerprint(root);
         let Some(left) = self.checkout.replace(entered).filter(|it| *it != entered) else {
@@ -54,9 +56,11 @@ impl Memory {
         self.other_checkouts.insert(left, files_left);
     }
 
-    pub(super) fn has_debts(&self) -> bool {
+    pub(super) fn has_open_objections(&self) -> bool {
         let checkouts = self.other_checkouts.values().chain([&self.files]);
-        checkouts.flat_map(Files::values).any(FileMemory::owes)
+        checkouts
+            .flat_map(Files::values)
+            .any(FileMemory::has_open_objections)
     }
 
     /// Whether the session has been in more than one checkout.
@@ -86,7 +90,7 @@ pub(super) struct FileMemory {
     old_claims: BTreeSet<u64>,
     old_evidence: BTreeSet<u64>,
     /// The text of each criterion that was objected to, with how many criteria had that text.
-    owed: BTreeMap<String, usize>,
+    objections: BTreeMap<String, usize>,
     /// Every criterion's text at the last objection.
     known: BTreeSet<u64>,
     /// By the fingerprint of a criterion's text, the failed command that contradicted it.
@@ -136,20 +140,20 @@ impl FileMemory {
         Some(Passage::from(&*format!("`{command}`")))
     }
 
-    pub(super) fn owes(&self) -> bool {
-        !self.owed.is_empty()
+    pub(super) fn has_open_objections(&self) -> bool {
+        !self.objections.is_empty()
     }
 
-    pub(super) fn forgive(&mut self) {
-        self.owed.clear();
+    pub(super) fn clear_objections(&mut self) {
+        self.objections.clear();
         self.disputed.clear();
         self.known.clear();
     }
 
     /// Notes criteria that were objected to, so that their deletion is noticed.
-    pub(super) fn owe(&mut self, checklist: &Checklist, faults: &[Finding]) {
+    pub(super) fn record_objection(&mut self, checklist: &Checklist, faults: &[Finding]) {
         let copies = copies(checklist.criteria.iter());
-        if !self.owes() {
+        if !self.has_open_objections() {
             self.known = copies.keys().map(fingerprint).collect();
         }
         for fault in faults {
@@ -161,19 +165,26 @@ impl FileMemory {
             {
                 self.disputed.insert(fingerprint(text), command.to_owned());
             }
-            self.owed.entry(text.to_owned()).or_insert(copies[text]);
+            self.objections
+                .entry(text.to_owned())
+                .or_insert(copies[text]);
         }
     }
 
-    /// Forgets the debts that `present` has paid, and returns those that it no longer holds.
+    /// Forgets the objections to criteria that are now proven, and returns those that were deleted.
     pub(super) fn settle(&mut self, present: &[&Criterion]) -> Vec<String> {
         let copies = copies(present.iter().copied());
         let unproven = present.iter().filter(|it| !it.proof.holds());
         let unproven: HashSet<&str> = unproven.map(|it| it.text.as_str()).collect();
         let is_gone =
             |text: &String, had: &mut usize| copies.get(text.as_str()).is_none_or(|has| has < had);
-        let mut gone: Vec<String> = self.owed.extract_if(.., is_gone).map(|it| it.0).collect();
-        self.owed.retain(|text, _| unproven.contains(text.as_str()));
+        let mut gone: Vec<String> = self
+            .objections
+            .extract_if(.., is_gone)
+            .map(|it| it.0)
+            .collect();
+        self.objections
+            .retain(|text, _| unproven.contains(text.as_str()));
 
         let is_new = |text: &&str| !self.known.contains(&fingerprint(text));
         let texts = present.iter().map(|it| it.text.as_str());
@@ -185,7 +196,7 @@ impl FileMemory {
             });
         }
         self.known.clear();
-        if self.owes() {
+        if self.has_open_objections() {
             self.known.extend(copies.keys().map(fingerprint));
         }
         gone
@@ -223,7 +234,7 @@ fn is_rewording(old: &str, new: &str) -> bool {
         return old == new;
     }
     let words = |text| -> HashSet<String> {
-        let words = marks::words(text).take(40);
+        let words = checkbox::words(text).take(40);
         words.map(str::to_lowercase).collect()
     };
     let (old, new) = (words(old), words(new));

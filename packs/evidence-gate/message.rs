@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::finding::{Finding, Kind};
-use crate::text::{clip, count, printable};
+use crate::shared::text::{clip, count, printable};
 
 const MAX_ROWS: usize = 20;
 

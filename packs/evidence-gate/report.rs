@@ -6,13 +6,15 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::audit::{Audit, Check};
-use super::checklist::{Checklist, Criterion, Proof};
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
-use super::{Config, Receipts, files, spelled_from};
-use crate::context::Context;
-use crate::receipts::{Exit, Journal, Runner};
-use crate::text::clip;
+use super::{Config, Receipts, files};
+use crate::shared::agent::Exit;
+use crate::shared::checklist::{Checklist, Criterion, Proof};
+use crate::shared::fs::{names_in_project, slashed, tidy};
+use crate::shared::pack::Context;
+use crate::shared::record::{Runner, latest_session};
+use crate::shared::text::clip;
 
 /// Many criteria can share one passage, so the whole of it is not repeated for each.
 const MAX_PROOF_SHOWN: usize = 2000;
@@ -91,13 +93,13 @@ pub fn report(context: &Context, paths: &[PathBuf]) -> anyhow::Result<Report> {
     let config: Config = context.strict_config()?;
     let root = context.root();
     let checklists = read_all(root, paths, &config)?;
-    let journal = Journal::latest(context)?.filter(|_| config.receipts != Receipts::Off);
-    let (mut memory, audit) = match &journal {
-        Some(journal) => {
+    let session = latest_session(&context.home, root)?.filter(|_| config.receipts != Receipts::Off);
+    let (mut memory, audit) = match &session {
+        Some(session) => {
             let criteria = checklists.iter().flat_map(|(_, file)| &file.criteria);
             let passages = criteria.filter_map(Criterion::evidence);
-            let audit = Audit::new(passages, || journal.entries(), root, &config.files)?;
-            (context.home.session(journal.session()).load()?, audit)
+            let audit = Audit::new(passages, context.record(session), &config.files)?;
+            (context.home.session(session).load()?, audit)
         }
         None => (Memory::default(), Audit::default()),
     };
@@ -113,7 +115,7 @@ pub fn report(context: &Context, paths: &[PathBuf]) -> anyhow::Result<Report> {
     Ok(Report {
         format: 1,
         ok: criteria.all(|criterion| criterion.problem.is_none()),
-        session: journal.map(|journal| journal.session().to_owned()),
+        session,
         files,
     })
 }
@@ -127,14 +129,11 @@ fn read_all(
         let names = config.files.find(root)?;
         names.iter().map(|name| root.join(name)).collect()
     } else {
-        paths
-            .iter()
-            .map(|it| spelled_from(root, it.clone()))
-            .collect()
+        paths.iter().map(|it| tidy(it)).collect()
     };
     let read = |path: &PathBuf| {
-        let name = files::name_of(path.strip_prefix(root).unwrap_or(path));
-        let text = files::read(path, &name)?;
+        let name = names_in_project(root, path).into_iter().next();
+        let (name, text) = (name.unwrap_or_else(|| slashed(path)), files::read(path)?);
         Ok((name, Checklist::parse(&text)))
     };
     paths.iter().map(read).collect()
@@ -187,7 +186,7 @@ impl ReceiptReport {
             exit_status,
             at: receipt.map(|it| it.at),
             by: receipt.map(|it| it.by),
-            edited_since: receipt.and_then(|it| it.outdated_by.as_deref().map(files::name_of)),
+            edited_since: receipt.and_then(|it| it.outdated_by.clone()),
             account: check.account(),
         }
     }

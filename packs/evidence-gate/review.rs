@@ -5,13 +5,12 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::audit::Audit;
-use super::authors::Authors;
-use super::checklist::{Checklist, Criterion, Passage, fingerprint};
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
 use super::{Config, Receipts, files};
-use crate::git;
-use crate::receipts::{Act, Entry, Journal};
+use crate::shared::checklist::{Checklist, Criterion, Passage, fingerprint};
+use crate::shared::git::{self, Git};
+use crate::shared::record::{Author, Entry, Record};
 
 /// A checklist that the agent has changed.
 pub(super) struct Changed {
@@ -36,8 +35,7 @@ struct Claim<'a> {
 pub(super) struct Review<'a> {
     pub root: &'a Path,
     pub config: &'a Config,
-    pub journal: &'a Journal<'a>,
-    pub authors: Authors<'a>,
+    pub record: Record<'a>,
 }
 
 impl Review<'_> {
@@ -48,7 +46,7 @@ impl Review<'_> {
         just_saved: bool,
         memory: &mut Memory,
     ) -> anyhow::Result<Option<Changed>> {
-        let text = files::read(&self.root.join(name), name)?;
+        let text = files::read(&self.root.join(name))?;
         let seen = fingerprint(&text);
         if !memory.files.contains_key(name) {
             memory.follow_rename(name, seen, self.root);
@@ -61,10 +59,10 @@ impl Review<'_> {
         let checklist = Checklist::parse(&text);
         if seen != file.seen
             && !just_saved
-            && !file.owes()
+            && !file.has_open_objections()
             && checklist.criteria.iter().any(|it| it.claim.is_some())
             && let Some(started) = memory.started
-            && self.is_someone_elses(name, seen, started, has_moved)?
+            && self.is_someone_elses(name, started, has_moved)?
         {
             *file = FileMemory::inherited(&text, &checklist);
             return Ok(None);
@@ -79,35 +77,53 @@ impl Review<'_> {
     fn is_someone_elses(
         &self,
         name: &str,
-        seen: u64,
         started: Timestamp,
         has_moved: bool,
     ) -> anyhow::Result<bool> {
         let path = self.root.join(name);
-        let entries = self.journal.entries()?;
-        let by_git = entries.iter().rev().find_map(|entry| match &entry.act {
-            Act::Edited { path: edited } if *edited == path => Some(false),
-            Act::Ran(run) if run.command.contains("git ") || run.command.contains("gh ") => {
-                Some(true)
-            }
-            _ => None,
-        });
+        let entries = self.record.entries()?;
+        let by_git = entries
+            .iter()
+            .rev()
+            .find_map(|entry| match entry.command() {
+                Some(command) => {
+                    (command.contains("git ") || command.contains("gh ")).then_some(true)
+                }
+                None if entry.changed().0 == entry.position => {
+                    entry.changed().1.contains(&path).then_some(false)
+                }
+                None => None,
+            });
         // Git keeps whole seconds, so one from the session's first is old unless the agent committed.
-        let commits =
-            |it: &Entry| matches!(&it.act, Act::Ran(run) if run.command.contains("commit"));
+        let commits = |it: &Entry| it.command().is_some_and(|it| it.contains("commit"));
         let first_own = started.as_second() + i64::from(!entries.iter().any(commits));
-        Ok(self.authors.is_anothers(name, seen)?
+        Ok(self.author(name) == Some(Author::AnotherSession)
             || (by_git.unwrap_or(has_moved) && self.is_committed_before(name, first_own)))
     }
 
+    /// Who left a checklist as it is; `None` if that cannot be told.
+    pub(super) fn author(&self, name: &str) -> Option<Author> {
+        Some(self.record.authors().ok()?.of(&self.root.join(name)))
+    }
+
     fn is_committed_before(&self, name: &str, second: i64) -> bool {
-        let ask = |question: &[&str]| {
-            let args = [&["--literal-pathspecs"], question, &["--", name]].concat();
-            git::ask_text(self.root, args).ok().flatten()
+        let log = [
+            "--literal-pathspecs",
+            "log",
+            "-1",
+            "--format=%ct",
+            "--",
+            name,
+        ];
+        let committed = git::text(self.root, log).ok().flatten();
+        let status = || {
+            Git::new(self.root)
+                .status(&["--ignored", "--", name])
+                .ok()
+                .flatten()
         };
-        let committed = ask(&["log", "-1", "--format=%ct"]).and_then(|it| it.parse::<i64>().ok());
-        committed.is_some_and(|it| it < second)
-            && ask(&["status", "--porcelain", "--ignored"]).is_some_and(|it| it.is_empty())
+        committed.is_some_and(|it| it.parse().is_ok_and(|it: i64| it < second))
+            && status().is_some_and(|it| it.files.is_empty())
     }
 
     pub(super) fn audit(&self, claims: &[Claims]) -> anyhow::Result<Audit> {
@@ -116,8 +132,7 @@ impl Review<'_> {
         }
         let criteria = claims.iter().flat_map(|file| &file.criteria);
         let passages = criteria.flat_map(|it| it.fresh.into_iter().chain(&it.disputed));
-        let entries = || self.journal.entries();
-        Audit::new(passages, entries, self.root, &self.config.files)
+        Audit::new(passages, self.record, &self.config.files)
     }
 }
 
@@ -148,8 +163,7 @@ impl<'a> Claims<'a> {
         self.criteria.iter().filter_map(|claim| {
             let about = |evidence: Option<&Passage>| {
                 let checks = evidence.map_or(&[][..], |it| audit.checks(it)).iter();
-                let unsettled = checks.filter(|check| !check.is_left_to_verify_gate());
-                Finding::about(self.file, claim.criterion, unsettled)
+                Finding::about(self.file, claim.criterion, checks)
             };
             about(claim.fresh).or_else(|| {
                 let cites_nothing = audit.checks(claim.fresh?).is_empty();

@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::builtin::Pack;
-use crate::context::Context;
-use crate::project_glob::{ProjectGlob, absolute, names_in_project};
-use crate::protocol::{Event, EventKind, Reply, StartSource, Stored, Tool};
+use crate::shared::agent::{Event, EventKind, Exit, Reply, StartSource, Tool};
+use crate::shared::fs::{Glob, absolute, names_in_project};
+use crate::shared::pack::Context;
+use crate::shared::pack::Pack;
+use crate::shared::state::Stored;
 
 /// What the client passes whole, with room to spare. Notes that do not fit wait for the next call.
 const MAX_AT_ONCE: usize = 9000;
@@ -18,7 +19,7 @@ pub(crate) struct FileNotes;
 
 #[derive(Deserialize)]
 pub(crate) struct Config {
-    notes: BTreeMap<ProjectGlob, String>,
+    notes: BTreeMap<Glob, String>,
 }
 
 /// The notes that each agent of a session has in its context. The main agent's key is empty.
@@ -30,7 +31,7 @@ impl Stored for Given {
 }
 
 struct Note<'a> {
-    glob: &'a ProjectGlob,
+    glob: &'a Glob,
     text: &'a str,
     file: &'a str,
 }
@@ -46,7 +47,7 @@ impl Pack for FileNotes {
                 state.update(|given| *given = Given::default())?;
                 Ok(Reply::silent())
             }
-            EventKind::AfterTool(call, _) => {
+            EventKind::AfterTool(call, result) if !matches!(result.exit, Exit::Failed(_)) => {
                 let files = files_of(&call.tool, event, context);
                 give(config.notes_on(&files), event, context)
             }
@@ -75,7 +76,7 @@ fn files_of(tool: &Tool, event: &Event, context: &Context) -> Vec<String> {
     let is_guess = matches!(tool, Tool::Shell { .. });
     touched::paths(tool)
         .iter()
-        .map(|path| absolute(context, &event.cwd, path))
+        .map(|path| absolute(context.home.user_dir(), &event.cwd, path))
         .filter(|path| !is_guess || path.is_file())
         .flat_map(|path| names_in_project(&context.root, &path))
         .collect()
@@ -87,7 +88,7 @@ fn give(mut notes: Vec<Note>, event: &Event, context: &Context) -> anyhow::Resul
         return Ok(Reply::silent());
     }
     let state = context.home.session(&event.session_id);
-    let agent = event.agent_id.clone().unwrap_or_default();
+    let agent = event.subagent_id.clone().unwrap_or_default();
     // Most calls bring nothing new, and so need no lock.
     if let Some(given) = state.load::<Given>()?.0.get(&agent) {
         notes.retain(|note| !given.contains(note.text));

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::command_name::Call;
-use crate::protocol::{Dialect, Tool};
-use crate::shell::{self, Command, CommandKind, RedirectKind, Word};
+use crate::shared::agent::{ShellKind, Tool};
+use crate::shared::shell::Call;
+use crate::shared::shell::{self, Command, CommandKind, RedirectKind, Word};
 
 /// Programs that agents use in place of the Read and Edit tools.
 const FILE_PROGRAMS: [&str; 7] = ["bat", "cat", "head", "nl", "sed", "tail", "tee"];
@@ -14,11 +14,11 @@ pub(super) fn paths(tool: &Tool) -> Vec<PathBuf> {
     match tool {
         Tool::Read { path } => vec![path.clone()],
         Tool::Shell {
-            dialect: Dialect::Bash,
+            dialect: ShellKind::Bash,
             command,
             ..
         } => by_shell(command),
-        _ => Vec::from_iter(tool.written_path().map(PathBuf::from)),
+        _ => tool.written_paths().map(PathBuf::from).collect(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Telling output that the agent asked for as content from a log.
 
-use crate::command_name::{Call, CommandName};
-use crate::shell::{self, Command, CommandKind, Pipeline, Redirect, RedirectKind};
+use crate::shared::shell::{self, Command, CommandKind, Pipeline, Redirect, RedirectKind};
+use crate::shared::shell::{Call, CommandName};
 
 /// Commands that print a file, a diff, a listing or what they were given.
 const READERS: &str = "ag,awk,base64,bat,cat,column,comm,curl,cut,diff,egrep,fd,fgrep,find,grep,\

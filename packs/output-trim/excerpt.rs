@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
-use crate::digest::digest;
+use crate::shared::log_summary::summarise;
 
 /// The start and the end each get one part in this many, however many errors compete with them.
 const PARTS: usize = 6;
@@ -23,9 +23,9 @@ pub(super) fn excerpt(mut log: impl Read + Seek, budget: usize) -> io::Result<St
 
     log.seek(SeekFrom::Start(start.len() as u64))?;
     let middle = BufReader::new(log.take(length - (start.len() + end.len()) as u64));
-    let (start, end) = (digest(start, budget / 3)?, digest(end, budget / 3)?);
+    let (start, end) = (summarise(start, budget / 3)?, summarise(end, budget / 3)?);
     let used = start.chars().count() + end.chars().count() + "\n\n".len();
-    let middle = digest(middle, budget.saturating_sub(used))?;
+    let middle = summarise(middle, budget.saturating_sub(used))?;
     Ok([start, middle, end].join("\n"))
 }
 

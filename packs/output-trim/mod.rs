@@ -9,12 +9,12 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
-use crate::builtin::Pack;
-use crate::command_name::CommandName;
-use crate::context::Context;
-use crate::protocol::{Event, EventKind, Reply, Tool, ToolFailure, ToolResult};
+use crate::shared::agent::{Event, EventKind, Exit, Reply, Tool, ToolResult};
+use crate::shared::fs::fingerprint;
+use crate::shared::pack::Context;
+use crate::shared::pack::Pack;
+use crate::shared::shell::CommandName;
 
 /// An excerpt gains little by being longer than this, whatever `max-chars` allows.
 const MAX_EXCERPT: usize = 5000;
@@ -47,11 +47,10 @@ impl Pack for OutputTrim {
         };
         match &event.kind {
             // A replacement would hide that the command is still running, and where its output goes.
-            EventKind::AfterTool(_, result) if !result.unfinished && !result.is_image => {
-                trimmer.replace(result)
-            }
-            EventKind::ToolFailed(_, failure) if !failure.interrupted => {
-                trimmer.add_digest(failure)
+            EventKind::AfterTool(_, result) if result.unfinished => Ok(Reply::silent()),
+            EventKind::AfterTool(_, result) if result.replaceable => trimmer.replace(result),
+            EventKind::AfterTool(_, result) if matches!(result.exit, Exit::Failed(_)) => {
+                trimmer.add_digest(result)
             }
             _ => Ok(Reply::silent()),
         }
@@ -105,7 +104,7 @@ impl Trimmer<'_> {
     }
 
     /// The client lets no hook replace a failure's output.
-    fn add_digest(&self, failure: &ToolFailure) -> anyhow::Result<Reply> {
+    fn add_digest(&self, failure: &ToolResult) -> anyhow::Result<Reply> {
         let (output, lost) = (failure.output.as_str(), failure.cut_chars);
         if !self.is_long_log(output.chars().count().saturating_add(lost)) {
             return Ok(Reply::silent());
@@ -140,7 +139,7 @@ impl Trimmer<'_> {
     /// Named by content, so that a command run over and over costs one file.
     fn save(&self, output: &str) -> anyhow::Result<PathBuf> {
         let folder = self.context.home.session(&self.event.session_id);
-        let name = format!("output-{}.txt", hex::encode(&Sha256::digest(output)[..6]));
+        let name = format!("output-{}.txt", &fingerprint(output)[..12]);
         folder.write(&name, output.as_bytes())?;
         Ok(folder.path().join(name))
     }

@@ -5,8 +5,8 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::reflog::{Move, MoveKind};
-use crate::text::{clip, count, printable};
+use crate::shared::git::reflog::{Move, MoveKind};
+use crate::shared::text::{clip, count, printable};
 
 const MAX_SUBJECT: usize = 100;
 /// The line names the latest commits, and counts them all.

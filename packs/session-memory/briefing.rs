@@ -1,7 +1,7 @@
 //! What a session is told at its start, within a budget of characters.
 
 use super::store::Memory;
-use crate::text::clip;
+use crate::shared::text::clip;
 
 const NOTES: &str = "Project notes (hookpack memory):";
 const BREADCRUMBS: &str = "What the latest sessions committed:";

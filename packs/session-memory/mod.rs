@@ -2,17 +2,16 @@
 
 mod breadcrumb;
 mod briefing;
-mod checkout;
 mod store;
 mod watch;
 
 use serde::Deserialize;
 
-use crate::builtin::Pack;
-use crate::command_name::Call;
-use crate::context::Context;
-use crate::protocol::{Event, EventKind, Reply, StartSource, Tool};
-use crate::shell;
+use crate::shared::agent::{Event, EventKind, Reply, StartSource, Tool};
+use crate::shared::pack::Context;
+use crate::shared::pack::Pack;
+use crate::shared::shell;
+use crate::shared::shell::Call;
 pub use breadcrumb::Breadcrumb;
 pub use store::{Memory, Note, Store};
 
@@ -41,9 +40,7 @@ impl Pack for SessionMemory {
         match &event.kind {
             EventKind::SessionStart(source) => return start(event, context, config, *source),
             EventKind::Prompt { by_person: true } => watch::begin(event, context)?,
-            EventKind::AfterTool(call, _) | EventKind::ToolFailed(call, _)
-                if may_commit(&call.tool) =>
-            {
+            EventKind::AfterTool(call, _) if may_commit(&call.tool) => {
                 watch::collect(event, context, true)?;
             }
             EventKind::Stop(_) => watch::collect(event, context, false)?,

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use anyhow::ensure;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::breadcrumb::{self, Breadcrumb};
-use super::checkout::Checkout;
-use crate::context::Context;
-use crate::protocol::{StateDir, Stored};
-use crate::reflog::Move;
+use crate::shared::fs::{fingerprint, real};
+use crate::shared::git::Checkout;
+use crate::shared::git::reflog::Move;
+use crate::shared::pack::Context;
+use crate::shared::state::{StateDir, Stored};
 
 const MAX_NOTE: usize = 10_000;
 const MAX_BREADCRUMBS: usize = 100;
@@ -43,14 +43,13 @@ pub struct Store(StateDir);
 
 impl Store {
     pub fn of(context: &Context) -> Self {
-        let checkout = Checkout::of(context);
-        let place = checkout.map_or_else(|| context.root.clone(), |it| it.common_dir());
-        let mut place = dunce::canonicalize(&place).unwrap_or(place);
+        let checkout = context.checkout();
+        let mut place = checkout.map_or_else(|| real(&context.root), Checkout::common_dir);
         // Going by the main work tree, a project keeps its notes when it gets its `git init`.
         if place.ends_with(".git") {
             place.pop();
         }
-        let key = hex::encode(&Sha256::digest(place.as_os_str().as_encoded_bytes())[..16]);
+        let key = fingerprint(place.as_os_str().as_encoded_bytes());
         Self(context.home.data().child("memory").child(&key))
     }
 

@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::checkout::Checkout;
 use super::store::{Store, Work};
-use crate::context::Context;
-use crate::protocol::{Event, Stored};
-use crate::reflog::{Move, MoveKind};
+use crate::shared::agent::Event;
+use crate::shared::git::Checkout;
+use crate::shared::git::reflog::{self, Move, MoveKind};
+use crate::shared::pack::Context;
+use crate::shared::state::Stored;
+
+/// Enough of the reflog's end to hold its last line.
+const TAIL_BYTES: u64 = 4096;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Watch {
@@ -40,11 +44,17 @@ impl Watch {
     }
 }
 
+/// The last line of HEAD's reflog; empty if it has none.
+fn latest_move(checkout: Checkout) -> anyhow::Result<String> {
+    let tail = reflog::read(checkout.top, |length| length.saturating_sub(TAIL_BYTES))?;
+    Ok(tail.lines().next_back().unwrap_or_default().to_owned())
+}
+
 /// A turn begins: what was committed before now is someone else's.
 pub(super) fn begin(event: &Event, context: &Context) -> anyhow::Result<()> {
     let mut marks = BTreeMap::new();
-    if let Some(checkout) = Checkout::of(context) {
-        marks.insert(checkout.top.display().to_string(), checkout.latest_move()?);
+    if let Some(checkout) = context.checkout() {
+        marks.insert(checkout.top.display().to_string(), latest_move(checkout)?);
     }
     let since = Some(Timestamp::now());
     let state = context.home.session(&event.session_id);
@@ -58,21 +68,21 @@ pub(super) fn begin(event: &Event, context: &Context) -> anyhow::Result<()> {
 
 /// Puts the commits made since the last look into the session's breadcrumb.
 pub(super) fn collect(event: &Event, context: &Context, witnessed: bool) -> anyhow::Result<()> {
-    let Some(checkout) = Checkout::of(context) else {
+    let Some(checkout) = context.checkout() else {
         return Ok(());
     };
     let state = context.home.session(&event.session_id);
     let name = checkout.top.display().to_string();
-    if state.load::<Watch>()?.marks.get(&name) == Some(&checkout.latest_move()?) {
+    if state.load::<Watch>()?.marks.get(&name) == Some(&latest_move(checkout)?) {
         return Ok(());
     }
     state.update(|watch: &mut Watch| {
-        let reflog = checkout.reflog()?;
+        let reflog = reflog::read(checkout.top, |_| 0)?;
         let moves = watch.unread(&name, &reflog);
         if !moves.is_empty() {
             Store::of(context).record(Work {
                 session: &event.session_id,
-                branch: checkout.branch(),
+                branch: checkout.branch()?,
                 moves,
                 witnessed,
             })?;

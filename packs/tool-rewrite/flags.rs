@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::line::{self, Edits};
-use crate::command_name::{Call, CommandName};
-use crate::shell::{self, CommandKind, Part, Word};
+use crate::shared::shell::{self, CommandKind, Part, Word};
+use crate::shared::shell::{Call, CommandName};
 
 /// More letters than this after one dash are a long option, as in `go test -cover`.
 const MAX_JOINED_FLAGS: usize = 4;

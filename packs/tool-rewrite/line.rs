@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::shell::{Command, CommandKind, Part, Script, Word};
+use crate::shared::shell::{Command, CommandKind, Part, Script, Word};
 
 /// Every command in the order written, less those inside quotes.
 pub(super) fn commands(script: &Script) -> Vec<&Command> {

@@ -1,7 +1,6 @@
 //! Mends a tool call instead of denying it: adds a flag, strips an option or redirects a write.
 
 mod flags;
-mod guard;
 mod line;
 mod redirect;
 mod rule;
@@ -14,9 +13,11 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use serde::Deserialize;
 
-use crate::builtin::Pack;
-use crate::context::Context;
-use crate::protocol::{Dialect, Event, EventKind, Mode, Reply, Tool};
+use crate::shared::agent::{
+    ChangeKind, Event, EventKind, FileChange, Mode, Reply, ShellKind, Tool, ToolCall,
+};
+use crate::shared::pack::Context;
+use crate::shared::pack::Pack;
 use redirect::Detour;
 use rule::Rule;
 
@@ -45,10 +46,10 @@ impl Pack for ToolRewrite {
              make them agree in [config.tool-rewrite]",
             rewrite.summary(&context.root)
         );
-        if guard::would_stop(event, context, &mended) {
+        if context.guards_would_stop(event, mended) {
             return Ok(rewrite.withheld(&context.root));
         }
-        Ok(rewrite.made(&call.tool, event, context))
+        Ok(rewrite.made(call, event, context))
     }
 }
 
@@ -67,11 +68,12 @@ impl Rewrite {
         let mut rewrite = Self::default();
         let (original, is_line) = match tool {
             Tool::Shell {
-                dialect: Dialect::Bash,
+                dialect: ShellKind::Bash,
                 command,
                 ..
             } => (command.as_str(), true),
-            _ => (tool.written_path()?.to_str()?, false),
+            Tool::Edit(changes) if let [change] = &changes[..] => (change.path.to_str()?, false),
+            _ => return None,
         };
         let mut latest: Option<String> = None;
         for rule in rules {
@@ -109,18 +111,19 @@ impl Rewrite {
         Vec::from_iter(changes).join(", and ")
     }
 
-    fn made(self, original: &Tool, event: &Event, context: &Context) -> Reply {
+    fn made(self, original: &ToolCall, event: &Event, context: &Context) -> Reply {
         let told = format!(
             "tool-rewrite: the user's rules {}",
             self.summary(&context.root)
         );
-        match original {
+        match &original.tool {
             Tool::Shell { .. } => self
                 .detours
                 .iter()
                 .for_each(|it| it.make_folder(&context.root)),
-            Tool::Edit { .. } | Tool::NotebookEdit { .. }
-                if !self.has_file_to_edit(event, context) =>
+            Tool::Edit(changes)
+                if !matches!(changes[0].kind, ChangeKind::Write(_))
+                    && !self.has_file_to_edit(event, context) =>
             {
                 return Reply::deny(format!(
                     "{told}, but there is no file to edit there. Write the whole file there instead."
@@ -130,7 +133,7 @@ impl Rewrite {
         }
         Reply::silent()
             .with_context(told + ".")
-            .with_new_target(self.target)
+            .with_new_target(original, &self.target)
     }
 
     /// The client refuses to edit a missing file, so the first edit gets a copy of the protected
@@ -145,7 +148,7 @@ impl Rewrite {
             return true;
         }
         let read = Tool::Read { path: from.clone() };
-        if event.mode == Mode::Plan || guard::would_stop(event, context, &read) {
+        if event.mode == Mode::Plan || context.guards_would_stop(event, read) {
             return false;
         }
         last.copy_in(from, &context.root).is_ok()
@@ -168,7 +171,6 @@ impl Rewrite {
 
 /// The call as the client would make it with a new command line or path.
 fn retargeted(tool: &Tool, target: &str) -> Tool {
-    let path = PathBuf::from(target);
     match tool {
         &Tool::Shell {
             dialect,
@@ -179,18 +181,10 @@ fn retargeted(tool: &Tool, target: &str) -> Tool {
             background,
             command: target.to_owned(),
         },
-        Tool::Write { content, .. } => Tool::Write {
-            path,
-            content: content.clone(),
-        },
-        Tool::Edit {
-            old, new, every, ..
-        } => Tool::Edit {
-            path,
-            old: old.clone(),
-            new: new.clone(),
-            every: *every,
-        },
-        _ => Tool::NotebookEdit { path },
+        Tool::Edit(changes) => Tool::Edit(vec![FileChange {
+            path: PathBuf::from(target),
+            kind: changes[0].kind.clone(),
+        }]),
+        other => other.clone(),
     }
 }

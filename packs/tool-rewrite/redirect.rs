@@ -5,13 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf, is_separator};
 
 use super::line::{self, Edits};
-use crate::command_name::Call;
-use crate::context::Context;
-use crate::project_glob::{ProjectGlob, absolute, is_in_project, names_in_project};
-use crate::shell::{self, Command, CommandKind, RedirectKind, Script, Word};
+use crate::shared::fs::{Glob, absolute, is_in_project, names_in_project};
+use crate::shared::pack::Context;
+use crate::shared::shell::Call;
+use crate::shared::shell::{self, Command, CommandKind, RedirectKind, Script, Word};
 
 pub(super) struct WriteRule {
-    from: ProjectGlob,
+    from: Glob,
     to: PathBuf,
 }
 
@@ -44,7 +44,7 @@ impl Detour {
 }
 
 impl WriteRule {
-    pub(super) fn new(from: ProjectGlob, to: PathBuf) -> Result<Self, String> {
+    pub(super) fn new(from: Glob, to: PathBuf) -> Result<Self, String> {
         if to.as_os_str().is_empty() {
             return Err("`redirect-to` is empty; name a folder, such as \"scratch/\"".to_owned());
         }
@@ -53,8 +53,8 @@ impl WriteRule {
 
     /// Where a write to `path`, as seen from `dir`, goes instead.
     pub(super) fn detour(&self, context: &Context, dir: &Path, path: &Path) -> Option<Detour> {
-        let from = absolute(context, dir, path);
-        let mut to = absolute(context, &context.root, &self.to);
+        let from = absolute(context.home.user_dir(), dir, path);
+        let mut to = absolute(context.home.user_dir(), &context.root, &self.to);
         let names = names_in_project(&context.root, &from);
         let name = names.iter().find(|name| self.from.matches(name))?;
         // A glob such as `*.sql` also covers the destination, where a write has already arrived.
@@ -97,7 +97,7 @@ impl WriteRule {
             }
             if let Some(arguments) = move_arguments(command) {
                 let known = dir.zip(folder_of(arguments)).filter(|_| moves_last);
-                dir = known.map(|(dir, folder)| absolute(context, &dir, &folder));
+                dir = known.map(|(dir, folder)| absolute(context.home.user_dir(), &dir, &folder));
             }
         }
         Some(edits.apply()).filter(|edited| edited != line)

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::flags::FlagRule;
 use super::redirect::WriteRule;
-use crate::command_name::CommandName;
-use crate::project_glob::ProjectGlob;
+use crate::shared::fs::Glob;
+use crate::shared::shell::CommandName;
 
 #[derive(Deserialize)]
 #[serde(try_from = "Written")]
@@ -24,7 +24,7 @@ struct Written {
     add: Vec<String>,
     #[serde(default)]
     strip: Vec<String>,
-    write: Option<ProjectGlob>,
+    write: Option<Glob>,
     redirect_to: Option<PathBuf>,
 }
 

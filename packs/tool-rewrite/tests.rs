@@ -160,7 +160,7 @@ proptest! {
         line in r#"(pytest|git commit|cargo test|--no-verify|-q|--| | |\\|\n|;|'|"|\$\(|\)|`|>|2|é){0,12}"#,
     ) {
         let once = rewritten(&line);
-        prop_assert_eq!(crate::shell::parse(&once).is_ok(), crate::shell::parse(&line).is_ok());
+        prop_assert_eq!(crate::shared::shell::parse(&once).is_ok(), crate::shared::shell::parse(&line).is_ok());
         prop_assert_eq!(rewritten(&once), once);
     }
 }

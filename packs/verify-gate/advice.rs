@@ -7,10 +7,11 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::check::{Check, VERIFY_FILE};
+use super::check_lints::{self, OnError};
 use super::config::Config;
-use super::smells::{self, OnError};
 use super::trust;
-use crate::context::Context;
+use crate::shared::fs::read_hint;
+use crate::shared::pack::Context;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,7 +36,7 @@ pub(super) struct Package {
 
 impl Package {
     pub fn parse(text: &str) -> Self {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+        serde_json::from_str(text).unwrap_or_default()
     }
 }
 
@@ -72,22 +73,22 @@ pub fn advice(context: &Context) -> Advice {
 }
 
 fn read(root: &Path, name: &str) -> String {
-    fs::read_to_string(root.join(name)).unwrap_or_default()
+    read_hint(&root.join(name))
 }
 
 fn warnings(check: &Check, package: &Package) -> Vec<String> {
     let steps = check.steps();
     let toothless = steps
         .iter()
-        .all(|step| step.is_setup || smells::cannot_fail(&step.command, OnError::Stop));
+        .all(|step| step.is_setup || check_lints::cannot_fail(&step.command, OnError::Stop));
     let mut warnings = Vec::new();
     for step in steps.iter().filter(|step| !step.is_setup) {
         let (place, command) = (check.place(step), &step.command);
-        if toothless || smells::hides_failure(command) {
+        if toothless || check_lints::hides_failure(command) {
             warnings.push(format!(
                 "{place}: `{command}` cannot fail, so it checks nothing"
             ));
-        } else if smells::watches(command) {
+        } else if check_lints::watches(command) {
             warnings.push(format!("{place}: `{command}` {NEVER_ENDS}"));
         }
         warnings.extend(script_warnings(command, package));
@@ -101,9 +102,9 @@ fn script_warnings(line: &str, package: &Package) -> Vec<String> {
     let warning = |name: String| {
         let body = package.scripts.get(&name)?;
         let runs_once = line.contains("--run") || line.contains("=false");
-        let fault = if smells::cannot_fail(body, OnError::CarryOn) {
+        let fault = if check_lints::cannot_fail(body, OnError::CarryOn) {
             "cannot fail, so it checks nothing"
-        } else if smells::watches(body) && !runs_once {
+        } else if check_lints::watches(body) && !runs_once {
             NEVER_ENDS
         } else {
             return None;
@@ -112,7 +113,7 @@ fn script_warnings(line: &str, package: &Package) -> Vec<String> {
             "package.json: the script `{name}` (`{body}`) {fault}"
         ))
     };
-    let names = smells::package_scripts(line).into_iter();
+    let names = check_lints::package_scripts(line).into_iter();
     names.filter_map(warning).collect()
 }
 

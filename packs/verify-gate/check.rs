@@ -1,16 +1,15 @@
 //! The project's checks: `.claude/verify.txt`, and the named ones in the config.
 
 use std::path::Path;
-use std::{fs, io};
 
-use anyhow::{Context as _, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
 use super::script::{self, Step};
-use super::state::fingerprint;
+use crate::shared::fs::{Anchor, Glob, fingerprint, read_text};
+pub(super) use crate::shared::state::VERIFY_FILE;
+use crate::shared::state::{OWN_FOLDER, Scope};
 
-pub(super) const VERIFY_FILE: &str = ".claude/verify.txt";
 const MAX_VERIFY_BYTES: u64 = 64 << 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +28,8 @@ pub(super) struct Check {
 impl Check {
     /// Every check of the project at `root`, `verify.txt` first.
     pub fn all(root: &Path, config: &Config) -> anyhow::Result<Vec<Self>> {
-        let main = read_verify_file(root)?.map(|script| Self::main(script, config));
+        let main = read_text(&root.join(VERIFY_FILE), MAX_VERIFY_BYTES)?;
+        let main = main.map(|text| Self::main(script::normalise(&text), config));
         let named = config.checks.iter().map(|(name, check)| Self {
             name: Some(name.clone()),
             script: script::normalise(&check.run),
@@ -66,11 +66,11 @@ impl Check {
     }
 
     /// The file that defines it, from the project's root.
-    pub fn file(&self) -> &'static str {
+    pub fn file(&self) -> String {
         if self.name.is_some() {
-            ".claude/hookpack.toml"
+            format!("{OWN_FOLDER}/{}", Scope::Project.manifest_name())
         } else {
-            VERIFY_FILE
+            VERIFY_FILE.to_owned()
         }
     }
 
@@ -100,13 +100,7 @@ impl Check {
 
     /// Whether a change to this file, named from the project's root, can alter the result.
     pub fn watches(&self, path: &str) -> bool {
-        let matches = |glob: &str| {
-            let glob = glob.trim_start_matches("./").trim_matches('/');
-            glob == "."
-                || fast_glob::glob_match(glob, path)
-                || fast_glob::glob_match(format!("{glob}/**"), path)
-                || (glob.starts_with('*') && fast_glob::glob_match(format!("**/{glob}"), path))
-        };
+        let matches = |glob: &str| parse_path(glob).is_ok_and(|glob| glob.matches(path));
         let (excluded, included): (Vec<_>, Vec<_>) =
             self.paths.iter().partition(|glob| glob.starts_with('!'));
         (included.is_empty() || included.iter().any(|glob| matches(glob)))
@@ -114,25 +108,10 @@ impl Check {
     }
 }
 
-fn read_verify_file(root: &Path) -> anyhow::Result<Option<String>> {
-    let path = root.join(VERIFY_FILE);
-    let unreadable = || format!("cannot read {}", path.display());
-    let metadata = match fs::metadata(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        metadata => metadata.with_context(unreadable)?,
-    };
-    ensure!(
-        metadata.is_file() && metadata.len() <= MAX_VERIFY_BYTES,
-        "{} must be a plain file of at most 64 KiB; move long checks into a script",
-        path.display()
-    );
-    let bytes = fs::read(&path).with_context(unreadable)?;
-    ensure!(
-        !bytes.contains(&0),
-        "{} is not UTF-8 text (UTF-16, perhaps); save it as UTF-8",
-        path.display()
-    );
-    Ok(Some(script::normalise(&String::from_utf8_lossy(&bytes))))
+/// One of a check's `paths`, after any `!`.
+pub(super) fn parse_path(glob: &str) -> Result<Glob, String> {
+    let is_everything = glob.trim_end_matches('/') == ".";
+    Glob::new(if is_everything { "**" } else { glob }, Anchor::NamesAtRoot)
 }
 
 #[cfg(test)]
@@ -152,7 +131,15 @@ mod tests {
 
     #[test]
     fn paths_take_folders_globs_and_exclusions() {
-        for glob in ["web", "web/", "./web/**", "*.ts", "{api,web}/**/*.ts", "."] {
+        for glob in [
+            "web",
+            "web/",
+            "./web/**",
+            "*.ts",
+            "a*.ts",
+            "{api,web}/**/*.ts",
+            ".",
+        ] {
             assert!(watching(&[glob]).watches("web/src/a.ts"), "{glob}");
         }
         assert!(!watching(&["web"]).watches("website/a.ts"));

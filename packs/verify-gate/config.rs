@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+
+use super::check::parse_path;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,11 +32,19 @@ pub(super) enum When {
 pub(super) struct NamedCheck {
     #[serde(alias = "command")]
     pub run: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "valid_paths")]
     pub paths: Vec<String>,
     pub timeout: Option<NonZeroU32>,
     pub retries: Option<u8>,
     pub subagents: Option<bool>,
+}
+
+fn valid_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let paths = Vec::<String>::deserialize(deserializer)?;
+    for path in &paths {
+        parse_path(path.strip_prefix('!').unwrap_or(path)).map_err(de::Error::custom)?;
+    }
+    Ok(paths)
 }
 
 impl Config {

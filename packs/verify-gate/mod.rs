@@ -1,31 +1,29 @@
 //! Keeps the agent working until the project's check passes.
 
 mod advice;
-mod bar;
-mod bench;
 mod check;
+mod check_lints;
+mod cli;
 mod config;
-mod manual;
+mod messages;
 mod planning;
 mod run;
+mod runner;
 mod script;
-mod smells;
-mod state;
 mod stop;
-mod tree;
 mod trust;
 mod turn;
-mod words;
-mod writers;
+mod weakening;
 
 pub use advice::{Advice, advice};
-pub use manual::{Report, Status, Weakening, run_checks, weakened_since};
+pub use cli::{Report, Status, Weakening, run_checks, weakened_since};
 pub use trust::trust;
 
 use self::config::Config;
-use crate::builtin::{EntryOptions, Pack};
-use crate::context::Context;
-use crate::protocol::{Event, EventKind, Reply};
+use crate::shared::agent::vocabulary::{STOP, SUBAGENT_STOP};
+use crate::shared::agent::{Event, EventKind, Reply};
+use crate::shared::pack::Context;
+use crate::shared::pack::{EntryOptions, Pack};
 
 /// Seconds that the client waits beyond the gate's own allowance, for git, the digest and cleaning up.
 const ENTRY_MARGIN: u64 = 30;
@@ -34,6 +32,7 @@ pub(crate) struct VerifyGate;
 
 impl Pack for VerifyGate {
     type Config = Config;
+    const READS_RECORD: bool = true;
 
     fn react(event: &Event, context: &Context, config: &Config) -> anyhow::Result<Reply> {
         match &event.kind {
@@ -50,7 +49,7 @@ impl Pack for VerifyGate {
     }
 
     fn entry_options(config: &Config, event: &str) -> EntryOptions {
-        let runs_checks = matches!(event, "Stop" | "SubagentStop");
+        let runs_checks = matches!(event, STOP | SUBAGENT_STOP);
         EntryOptions {
             timeout: runs_checks.then(|| config.allowance().as_secs() + ENTRY_MARGIN),
             ..EntryOptions::default()

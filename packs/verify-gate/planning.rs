@@ -2,17 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::bar::Reflog;
-use super::bench::Bench;
 use super::check::{Check, VERIFY_FILE};
-use super::tree::{Change, Changes, Tree, read_text};
-use super::turn;
-use crate::context::Context;
-use crate::evidence_gate::claimed_criteria;
-use crate::protocol::Event;
+use crate::shared::checklist::Checklist;
+use crate::shared::state::OWN_FOLDER;
+use crate::shared::worktree::{Change, Changes, Tree, read_text};
 
 const PLAN_NAMES: &[&str] = &["checklist", "handoff", "isa", "plan", "spec", "todo"];
-const PLAN_FOLDERS: &[&str] = &[".claude", "plans", "specs"];
+const PLAN_FOLDERS: &[&str] = &[OWN_FOLDER, "plans", "specs"];
 
 pub(super) fn is_plan(path: &str) -> bool {
     path.to_lowercase().strip_suffix(".md").is_some_and(|stem| {
@@ -36,6 +32,11 @@ fn claims_more(tree: &Tree, path: &str, change: &Change) -> bool {
     let known: HashSet<String> = claimed_criteria(&before).collect();
     let now = read_text(&tree.top.join(path)).unwrap_or_default();
     claimed_criteria(&now).any(|criterion| !known.contains(&criterion))
+}
+
+fn claimed_criteria(text: &str) -> impl Iterator<Item = String> {
+    let criteria = Checklist::parse(text).criteria.into_iter();
+    criteria.filter_map(|criterion| criterion.claim.map(|_| criterion.text))
 }
 
 /// Whether a check still runs all its steps, on all its paths. Further steps may have joined them.
@@ -67,20 +68,4 @@ pub(super) fn only_planned(
             .iter()
             .all(|(path, change)| is_preparation(tree, path, change))
         && earlier.iter().all(|old| survives(old, checks))
-}
-
-/// The same for a turn that began with no check, and so with no snapshot: file times have to tell.
-pub(super) fn only_set_up(event: &Event, context: &Context, bench: &Bench) -> bool {
-    let (Some(prompted), Some(live)) = (turn::unchecked_prompt(event, context), &bench.live) else {
-        return false;
-    };
-    let tree = &bench.tree;
-    let mut fresh = live
-        .uncommitted
-        .iter()
-        .filter(|(path, change)| change.after.is_none() || tree.was_written_since(path, prompted))
-        .peekable();
-    fresh.peek().is_some()
-        && fresh.all(|(path, change)| is_preparation(tree, path, change))
-        && !Reflog::moved_since(tree, prompted)
 }

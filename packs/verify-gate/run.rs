@@ -11,13 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Check;
 use super::script::Step;
-use super::state::keep_newest;
-use crate::child::{self, Family};
-use crate::context::Context;
-use crate::digest::digest;
-use crate::receipts::{self, Exit};
+use crate::shared::agent::{Agent, Exit};
+use crate::shared::log_summary::summarise;
+use crate::shared::pack::Context;
+use crate::shared::process::{self, ProcessGroup};
 
-const DIGEST_CHARS: usize = 2_000;
+const SUMMARY_CHARS: usize = 2_000;
 const LOGS_KEPT: usize = 6;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,17 +44,17 @@ pub(super) fn attempt(
     check: &Check,
     limit: Duration,
 ) -> anyhow::Result<Option<Failure>> {
-    let bash = child::bash()?;
+    let bash = process::bash()?;
     let logs = context.home.tree(&context.root).child("logs");
     let name = format!("verify-{}.log", UNIX_EPOCH.elapsed()?.as_micros());
     let file = logs.open(&name, OpenOptions::new().write(true))?;
     let log = logs.path().join(name);
     let deadline = Instant::now() + limit;
-    let mut family = Family::new(&bash, file).context("cannot start bash")?;
+    let mut group = ProcessGroup::new(&bash, file).context("cannot start bash")?;
     let mut setup = Vec::new();
     for step in check.steps() {
         let command = shell(&bash, &context.root, &setup, &step);
-        let status = family.run(command, deadline).context("cannot start bash")?;
+        let status = group.run(command, deadline).context("cannot start bash")?;
         let (cause, exit) = match status.map(|status| status.code()) {
             Some(Some(0)) => (None, Exit::Passed),
             Some(code @ Some(126 | 127)) => (Some(Cause::NotRunnable), Exit::Failed(code)),
@@ -64,12 +63,13 @@ pub(super) fn attempt(
         };
         if let Some(session) = session.filter(|_| !step.is_setup) {
             // A receipt that cannot be written must not cost the verdict.
-            let _ = receipts::record_check(context, session, &context.root, &step.command, exit);
+            let _ = context.record(session).note_check(&step.command, exit);
         }
         if let Some(cause) = cause {
-            drop(family);
-            keep_newest(&logs, LOGS_KEPT);
-            let digest = File::open(&log).and_then(|log| digest(BufReader::new(log), DIGEST_CHARS));
+            drop(group);
+            logs.keep_newest(LOGS_KEPT);
+            let digest =
+                File::open(&log).and_then(|log| summarise(BufReader::new(log), SUMMARY_CHARS));
             let digest = digest.unwrap_or_else(|error| format!("(cannot read the log: {error})"));
             return Ok(Some(Failure {
                 step,
@@ -82,7 +82,7 @@ pub(super) fn attempt(
             setup.push(step.command);
         }
     }
-    drop(family);
+    drop(group);
     let _ = fs::remove_file(log);
     Ok(None)
 }
@@ -103,7 +103,7 @@ fn shell(bash: &Path, root: &Path, setup: &[String], step: &Step) -> Command {
             .collect::<String>(),
         step.command
     );
-    let mut command = Command::new(bash);
+    let mut command = process::command(bash);
     command
         .args([
             "--noprofile",
@@ -116,6 +116,6 @@ fn shell(bash: &Path, root: &Path, setup: &[String], step: &Step) -> Command {
         ])
         .current_dir(root)
         // In a worktree the client's value names the main checkout.
-        .env("CLAUDE_PROJECT_DIR", root);
+        .env(Agent::Claude.profile().start_variable, root);
     command
 }

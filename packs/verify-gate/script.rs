@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::shell::{self, CommandKind, List, Word};
+use crate::shared::shell::{self, CommandKind, List, Word};
 
 /// How many lines one `if`, loop, quote or here-document may span.
 const MAX_STEP_LINES: usize = 100;

@@ -1,16 +1,17 @@
-//! The user's leave for a user-scope gate to run a repository's checks.
+//! The user's permission for a user-scope gate to run a repository's checks.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
-use crate::context::Context;
-use crate::git::git_dir;
-use crate::protocol::{Outcome, Reply, Scope, Stored};
+use crate::shared::agent::{Outcome, Reply};
+use crate::shared::fs::real;
+use crate::shared::git::Checkout;
+use crate::shared::pack::Context;
+use crate::shared::state::{Scope, Stored};
 
 /// For each project, the definition of the `verify.txt` that was trusted; empty if it had none.
 #[derive(Default, Serialize, Deserialize)]
@@ -21,23 +22,8 @@ impl Stored for Trusted {
     const PRECIOUS: bool = true;
 }
 
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
 fn key(root: &Path) -> String {
     real(root).to_string_lossy().into_owned()
-}
-
-/// The main checkout of a linked worktree, provided that it names the worktree in return.
-fn main_checkout(root: &Path) -> Option<PathBuf> {
-    let own = git_dir(root);
-    let named_back = fs::read_to_string(own.join("gitdir")).ok()?;
-    let own = real(&own);
-    let main = own.ancestors().nth(3)?;
-    let is_genuine = own.parent()?.ends_with(".git/worktrees")
-        && real(&own.join(named_back.trim())) == real(&root.join(".git"));
-    is_genuine.then(|| main.to_owned())
 }
 
 /// Named checks come from the user's own manifest, so only `verify.txt` is the repository's word.
@@ -49,7 +35,10 @@ fn definition(checks: &[Check]) -> String {
 /// What was trusted for this project.
 fn granted(context: &Context) -> anyhow::Result<Vec<String>> {
     let Trusted(mut trusted) = context.home.config().load()?;
-    let roots = [Some(context.root.clone()), main_checkout(&context.root)];
+    let roots = [
+        Some(context.root.clone()),
+        Checkout::at(&context.root).and_then(Checkout::main_checkout),
+    ];
     Ok(roots
         .iter()
         .flatten()
@@ -62,7 +51,7 @@ pub(super) fn allows(context: &Context, checks: &[Check]) -> anyhow::Result<bool
     Ok(context.scope != Scope::User || granted(context)?.contains(&definition(checks)))
 }
 
-/// Says nothing, but leaves the event to the same gate in another scope, which may have leave.
+/// Says nothing, but leaves the event to the same gate in another scope, which may be allowed to run it.
 pub(super) fn withheld() -> Reply {
     Reply::silent().with_outcome(Outcome::CouldNotRun)
 }

@@ -1,20 +1,23 @@
-//! What one agent answers for in one tree: everything since the last point that was settled.
-
-use std::time::SystemTime;
+//! What one agent answers for in one tree.
+//!
+//! A turn has a *start*: a snapshot of the tree, and the checks as they were then. At a stop, the
+//! agent answers for whatever differs from it. The start moves forward in two cases: when a stop is
+//! let through, and when a person's prompt arrives with nothing left unjudged, so that what the person
+//! edited between turns is not the agent's. After an interrupt, a block, or a stop with background
+//! tasks still running, the start stays where it is, and those changes are judged at the next stop.
 
 use serde::{Deserialize, Serialize};
 
-use super::bar::{Finding, Reflog};
 use super::check::Check;
-use super::state::{fingerprint, touch, touched_at};
-use super::tree::{Snapshot, Tree};
-use super::writers::{self, Writers};
+use super::runner::kept;
+use super::weakening::{Finding, Reflog};
 use super::{Config, trust};
-use crate::context::Context;
-use crate::protocol::{BlockBudget, Event, Mode, Reply, StateDir, Stored, Tool};
-use crate::receipts;
-
-const UNCHECKED_PROMPT: &str = "verify-gate.unchecked";
+use crate::shared::agent::{Event, Mode, Reply, Tool};
+use crate::shared::fs::fingerprint;
+use crate::shared::pack::{BlockBudget, Context};
+use crate::shared::record::{Position, may_write};
+use crate::shared::state::{StateDir, Stored};
+use crate::shared::worktree::{Snapshot, Tree};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Turn {
@@ -27,14 +30,16 @@ pub(super) struct Turn {
     pub background: bool,
     /// The snapshot at the first red stop since the start.
     pub refused: Option<String>,
-    /// What the agent has already been blocked for lowering.
+    /// The weakenings that the agent has already been blocked for.
     pub objections: Vec<Finding>,
     pub budget: BlockBudget,
+    /// Which untrusted check the user was last told of, and when.
+    pub told_untrusted: Option<(String, Position)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Start {
-    pub at: SystemTime,
+    pub at: Position,
     /// `None` if the tree could not be read.
     pub snapshot: Option<String>,
     pub checks: Vec<Check>,
@@ -46,12 +51,7 @@ impl Stored for Turn {
 }
 
 impl Start {
-    pub fn new(
-        at: SystemTime,
-        tree: &Tree,
-        snapshot: Option<&Snapshot>,
-        checks: Vec<Check>,
-    ) -> Self {
+    pub fn new(at: Position, tree: &Tree, snapshot: Option<&Snapshot>, checks: Vec<Check>) -> Self {
         Self {
             at,
             snapshot: snapshot.map(|snapshot| snapshot.id.clone()),
@@ -60,34 +60,32 @@ impl Start {
         }
     }
 
-    fn now(context: &Context, checks: Vec<Check>) -> Self {
-        let (at, tree) = (SystemTime::now(), Tree::of(context));
-        Self::new(at, &tree, tree.snapshot().ok().as_ref(), checks)
+    fn now(event: &Event, context: &Context, checks: Vec<Check>) -> Self {
+        let (record, tree) = (context.record(&event.session_id), context.tree());
+        let snapshot = kept(&tree, record.look()).ok();
+        Self::new(record.end(), &tree, snapshot.as_ref(), checks)
     }
 }
 
 impl Turn {
     pub fn folder(context: &Context, event: &Event) -> StateDir {
-        let whose = format!("{}\0{:?}", context.root.display(), event.agent_id);
+        let whose = format!("{}\0{:?}", context.root.display(), event.subagent_id);
         let name = format!("verify-gate-{}", fingerprint(whose));
         context.home.session(&event.session_id).child(&name)
     }
 
-    /// Whether there may be changes since the start that no stop has accepted.
-    fn is_unsettled(&self, writers: &Writers) -> bool {
-        let wrote = |start: &Start| writers.since(start.at).we;
-        self.overdue
-            || self.background
-            || self.refused.is_some()
-            || self.start.as_ref().is_some_and(wrote)
+    /// Whether this agent has made a call that could write since the start; `None` with no start.
+    pub fn wrote(&self, event: &Event, context: &Context) -> Option<bool> {
+        let (record, start) = (context.record(&event.session_id), self.start.as_ref()?);
+        Some(record.wrote_since(start.at, event.subagent_id.as_deref()))
     }
 
     /// Starts afresh from here. The budget stays, since it is the turn's.
-    pub fn settle(&mut self, start: Option<Start>) {
+    pub fn settle(&mut self, start: Start) {
         *self = Self {
             prompt: self.prompt.take(),
             budget: std::mem::take(&mut self.budget),
-            start,
+            start: Some(start),
             ..Self::default()
         };
     }
@@ -100,75 +98,46 @@ fn runnable_checks(context: &Context, config: &Config) -> Option<Vec<Check>> {
     allowed.then_some(checks)
 }
 
-/// A prompt arrives, or a subagent starts. Only a person's prompt disowns what came before it.
+/// A prompt arrives, or a subagent starts.
 pub(super) fn open(
     event: &Event,
     context: &Context,
     config: &Config,
     by_person: bool,
 ) -> anyhow::Result<Reply> {
-    let checks = runnable_checks(context, config);
-    let reply = if checks.is_none() {
-        trust::withheld()
-    } else {
-        Reply::silent()
+    let Some(checks) = runnable_checks(context, config) else {
+        return Ok(trust::withheld());
     };
-    let checks = checks.unwrap_or_default();
-    let folder = Turn::folder(context, event);
-    if checks.is_empty() {
-        touch(&context.home.session(&event.session_id), UNCHECKED_PROMPT)?;
-        if !folder.path().exists() {
-            return Ok(reply);
-        }
-    }
-    if event.agent_id.is_none() {
-        for step in checks
-            .iter()
-            .flat_map(Check::steps)
-            .filter(|step| !step.is_setup)
-        {
-            receipts::announce_check(context, &event.session_id, &step.command)?;
-        }
-    }
-    let writers = Writers::new(context, event);
-    folder.update(|turn: &mut Turn| {
+    Turn::folder(context, event).update(|turn: &mut Turn| {
         turn.prompt.clone_from(&event.prompt_id);
-        if turn.start.is_none() || (by_person && !turn.is_unsettled(&writers)) {
+        let is_unjudged = turn.overdue || turn.background || turn.refused.is_some();
+        if turn
+            .wrote(event, context)
+            .is_none_or(|wrote| by_person && !wrote && !is_unjudged)
+        {
             // With no start to go back to, what a background task wrote cannot be told apart.
             let overdue = turn.overdue || !by_person;
-            turn.settle((!checks.is_empty()).then(|| Start::now(context, checks)));
+            turn.settle(Start::now(event, context, checks));
             turn.overdue = overdue;
         }
-    })?;
-    Ok(reply)
+        Reply::silent()
+    })
 }
 
-/// When the session last had a prompt with no check in place.
-pub(super) fn unchecked_prompt(event: &Event, context: &Context) -> Option<SystemTime> {
-    touched_at(&context.home.session(&event.session_id), UNCHECKED_PROMPT)
-}
-
-/// Notes a tool call that could write. The first in a tree that the agent entered in mid-turn, such
-/// as a worktree, also records that tree, so that its tests can be compared later.
+/// Gives a start to a tree that the agent entered in mid-turn, such as a worktree, at its first write.
 pub(super) fn before_tool(
     event: &Event,
     context: &Context,
     config: &Config,
     tool: &Tool,
 ) -> anyhow::Result<()> {
-    if event.mode == Mode::Plan || !Check::any(&context.root, config) || !writers::may_write(tool) {
+    let folder = Turn::folder(context, event);
+    if folder.path().exists() || event.mode == Mode::Plan || !may_write(tool) {
         return Ok(());
     }
-    let writers = Writers::new(context, event);
-    if !writers.mark()? || unchecked_prompt(event, context).is_some() {
-        return Ok(());
-    }
-    Turn::folder(context, event).update(|turn: &mut Turn| {
-        if turn.start.is_none()
-            && let Some(checks) =
-                runnable_checks(context, config).filter(|checks| !checks.is_empty())
-        {
-            turn.start = Some(Start::now(context, checks));
+    folder.update(|turn: &mut Turn| {
+        if let Some(checks) = runnable_checks(context, config).filter(|_| turn.start.is_none()) {
+            turn.start = Some(Start::now(event, context, checks));
             turn.overdue = true;
         }
     })

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Folder, KeyDir, KeyRole, Publisher};
 use crate::document::{Format, KeyList};
 use crate::layout::Series;
-use crate::{Error, Index, PackName, Result, catalogue};
+use crate::{Error, Index, PackName, Result, site};
 
 impl<'a> Publisher<'a> {
     /// Makes an empty registry. Keys that exist are used, never replaced; `protect` gives new
@@ -74,7 +74,7 @@ fn check_vacant(path: &Path) -> Result<()> {
                 .with_hint("add packs to it with `hookpack publish`"),
         );
     }
-    let mut ours = catalogue::TOP_NAMES.iter().map(|name| path.join(name));
+    let mut ours = site::TOP_NAMES.iter().map(|name| path.join(name));
     // With a signed index there, they come from an `init` that was cut short.
     match ours.find(|file| file.exists() && !has_signature(Series::Index)) {
         Some(file) => Err(Error::new(format!(

@@ -14,10 +14,10 @@ use semver::Version;
 use self::folder::Folder;
 use self::keys::Signer;
 pub use self::keys::{KeyDir, KeyRole};
-use crate::catalogue::Catalogue;
 use crate::document::{Document, KeyList};
 use crate::layout::{self, Series};
 use crate::pack::archive;
+use crate::site::Catalogue;
 use crate::{Digest, Error, Index, Pack, PackName, PublicKey, Release, Result};
 
 const WRONG_KEYS: &str = "check that --keys names this registry's keys";

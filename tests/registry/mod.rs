@@ -3,10 +3,10 @@
 pub mod fixture;
 mod forgery;
 
-mod catalogue;
 mod downloads;
 mod publishing;
 mod refusals;
 mod rotation;
+mod site;
 mod store;
 mod trust;

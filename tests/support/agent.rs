@@ -1,17 +1,19 @@
-//! A stand-in for the client that plays one conversation against one pack's hook.
+//! A stand-in for the client that plays one conversation against the installed entries.
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
 
 use super::Sandbox;
+use super::entries::{self, Entry};
 
 #[expect(clippy::struct_field_names, reason = "the ids have the client's names")]
 pub struct Agent<'a> {
     sandbox: &'a Sandbox,
-    /// What follows `hookpack hook`: the pack, and any flags.
+    /// What follows `hookpack hook`: the packs under test, and any flags. Empty for all that is installed.
     hook: String,
     pub session_id: String,
     pub cwd: PathBuf,
@@ -19,6 +21,8 @@ pub struct Agent<'a> {
     /// Set this to act as a subagent.
     pub agent_id: Option<String>,
     prompt_id: Option<String>,
+    /// The call that was proposed and has not returned.
+    call_id: Mutex<Option<String>>,
     blocked: bool,
 }
 
@@ -51,6 +55,7 @@ impl<'a> Agent<'a> {
             mode: "default",
             agent_id: None,
             prompt_id: None,
+            call_id: Mutex::default(),
             blocked: false,
         }
     }
@@ -84,7 +89,11 @@ impl<'a> Agent<'a> {
 
     /// The hook as the client would start it.
     pub fn command(&self) -> Command {
-        let mut command = self.sandbox.hookpack(&format!("hook {}", self.hook));
+        self.command_with(&self.hook)
+    }
+
+    fn command_with(&self, arguments: &str) -> Command {
+        let mut command = self.sandbox.hookpack(&format!("hook {arguments}"));
         command
             .current_dir(&self.cwd)
             .env("CLAUDE_PROJECT_DIR", &self.sandbox.project);
@@ -93,11 +102,15 @@ impl<'a> Agent<'a> {
 
     #[track_caller]
     pub fn fire(&self, event: &str, fields: Value) -> Answer {
-        let ran = self
-            .sandbox
-            .finish(&mut self.command(), &self.payload(event, fields))
-            .ok();
-        Answer::read(event, &ran.stdout)
+        let payload = self.payload(event, fields);
+        let mut answer = Answer::default();
+        for Entry { arguments } in entries::firing(self.sandbox, &self.hook, &payload) {
+            let ran = self
+                .sandbox
+                .finish(&mut self.command_with(&arguments), &payload);
+            answer.add(Answer::read(event, &ran.ok().stdout));
+        }
+        answer
     }
 
     pub fn start(&self, source: &str) -> Answer {
@@ -111,15 +124,21 @@ impl<'a> Agent<'a> {
 
     /// PreToolUse alone: nothing is run.
     pub fn proposes(&self, tool: &str, input: &Value) -> Answer {
+        let id = self.call_id.lock().unwrap().insert(fresh_id("use")).clone();
         self.fire(
             "PreToolUse",
-            json!({"tool_name": tool, "tool_input": input, "tool_use_id": fresh_id("use")}),
+            json!({"tool_name": tool, "tool_input": input, "tool_use_id": id}),
         )
+    }
+
+    fn returning_call(&self) -> String {
+        let id = self.call_id.lock().unwrap().take();
+        id.unwrap_or_else(|| fresh_id("use"))
     }
 
     /// PostToolUse alone.
     pub fn used(&self, tool: &str, input: &Value, response: &Value) -> Answer {
-        let call = json!({"tool_name": tool, "tool_input": input, "tool_response": response, "tool_use_id": fresh_id("use")});
+        let call = json!({"tool_name": tool, "tool_input": input, "tool_response": response, "tool_use_id": self.returning_call()});
         self.fire("PostToolUse", call)
     }
 
@@ -151,7 +170,7 @@ impl<'a> Agent<'a> {
         let error = format!("Exit code {}\n{output}", ran.code);
         self.fire(
             "PostToolUseFailure",
-            json!({"tool_name": "Bash", "tool_input": input, "error": error}),
+            json!({"tool_name": "Bash", "tool_input": input, "error": error, "tool_use_id": self.returning_call()}),
         )
     }
 
@@ -192,6 +211,19 @@ impl Answer {
             context: text(&specific["additionalContext"]),
             notice: text(&json["systemMessage"]),
             json,
+        }
+    }
+
+    /// Adds what another entry said to the same event.
+    fn add(&mut self, other: Self) {
+        if self.decision.is_empty() || other.decision == "deny" {
+            self.decision = other.decision;
+        }
+        self.reason += &other.reason;
+        self.context += &other.context;
+        self.notice += &other.notice;
+        if !other.json.is_null() {
+            self.json = other.json;
         }
     }
 

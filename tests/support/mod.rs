@@ -2,6 +2,7 @@
 
 mod agent;
 mod client;
+mod entries;
 mod mock_api;
 pub mod processes;
 mod sandbox;

@@ -1,6 +1,5 @@
 //! verify-gate, `hookpack verify` and `hookpack trust`.
 
-mod bar;
 mod commands;
 mod digests;
 #[cfg(unix)]
@@ -9,6 +8,7 @@ mod real_client;
 mod scheduling;
 mod trees;
 mod verdicts;
+mod weakening;
 
 use std::fs;
 

@@ -10,7 +10,7 @@ use super::{Check, Judge};
 use crate::command_guard::effect::{Access, Change};
 use crate::command_guard::rulebook::any_of;
 use crate::command_guard::{Verdict, paths};
-use crate::protocol::Scope;
+use crate::shared::state::Scope;
 
 pub(super) const SETTINGS: Check = Check {
     name: "gates.files",

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::git_files::{checked_out, is_level};
+use super::git_files::is_level;
 use super::listing::git_lines;
 use super::loss::{Kind, Loss};
 use super::repo::{Branches, Entry, commits, resolved};
@@ -10,6 +10,7 @@ use super::{Check, Judge, Judged};
 use crate::command_guard::effect::{Branch, Clean, Discard, GitAction};
 use crate::command_guard::rulebook::wildcard;
 use crate::command_guard::{Verdict, paths};
+use crate::shared::git::Checkout;
 
 const DISCARD: Check = Check {
     name: "git.discard",
@@ -197,7 +198,7 @@ impl Judge<'_> {
                 GitAction::Switch(branch) => Some(branch.clone()),
                 _ => None,
             });
-        switched.map_or_else(|| checked_out(root), Ok)
+        switched.map_or_else(|| Checkout { top: root }.branch(), Ok)
     }
 
     fn left_behind(&self, root: &Path, branch: Option<&str>, to: &str) -> Judged<Loss> {
@@ -209,7 +210,7 @@ impl Judge<'_> {
         };
         let tip = branch.or(current.as_deref()).unwrap_or("HEAD");
         // A named branch is kept only by what was done while it was checked out.
-        let mut on = branch.map_or(Ok(None), |_| checked_out(root))?;
+        let mut on = branch.map_or(Ok(None), |_| Checkout { top: root }.branch())?;
         let mut latest = None;
         for action in self.earlier(root) {
             match action {

@@ -1,28 +1,14 @@
 //! Answers that git's own files give, which saves a process. Where they are silent, git is asked.
 
-use std::fs;
 use std::path::Path;
 
 use fast_glob::glob_match;
 
-use super::Judged;
-use super::ask::ask_git;
 use crate::command_guard::paths;
+use crate::shared::fs::read_hint;
 
 fn read(root: &Path, name: &str) -> String {
-    fs::read_to_string(root.join(name)).unwrap_or_default()
-}
-
-/// The current branch.
-pub(super) fn checked_out(root: &Path) -> Judged<Option<String>> {
-    match read(root, ".git/HEAD")
-        .trim_end()
-        .strip_prefix("ref: refs/heads/")
-    {
-        // With reftables the file holds only this placeholder.
-        Some(branch) if branch != ".invalid" => Ok(Some(branch.to_owned())),
-        _ => ask_git(root, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
-    }
+    read_hint(&root.join(name))
 }
 
 fn commit_of(root: &Path, reference: &str) -> Option<String> {

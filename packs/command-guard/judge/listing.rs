@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::ask::ask_git;
 use super::secrets::head;
 use super::{Judge, Judged};
 use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::{finds, wildcard};
+use crate::shared::git;
 
 /// No walk of the disk looks at more entries than this.
 pub(super) const MOST_VISITED: usize = 50_000;
@@ -81,7 +81,7 @@ pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
     let Source::Git { dir, args } = &listing.source else {
         return Ok(Vec::new());
     };
-    let text = ask_git(dir, args)?.unwrap_or_default();
+    let text = git::text(dir, args)?.unwrap_or_default();
     let lines = text.lines().filter(|line| is_wanted(listing, line));
     let marks = if args[0] == "status" { 3 } else { 0 };
     let names =

@@ -1,6 +1,5 @@
 //! Works out what each effect would cost, here and now. Git is asked only about a suspect one.
 
-mod ask;
 mod files;
 mod gates;
 mod git;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::ask::ask_git;
 use super::{Judge, Judged};
 use crate::command_guard::effect::GitAction;
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::wildcard;
+use crate::shared::git;
 
 /// Git's answers so far, so that no question is asked twice.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Status {
         let args = ["status", "--porcelain", "-z", "--no-renames"]
             .into_iter()
             .chain(others);
-        let entries = ask_git(root, args)?.map(|text| {
+        let entries = git::text(root, args)?.map(|text| {
             text.split('\0')
                 .filter_map(|line| Entry::parse(root, line))
                 .collect()
@@ -137,7 +137,7 @@ impl Status {
 }
 
 fn lines(root: &Path, args: &[&str]) -> Judged<Vec<String>> {
-    Ok(ask_git(root, args)?
+    Ok(git::text(root, args)?
         .unwrap_or_default()
         .lines()
         .map(String::from)

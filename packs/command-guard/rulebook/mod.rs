@@ -13,7 +13,7 @@ pub(super) use format::{Action, Place, Rule, ToolFile, Use, Wrapper};
 pub(super) use pattern::{Facts, Patterns, any_of, finds, wildcard};
 
 use super::config::Config;
-use crate::context::Context;
+use crate::shared::pack::Context;
 
 const FORMAT: u32 = 1;
 

@@ -189,7 +189,7 @@ impl Tracer<'_> {
             }
             match words.as_slice() {
                 // Methods named `run` or `exec` take all kinds of text, which need not be a command.
-                [line] if crate::shell::parse(line).is_ok() => child.bash(line),
+                [line] if crate::shared::shell::parse(line).is_ok() => child.bash(line),
                 _ => child.run(&words, ""),
             }
         })?;

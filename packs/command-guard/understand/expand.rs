@@ -6,7 +6,7 @@ use super::glob::{self, escape};
 use super::opaque::UNKNOWN;
 use super::state::Language;
 use super::{Traced, Tracer};
-use crate::shell::{Part, Word};
+use crate::shared::shell::{Part, Word};
 
 /// The arguments that one word gives, as globs in which whatever was quoted is escaped.
 #[derive(Default)]

@@ -1,13 +1,13 @@
 //! The client's own tools for files: Read, Grep, Write and Edit.
 
-use std::fs;
 use std::path::Path;
 
 use super::Tracer;
 use super::glob::braces;
 use crate::command_guard::effect::{Change, Effect, Search, Target};
 use crate::command_guard::paths;
-use crate::protocol::Tool;
+use crate::shared::agent::{ChangeKind, FileChange, Tool};
+use crate::shared::fs::{MAX_DOCUMENT, read_text};
 
 impl Tracer<'_> {
     pub(super) fn file_tool(&mut self, tool: &Tool) {
@@ -40,39 +40,31 @@ impl Tracer<'_> {
                 };
                 self.reveal(&path, Some(search));
             }
-            Tool::Write { path, content } => {
-                let path = self.tool_path("Write", path);
-                let is_blank = content.trim().is_empty();
-                let text = content.clone();
-                self.change(
-                    &path,
-                    if is_blank {
-                        Change::Replace(Some(text))
-                    } else {
-                        Change::Author(text)
-                    },
-                );
-            }
-            Tool::Edit {
-                path,
-                old,
-                new,
-                every,
-            } => {
-                let path = self.tool_path("Edit", path);
-                // The result shows the lines around the edit.
-                self.reveal(&path, None);
-                let edited = self
-                    .settings_text(&path)
-                    .map(|text| text.replacen(old, new, if *every { usize::MAX } else { 1 }));
-                self.change(&path, Change::Amend(edited));
-            }
-            Tool::NotebookEdit { path } => {
-                let path = self.tool_path("NotebookEdit", path);
-                self.change(&path, Change::Amend(None));
-            }
+            Tool::Edit(changes) => changes.iter().for_each(|change| self.edit(change)),
             _ => {}
         }
+    }
+
+    fn edit(&mut self, FileChange { path, kind }: &FileChange) {
+        let is_write = matches!(kind, ChangeKind::Write(_));
+        let path = self.tool_path(if is_write { "Write" } else { "Edit" }, path);
+        let change = match kind {
+            ChangeKind::Write(text) if text.trim().is_empty() => {
+                Change::Replace(Some(text.clone()))
+            }
+            ChangeKind::Write(text) => Change::Author(text.clone()),
+            ChangeKind::Replace { old, new, every } => {
+                // The result shows the lines around the edit.
+                self.reveal(&path, None);
+                let times = if *every { usize::MAX } else { 1 };
+                Change::Amend(
+                    self.settings_text(&path)
+                        .map(|text| text.replacen(old, new, times)),
+                )
+            }
+            ChangeKind::Amend => Change::Amend(None),
+        };
+        self.change(&path, change);
     }
 
     fn tool_path(&mut self, tool: &str, path: &Path) -> String {
@@ -91,7 +83,7 @@ impl Tracer<'_> {
     fn settings_text(&self, path: &str) -> Option<String> {
         match self.target(path)? {
             Target::Local(file) if paths::file_name(path).contains("settings") => {
-                fs::read_to_string(file).ok()
+                read_text(&file, MAX_DOCUMENT).ok()?
             }
             _ => None,
         }

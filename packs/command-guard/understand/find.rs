@@ -7,7 +7,7 @@ use super::opaque::UNKNOWN;
 use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::effect::{Find, Source, Test};
 use crate::command_guard::options::{Options, among};
-use crate::shell::{MAX_DEPTH, ParseError};
+use crate::shared::shell::{MAX_DEPTH, ParseError};
 
 const UNKNOWN_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user \
     -group -perm -links -inum -samefile -lname";

@@ -7,7 +7,7 @@ use super::conditions::both;
 use super::opaque::{self, UNKNOWN};
 use super::{Outcome, Traced, Tracer};
 use crate::command_guard::effect::{Change, Effect, Source};
-use crate::shell::{
+use crate::shared::shell::{
     Command, CommandKind, Joint, List, Pipeline, Redirect, RedirectKind, Script, Simple, Word,
 };
 

@@ -35,9 +35,9 @@ use windows::{cmd, powershell};
 
 use super::effect::{Effect, Origin, Step};
 use super::{Guard, paths};
-use crate::protocol::{Dialect, Tool};
-use crate::shell::{self, ParseError};
-use crate::text::clip;
+use crate::shared::agent::{ShellKind, Tool};
+use crate::shared::shell::{self, ParseError};
+use crate::shared::text::clip;
 
 /// Loops and functions multiply the work, which is counted in bytes handled.
 const WORK_LIMIT: usize = 16 << 20;
@@ -143,10 +143,10 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn command_line(&mut self, dialect: Dialect, command: &str) -> Traced<()> {
+    fn command_line(&mut self, dialect: ShellKind, command: &str) -> Traced<()> {
         self.state.language = match dialect {
-            Dialect::Bash => Language::Bash,
-            Dialect::PowerShell => Language::PowerShell,
+            ShellKind::Bash => Language::Bash,
+            ShellKind::PowerShell => Language::PowerShell,
         };
         match self.source(command, "") {
             Ok(outcome) => self.show(&outcome.output),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{Tracer, opaque};
 use crate::command_guard::effect::Target;
 use crate::command_guard::paths;
-use crate::shell::Command;
+use crate::shared::shell::Command;
 
 /// The system refuses a longer one.
 const LONGEST_PATH: usize = 4096;

@@ -9,7 +9,7 @@ use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::{any_of, wildcard};
-use crate::shell::{Assignment, Modifier, Part};
+use crate::shared::shell::{Assignment, Modifier, Part};
 
 const SET_BY_THE_SHELL: &str = "? $ ! # - _ 0 RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE \
     BASHPID BASH_SOURCE BASH_REMATCH PIPESTATUS REPLY OPTARG EPOCHSECONDS PID PSSCRIPTROOT PROFILE";

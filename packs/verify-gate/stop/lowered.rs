@@ -1,14 +1,14 @@
 //! The part of the verdict that asks whether the bar was lowered.
 
-use super::Case;
-use crate::protocol::{Outcome, Reply};
-use crate::verify_gate::bar::{self, Finding};
-use crate::verify_gate::bench::Verdict;
+use super::Judgement;
+use crate::shared::agent::{Outcome, Reply};
+use crate::shared::worktree::Changes;
 use crate::verify_gate::check::Check;
-use crate::verify_gate::tree::Changes;
-use crate::verify_gate::{planning, words};
+use crate::verify_gate::runner::Verdict;
+use crate::verify_gate::weakening::{self, Finding};
+use crate::verify_gate::{messages, planning};
 
-impl Case<'_> {
+impl Judgement<'_> {
     pub(super) fn weakened_tests(&mut self, changes: Option<&Changes>) -> Vec<Finding> {
         let (Some(start), Some(changes)) = (
             &self.turn.start,
@@ -16,11 +16,14 @@ impl Case<'_> {
         ) else {
             return Vec::new();
         };
-        let tree = &self.bench.tree;
-        let since_refusal = self.turn.refused.as_ref().zip(self.bench.live.as_ref());
+        if start.checks.is_empty() {
+            return Vec::new();
+        }
+        let tree = &self.runner.tree;
+        let since_refusal = self.turn.refused.as_ref().zip(self.runner.live.as_ref());
         let since_refusal =
             since_refusal.and_then(|(refused, live)| tree.changes_since(refused, live));
-        bar::in_turn(tree, start, changes, since_refusal.as_ref()).unwrap_or_else(|error| {
+        weakening::in_turn(tree, start, changes, since_refusal.as_ref()).unwrap_or_else(|error| {
             self.notices.push(format!(
                 "verify-gate could not look for weakened tests: {error:#}"
             ));
@@ -30,7 +33,7 @@ impl Case<'_> {
 
     /// Runs each check that the turn began with and that has since lost a line or a path.
     fn weakened_checks(&mut self) -> Vec<Finding> {
-        let Some(start) = self.turn.start.as_ref().filter(|_| !self.changed_by_others) else {
+        let Some(start) = &self.turn.start else {
             return Vec::new();
         };
         let dropped = start
@@ -38,11 +41,12 @@ impl Case<'_> {
             .iter()
             .filter(|old| self.applies(old) && !planning::survives(old, &self.checks));
         let dropped: Vec<&Check> = dropped
-            .filter(|old| !start.reflog.brought(&self.bench.tree, old.file()))
+            .filter(|old| !self.changed_by_others.contains(&old.file()))
+            .filter(|old| !start.reflog.brought(&self.runner.tree, &old.file()))
             .collect();
         let mut findings = Vec::new();
         for old in dropped {
-            match self.bench.judge(old) {
+            match self.runner.judge(old) {
                 Ok(Verdict::Green | Verdict::Flaky(_)) => {}
                 Ok(Verdict::Red(failure)) => findings.push(Finding::of_check(old, &failure)),
                 Ok(Verdict::NoTime) | Err(_) => self.notices.push(format!(
@@ -55,7 +59,7 @@ impl Case<'_> {
     }
 
     /// The checks pass. Blocks once for each way in which they were made easier to pass.
-    pub(super) fn hold_the_bar(&mut self, changes: Option<&Changes>, checked: bool) -> Reply {
+    pub(super) fn block_if_weakened(&mut self, changes: Option<&Changes>, checked: bool) -> Reply {
         let mut findings = self.weakened_checks();
         findings.extend(self.weakened_tests(changes));
         let (lowered, altered): (Vec<_>, Vec<_>) =
@@ -74,20 +78,20 @@ impl Case<'_> {
                 .spend(self.event, self.config.max_blocks)
                 .is_some();
         if !altered.is_empty() && !blocks {
-            self.notices.push(words::list(
+            self.notices.push(messages::list(
                 "verify-gate: what the tests expect was changed:",
                 &altered,
             ));
         }
         if blocks {
-            let reply = Reply::block(words::objection(&lowered)).with_notice(words::list(
+            let reply = Reply::block(messages::objection(&lowered)).with_notice(messages::list(
                 "verify-gate sent the agent back for lowering the bar:",
                 &lowered,
             ));
             self.turn.objections.extend(lowered);
             reply.with_outcome(Outcome::LoweredBar)
         } else if !lowered.is_empty() {
-            let notice = words::list(
+            let notice = messages::list(
                 "verify-gate: the agent finished with the bar lowered:",
                 &lowered,
             );
@@ -95,7 +99,7 @@ impl Case<'_> {
                 .with_notice(notice)
                 .with_outcome(Outcome::LoweredBar)
         } else if !self.turn.objections.is_empty() {
-            let notice = words::list(
+            let notice = messages::list(
                 "verify-gate: the agent has undone this:",
                 &self.turn.objections,
             );

@@ -3,17 +3,18 @@
 mod lowered;
 mod red;
 
-use std::time::{Duration, SystemTime};
+use std::collections::HashSet;
+use std::time::Duration;
 
-use super::bench::Bench;
 use super::check::Check;
 use super::config::{Config, When};
-use super::tree::{Changes, Snapshot};
+use super::runner::CheckRunner;
 use super::turn::{Start, Turn};
-use super::writers::Writers;
-use super::{ENTRY_MARGIN, planning, state, trust};
-use crate::context::Context;
-use crate::protocol::{Event, Mode, Reply, Stop, entry_timeout};
+use super::{ENTRY_MARGIN, planning, trust};
+use crate::shared::agent::{Event, Mode, Reply, Stop};
+use crate::shared::pack::Context;
+use crate::shared::record::{Author, Position};
+use crate::shared::worktree::{Changes, Snapshot};
 
 pub(super) fn judge(
     event: &Event,
@@ -33,63 +34,58 @@ pub(super) fn judge(
     if !checks.is_empty() && !trust::allows(context, &checks)? {
         return untrusted(event, context, &checks);
     }
-    let wrote = turn
-        .start
-        .as_ref()
-        .map(|start| Writers::new(context, event).since(start.at));
-    let only_read = wrote.is_some_and(|wrote| !wrote.we) && !turn.overdue && turn.refused.is_none();
-    if only_read && event.agent_id.is_some() {
+    let only_read =
+        turn.wrote(event, context) == Some(false) && !turn.overdue && turn.refused.is_none();
+    if only_read && event.subagent_id.is_some() {
         return Ok(Reply::silent());
     }
-    let capped = cap_on_time(event, context).filter(|cap| *cap < config.allowance());
-    let mut case = Case {
+    let for_checks = |limit: Duration| {
+        limit
+            .saturating_sub(Duration::from_secs(ENTRY_MARGIN))
+            .max(limit / 2)
+    };
+    let capped = context
+        .time_limit
+        .map(for_checks)
+        .filter(|cap| *cap < config.allowance());
+    let mut judgement = Judgement {
         event,
         context,
         config,
-        began: SystemTime::now(),
-        bench: Bench::new(
+        began: context.record(&event.session_id).end(),
+        runner: CheckRunner::new(
             context,
             Some(&event.session_id),
             capped.unwrap_or(config.allowance()),
         ),
         is_capped: capped.is_some(),
         ran_out_of_time: false,
-        changed_by_others: only_read && !turn.background && wrote.is_some_and(|wrote| wrote.others),
+        changed_by_others: HashSet::new(),
         checks,
         turn,
         notices: Vec::new(),
     };
-    let reply = case.decide()?;
-    case.turn.background = stop.background_work;
-    folder.update(|turn| *turn = case.turn)?;
-    Ok(case.notices.into_iter().fold(reply, Reply::with_notice))
-}
-
-/// The time that the hook's entry leaves for checks. The client would end a longer run without a word.
-fn cap_on_time(event: &Event, context: &Context) -> Option<Duration> {
-    let project = context.home.start_dir().unwrap_or(&context.root);
-    let settings = context
-        .scope
-        .folder(project, &context.home)
-        .join(context.scope.settings_name());
-    let entry = entry_timeout(&settings, &event.name, "verify-gate")?;
-    Some(
-        entry
-            .saturating_sub(Duration::from_secs(ENTRY_MARGIN))
-            .max(entry / 2),
-    )
+    let reply = judgement.decide()?;
+    judgement.turn.background = stop.background_work;
+    folder.update(|turn| *turn = judgement.turn)?;
+    Ok(judgement
+        .notices
+        .into_iter()
+        .fold(reply, Reply::with_notice))
 }
 
 /// Not even git is run here, so the user is told once, and again after each turn that may have written.
 fn untrusted(event: &Event, context: &Context, checks: &[Check]) -> anyhow::Result<Reply> {
-    let folder = Turn::folder(context, event);
-    let mark = format!("untrusted-{}", checks[0].definition());
-    let told = state::touched_at(&folder, &mark);
-    let is_news = told.is_none_or(|told| Writers::new(context, event).since(told).we);
-    if event.agent_id.is_some() || !is_news {
+    let (record, definition) = (context.record(&event.session_id), checks[0].definition());
+    let is_news = |turn: &mut Turn| {
+        let told = turn
+            .told_untrusted
+            .replace((definition.clone(), record.end()));
+        told.is_none_or(|(known, at)| known != definition || record.wrote_since(at, None))
+    };
+    if event.subagent_id.is_some() || !Turn::folder(context, event).update(is_news)? {
         return Ok(trust::withheld());
     }
-    state::touch(&folder, &mark)?;
     Ok(Reply::could_not_run(
         "verify-gate",
         &trust::refusal(context)?,
@@ -97,25 +93,25 @@ fn untrusted(event: &Event, context: &Context, checks: &[Check]) -> anyhow::Resu
 }
 
 /// One stop under judgement.
-struct Case<'a> {
+struct Judgement<'a> {
     event: &'a Event,
     context: &'a Context,
     config: &'a Config,
-    began: SystemTime,
-    bench: Bench<'a>,
+    began: Position,
+    runner: CheckRunner<'a>,
     /// The hook's entry allows less time than the settings ask for.
     is_capped: bool,
     ran_out_of_time: bool,
-    /// This session wrote nothing, and another one in the same tree did.
-    changed_by_others: bool,
+    /// The files that only another session in the same tree has changed, from the project's root.
+    changed_by_others: HashSet<String>,
     checks: Vec<Check>,
     turn: Turn,
     notices: Vec<String>,
 }
 
-impl Case<'_> {
+impl Judgement<'_> {
     fn decide(&mut self) -> anyhow::Result<Reply> {
-        let judged = self.bench.live.clone();
+        let judged = self.runner.live.clone();
         let changes = self.changes();
         let due: Vec<Check> = self
             .checks
@@ -130,7 +126,7 @@ impl Case<'_> {
                 Reply::silent().with_notice(format!("{notice} {}", fault.headline))
             }
             Some(fault) => self.refuse(&fault, changes.as_ref(), judged.as_ref()),
-            None => self.hold_the_bar(changes.as_ref(), !due.is_empty()),
+            None => self.block_if_weakened(changes.as_ref(), !due.is_empty()),
         };
         if !reply.stops_agent() {
             // The next turn answers only for its own changes, so no check may be left unjudged.
@@ -144,41 +140,49 @@ impl Case<'_> {
 
     /// The agent is let go, and from now on answers for what differs from the tree that was `judged`.
     fn settle(&mut self, judged: Option<&Snapshot>) {
-        let bench = &self.bench;
+        let runner = &self.runner;
         // What someone wrote during the run is yet to be judged. What the check wrote is not.
-        let settled = if bench.disturbed {
+        let settled = if runner.disturbed {
             judged
         } else {
-            bench.live.as_ref()
+            runner.live.as_ref()
         };
-        let start = Start::new(self.began, &bench.tree, settled, self.checks.clone());
-        self.turn.settle((!self.checks.is_empty()).then_some(start));
+        let start = Start::new(self.began, &runner.tree, settled, self.checks.clone());
+        self.turn.settle(start);
         self.turn.prompt.clone_from(&self.event.prompt_id);
-        self.turn.overdue = bench.disturbed || self.ran_out_of_time;
+        self.turn.overdue = runner.disturbed || self.ran_out_of_time;
     }
 
     /// What the agent answers for; `None` if that cannot be told.
-    fn changes(&self) -> Option<Changes> {
-        if self.changed_by_others {
-            return Some(Changes::new());
+    fn changes(&mut self) -> Option<Changes> {
+        let (tree, start) = (&self.runner.tree, self.turn.start.as_ref()?);
+        let mut changes =
+            tree.changes_since(start.snapshot.as_ref()?, self.runner.live.as_ref()?)?;
+        let record = self.context.record(&self.event.session_id);
+        if !changes.is_empty()
+            && let (Ok(authors), Ok(entries)) = (record.authors(), record.since(start.at))
+        {
+            let own: HashSet<_> = entries.iter().flat_map(|entry| entry.changed().1).collect();
+            let others = changes.extract_if(.., |name, _| {
+                let path = tree.top.join(name);
+                !own.contains(&path) && authors.of(&path) == Author::AnotherSession
+            });
+            self.changed_by_others = others.map(|(name, _)| tree.local(&name)).collect();
         }
-        let start = self.turn.start.as_ref()?.snapshot.as_ref()?;
-        self.bench
-            .tree
-            .changes_since(start, self.bench.live.as_ref()?)
+        Some(changes)
     }
 
     fn applies(&self, check: &Check) -> bool {
-        check.subagents || self.event.agent_id.is_none()
+        check.subagents || self.event.subagent_id.is_none()
     }
 
     fn is_due(&self, check: &Check, changes: Option<&Changes>) -> bool {
-        let is_main = self.event.agent_id.is_none();
+        let is_main = self.event.subagent_id.is_none();
         let missed_prompt = self.turn.prompt != self.event.prompt_id;
         let is_due_anyway =
             self.turn.overdue || (is_main && (missed_prompt || self.config.when == When::Always));
         let is_new = || {
-            !self.changed_by_others
+            !self.changed_by_others.contains(&check.file())
                 && !self
                     .earlier_checks()
                     .iter()
@@ -186,7 +190,7 @@ impl Case<'_> {
         };
         let is_touched = || {
             changes
-                .is_none_or(|changes| changes.keys().any(|path| self.bench.concerns(check, path)))
+                .is_none_or(|changes| changes.keys().any(|path| self.runner.concerns(check, path)))
         };
         self.applies(check) && (is_due_anyway || is_touched() || is_new())
     }
@@ -199,17 +203,8 @@ impl Case<'_> {
         if self.config.when == When::Always || self.turn.refused.is_some() {
             return false;
         }
-        match changes {
-            Some(changes) => {
-                !self.turn.overdue
-                    && planning::only_planned(
-                        &self.bench.tree,
-                        changes,
-                        self.earlier_checks(),
-                        &self.checks,
-                    )
-            }
-            None => planning::only_set_up(self.event, self.context, &self.bench),
-        }
+        let (tree, earlier) = (&self.runner.tree, self.earlier_checks());
+        !self.turn.overdue
+            && changes.is_some_and(|it| planning::only_planned(tree, it, earlier, &self.checks))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::slice;
 
-use super::Case;
-use crate::protocol::{Outcome, Reply};
-use crate::verify_gate::bench::Verdict;
+use super::Judgement;
+use crate::shared::agent::{Outcome, Reply};
+use crate::shared::worktree::{Changes, Snapshot};
 use crate::verify_gate::check::Check;
+use crate::verify_gate::messages;
 use crate::verify_gate::run::{Cause, Failure};
-use crate::verify_gate::tree::{Changes, Snapshot};
-use crate::verify_gate::words;
+use crate::verify_gate::runner::Verdict;
 
 /// A check that did not pass.
 pub(super) struct Fault {
@@ -18,17 +18,17 @@ pub(super) struct Fault {
     could_not_run: bool,
 }
 
-impl Case<'_> {
+impl Judgement<'_> {
     pub(super) fn next_fault(
         &mut self,
         due: &mut slice::Iter<Check>,
     ) -> anyhow::Result<Option<Fault>> {
         for check in due {
-            match self.bench.judge(check)? {
+            match self.runner.judge(check)? {
                 Verdict::Green => {}
                 Verdict::Flaky(failure) => self
                     .notices
-                    .push(format!("verify-gate: {}", words::flaky(check, &failure))),
+                    .push(format!("verify-gate: {}", messages::flaky(check, &failure))),
                 Verdict::NoTime => return Ok(Some(self.out_of_time(check))),
                 Verdict::Red(failure) => return Ok(Some(self.failed(check, &failure))),
             }
@@ -39,28 +39,28 @@ impl Case<'_> {
     fn out_of_time(&mut self, check: &Check) -> Fault {
         self.ran_out_of_time = true;
         let headline = if self.is_capped {
-            words::entry_too_short
+            messages::entry_too_short
         } else {
-            words::no_time
+            messages::no_time
         };
         Fault {
             headline: headline(check),
-            details: words::TRY_AGAIN.to_owned(),
+            details: messages::TRY_AGAIN.to_owned(),
             could_not_run: true,
         }
     }
 
     fn failed(&self, check: &Check, failure: &Failure) -> Fault {
-        let mut details = vec![words::output(failure)];
+        let mut details = vec![messages::output(failure)];
         let start = self.turn.start.as_ref();
         if let Some(snapshot) = start.and_then(|start| start.snapshot.as_ref())
-            && self.bench.was_red(check, snapshot)
+            && self.runner.was_red(check, snapshot)
         {
-            details.push(words::RED_BEFORE.to_owned());
+            details.push(messages::RED_BEFORE.to_owned());
         }
-        details.push(words::next_step(failure).to_owned());
+        details.push(messages::next_step(failure).to_owned());
         Fault {
-            headline: words::headline(check, failure),
+            headline: messages::headline(check, failure),
             details: details.join("\n\n"),
             could_not_run: failure.cause == Cause::NotRunnable,
         }
@@ -79,7 +79,7 @@ impl Case<'_> {
             let findings = self.weakened_tests(changes);
             if !findings.is_empty() {
                 self.notices
-                    .push(words::list("The tests were also changed:", &findings));
+                    .push(messages::list("The tests were also changed:", &findings));
             }
             let (outcome, state) = if fault.could_not_run {
                 (Outcome::CouldNotRun, "has not passed")
@@ -87,7 +87,7 @@ impl Case<'_> {
                 (Outcome::GaveUp, "is still red")
             };
             return Reply::silent()
-                .with_notice(words::gave_up(limit, state, headline))
+                .with_notice(messages::gave_up(limit, state, headline))
                 .with_outcome(outcome);
         };
         if self.turn.refused.is_none() {

@@ -5,7 +5,7 @@ use std::mem;
 use super::powershell::word_of;
 use crate::command_guard::effect::Test;
 use crate::command_guard::understand::{Call, Outcome, Traced, Tracer};
-use crate::shell::{
+use crate::shared::shell::{
     Command, CommandKind, ListBuilder, Operator, ParseError, Part, Redirect, RedirectKind, Script,
     Simple, push_text,
 };

@@ -6,7 +6,7 @@
 mod word;
 
 use crate::command_guard::rulebook::any_of;
-use crate::shell::{
+use crate::shared::shell::{
     Assignment, Command, CommandKind, ListBuilder, MAX_DEPTH, Operator, ParseError, Part, Redirect,
     RedirectKind, Script, Simple, Word,
 };

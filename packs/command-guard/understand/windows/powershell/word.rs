@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Parsed, Parser, in_name, output_of, sequence, simple, text_word, word_of};
 use crate::command_guard::rulebook::any_of;
-use crate::shell::{ParseError, Part, Word, push_text};
+use crate::shared::shell::{ParseError, Part, Word, push_text};
 
 impl Parser<'_> {
     pub(super) fn word(&mut self) -> Parsed<Word> {

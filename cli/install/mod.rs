@@ -1,0 +1,153 @@
+//! The path that install, upgrade, uninstall and config share: plan, then show it or apply it.
+
+mod config;
+mod entries;
+mod git_exclude;
+mod placed;
+mod plan;
+mod requests;
+
+use std::collections::BTreeSet;
+
+use hookpack_packs::protocol::Home;
+use hookpack_registry::PackName;
+
+pub use config::config_problems;
+pub use entries::{Layout, wanted_entries};
+pub use plan::{Plan, Target};
+pub use requests::{caret, manifest_wants, record, source_of};
+
+use crate::consent::Pending;
+use crate::output;
+use crate::project::{ManifestEdit, Project};
+use crate::prompt::ApplyOptions;
+use crate::sources::{Chosen, Source, Sources};
+
+/// The plan after which the scope holds these packs and no others.
+pub fn plan_exactly(
+    home: &Home,
+    project: &Project,
+    manifest: &ManifestEdit,
+    packs: &[Chosen],
+    program: &str,
+    layout: Layout,
+) -> anyhow::Result<Plan> {
+    config::check_config(project, packs)?;
+    Plan::new(
+        home,
+        project,
+        &Target {
+            manifest,
+            packs,
+            remove: leftovers(project, packs),
+            program,
+            layout,
+        },
+    )
+}
+
+/// The locked packs that are no longer among those chosen.
+fn leftovers(project: &Project, chosen: &[Chosen]) -> BTreeSet<PackName> {
+    let is_chosen = |name: &PackName| chosen.iter().any(|pack| pack.name() == name);
+    project
+        .lock
+        .packs
+        .keys()
+        .filter(|name| !is_chosen(name))
+        .cloned()
+        .collect()
+}
+
+/// Applies a plan and names the files that changed, or for a dry run prints it as a diff.
+pub fn apply(
+    home: &Home,
+    plan: &Plan,
+    packs: &[Chosen],
+    options: ApplyOptions,
+    announce: impl FnOnce(),
+) -> anyhow::Result<()> {
+    let pending = Pending::show(home, packs)?;
+    if options.dry_run {
+        plan.changes().for_each(|change| print_diff(&change.diff()));
+        let outcome = if plan.changes().next().is_some() {
+            "nothing was written"
+        } else {
+            "nothing would change"
+        };
+        output::status(output::QUIET, "Dry run:", outcome);
+    } else {
+        pending.obtain(home, options.yes)?;
+        plan.apply()?;
+        announce();
+        for (label, deleted) in [("Wrote", false), ("Deleted", true)] {
+            let files = plan
+                .changes()
+                .filter(|change| change.after.is_none() == deleted);
+            let names: Vec<_> = files.map(|change| change.file.name.as_str()).collect();
+            if !names.is_empty() {
+                output::status(output::GOOD, label, names.join(", "));
+            }
+        }
+    }
+    plan.warnings.iter().for_each(output::warning);
+    Ok(())
+}
+
+fn print_diff(diff: &str) {
+    for line in diff.lines() {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => output::GOOD,
+            Some(b'-') => output::BAD,
+            Some(b'@') => output::QUIET,
+            _ => anstyle::Style::new(),
+        };
+        output::styled(style, line.trim_end_matches('\r'));
+    }
+}
+
+/// A line for each pack that came, went, moved or had its entries mended.
+pub fn announce(project: &Project, sources: &Sources, plan: &Plan, packs: &[Chosen]) {
+    for chosen in packs {
+        let (name, version) = (chosen.name(), &chosen.pack.manifest().version);
+        let source = sources
+            .with_key(chosen.origin.key())
+            .unwrap_or(Source::BuiltIn);
+        match project
+            .lock
+            .packs
+            .get(name)
+            .filter(|old| old.origin.key() == chosen.origin.key())
+        {
+            None => output::status(
+                output::GOOD,
+                "Installed",
+                format!("{name} {version} ({source})"),
+            ),
+            Some(old) if old.version != *version && !chosen.was_locked => {
+                let verb = if old.version < *version {
+                    "Upgraded"
+                } else {
+                    "Downgraded"
+                };
+                output::status(
+                    output::GOOD,
+                    verb,
+                    format!("{name} {} -> {version} ({source})", old.version),
+                );
+            }
+            Some(_) if plan.rewired.contains(name.as_str()) => output::status(
+                output::GOOD,
+                "Updated",
+                format!("the hooks of {name} {version}"),
+            ),
+            Some(_) => output::status(
+                output::QUIET,
+                "Up to date:",
+                format!("{name} {version} ({source})"),
+            ),
+        }
+    }
+    for name in leftovers(project, packs) {
+        output::status(output::GOOD, "Removed", name);
+    }
+}

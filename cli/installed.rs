@@ -1,0 +1,136 @@
+//! A scope's packs as a hook finds them: with one read of the manifest and one of the lock.
+
+use std::path::{Path, PathBuf};
+
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
+use hookpack_packs::protocol::{Home, Scope, project_root};
+use hookpack_packs::{Builtin, ConfigFile, Context};
+use hookpack_registry::{Run, StoredPack};
+
+use crate::output::{failure, in_full};
+use crate::project::ScopePaths;
+use crate::project::lock::{Lock, Origin};
+use crate::project::manifest::Manifest;
+use crate::sources;
+
+pub struct Installed {
+    pub home: Home,
+    /// The project that the agent is in.
+    pub root: PathBuf,
+    /// Where the manifest and the lock are, which need not be `root`.
+    pub paths: ScopePaths,
+    pub manifest: Manifest,
+    pub lock: Lock,
+    manifest_text: String,
+    /// What is wrong in those two files. None of it switches a built-in pack off.
+    pub faults: Vec<String>,
+}
+
+/// What runs for a pack.
+pub enum Code {
+    /// With the release that its data comes from, if that is not the embedded one.
+    Builtin(Context, Option<StoredPack>),
+    Script(StoredPack),
+}
+
+/// `None` if there is no such file.
+fn text_of(path: &Path, faults: &mut Vec<String>) -> Option<String> {
+    let bytes = read(path, MAX_DOCUMENT).transpose()?;
+    let text = bytes.and_then(|bytes| String::from_utf8(bytes).map_err(std::io::Error::other));
+    let text =
+        text.inspect_err(|error| faults.push(format!("cannot read {}: {error}", path.display())));
+    Some(text.unwrap_or_default())
+}
+
+impl Installed {
+    pub fn read(home: &Home, scope: Scope, root: &Path) -> Self {
+        let mut faults = Vec::new();
+        let mut paths = ScopePaths::new(scope, root, home);
+        let mut manifest_text = text_of(&paths.manifest_path(), &mut faults);
+        // A worktree lacks the files that are not committed, and they are where the agent started.
+        if let Some(start) = home
+            .start_dir()
+            .filter(|start| manifest_text.is_none() && *start != root)
+        {
+            paths = ScopePaths::new(scope, &project_root(start, home), home);
+            manifest_text = text_of(&paths.manifest_path(), &mut faults);
+        }
+        let manifest_text = manifest_text.unwrap_or_default();
+        let lock_text = text_of(&paths.lock_path(), &mut faults).unwrap_or_default();
+        let mut note = |error: anyhow::Error| faults.push(error.to_string());
+        let manifest = Manifest::parse(&paths.manifest_path().to_string_lossy(), &manifest_text);
+        let manifest = manifest.map_err(&mut note).unwrap_or_default();
+        let lock = Lock::parse(&paths.lock_path().to_string_lossy(), &lock_text);
+        let lock = lock.map_err(&mut note).unwrap_or_default();
+        faults.extend(manifest.warnings.iter().cloned());
+        Self {
+            home: home.clone(),
+            root: root.to_owned(),
+            paths,
+            manifest,
+            lock,
+            manifest_text,
+            faults,
+        }
+    }
+
+    pub fn config(&self, pack: &str) -> ConfigFile {
+        ConfigFile::new(pack, self.paths.manifest_path(), self.manifest_text.clone())
+    }
+
+    /// Whether the manifest asks for the pack, or has settings for it.
+    pub fn mentions(&self, pack: &str) -> bool {
+        self.manifest_text.contains(pack)
+    }
+
+    /// The surroundings for a pack whose code is built in.
+    pub fn context(&self, pack: &str) -> anyhow::Result<Context> {
+        match self.code(pack)? {
+            Code::Builtin(context, _) => Ok(context),
+            Code::Script(_) => Err(failure(
+                format!("{pack} is a script here, and not the built-in pack of that name"),
+                "`hookpack list` shows where it comes from",
+            )),
+        }
+    }
+
+    pub fn code(&self, pack: &str) -> anyhow::Result<Code> {
+        let locked = self.lock.packs.get(pack);
+        let mut faults = self.faults.clone();
+        let mut release = None;
+        if let Some(Origin::Registry { sha256, .. }) = locked.map(|locked| &locked.origin) {
+            match sources::stored(&self.home, pack, *sha256) {
+                Ok(stored) if matches!(stored.pack().manifest().run, Some(Run::Command(_))) => {
+                    return Ok(Code::Script(stored));
+                }
+                Ok(stored) => release = Some(stored),
+                Err(error) if Builtin::named(pack).is_none() => return Err(error),
+                Err(error) => {
+                    faults.push(format!("{}. The built-in copy stands in", in_full(&error)))
+                }
+            }
+        }
+        let builtin = match &release {
+            Some(stored) => sources::code_of(stored.pack().manifest()),
+            None => Builtin::named(pack),
+        };
+        let builtin = builtin.ok_or_else(|| match (faults.first(), locked) {
+            (Some(fault), _) => anyhow::anyhow!("{fault}"),
+            (None, Some(_)) => failure("this hookpack is too old to have it", "upgrade hookpack"),
+            (None, None) => failure(
+                format!(
+                    "it is neither built in nor in {}",
+                    self.paths.lock_path().display()
+                ),
+                "run `hookpack doctor`",
+            ),
+        })?;
+        let (config, scope) = (self.config(pack).with_faults(faults), self.paths.scope);
+        let mut context =
+            Context::new(builtin, self.home.clone(), scope, self.root.clone(), config);
+        if let Some(stored) = &release {
+            context = context.with_release(stored.folder().to_owned());
+        }
+        Ok(Code::Builtin(context, release))
+    }
+}

@@ -1,0 +1,215 @@
+//! The document's sections and lists, and how far each claim of done reaches among them.
+
+use super::checkbox::{self, is_among, words};
+use super::fingerprint;
+use super::markdown::{Kind, Line};
+use super::status::{self, Key, Value};
+
+/// An index into [`Outline::scopes`]. A scope always comes after its parent.
+pub(crate) type ScopeId = usize;
+const DOCUMENT: ScopeId = 0;
+/// The level of a line of text that stands in for a heading.
+pub(crate) const BELOW_HEADINGS: usize = 7;
+
+/// Headings over facts about the section around them.
+const SUMMARIES: &str = "document executive info information meta metadata overview summary";
+const STEPS: &str = "milestone phase stage step task";
+/// The last word of a line whose sentence goes on, so that the next line only quotes a status.
+const RUNS_ON: &str = "add as be is like of read reads say says set the to use with write";
+
+/// The document, a section or a list item.
+#[derive(Default)]
+struct Scope {
+    parent: ScopeId,
+    claim: Option<u64>,
+    has_criteria: bool,
+    /// If it has no criteria, a claim in it can only be meant for its parent.
+    describes_parent: bool,
+    /// The document's first heading, which may be its title or only the first of its parts.
+    is_first: bool,
+    /// A status heading, which speaks for its parent unless another one there disagrees.
+    is_status: bool,
+    has_open_status_heading: bool,
+}
+
+struct Section {
+    level: usize,
+    scope: ScopeId,
+}
+
+pub(crate) struct Outline {
+    scopes: Vec<Scope>,
+    sections: Vec<Section>,
+    /// The scope whose status is expected on the next line.
+    awaited: Option<ScopeId>,
+    /// The last section with a status other than done.
+    last_open: ScopeId,
+}
+
+impl Outline {
+    pub(crate) fn new(front_matter: &str) -> Self {
+        // An indented key belongs to some other key.
+        let mut keys = front_matter
+            .lines()
+            .filter(|line| !line.starts_with([' ', '\t', '#', '-']));
+        let claim = keys.find(|line| matches!(status::stated(line), Some((_, Value::Done))));
+        Self {
+            scopes: vec![Scope {
+                claim: claim.map(fingerprint),
+                ..Scope::default()
+            }],
+            sections: Vec::new(),
+            awaited: None,
+            last_open: DOCUMENT,
+        }
+    }
+
+    pub(crate) fn section(&self) -> ScopeId {
+        self.sections.last().map_or(DOCUMENT, |last| last.scope)
+    }
+
+    pub(crate) fn add_scope(&mut self, parent: ScopeId) -> ScopeId {
+        self.scopes.push(Scope {
+            parent,
+            ..Scope::default()
+        });
+        self.scopes.len() - 1
+    }
+
+    pub(crate) fn add_criterion(&mut self, scope: ScopeId) {
+        self.scopes[scope].has_criteria = true;
+        self.awaited = None;
+    }
+
+    pub(crate) fn open_section(&mut self, level: usize, heading: &str) {
+        let is_first = self.sections.is_empty();
+        while self.sections.pop_if(|last| last.level >= level).is_some() {}
+        let parent = self.section();
+        let scope = self.add_scope(parent);
+        self.sections.push(Section { level, scope });
+
+        let unnumbered = heading.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let own = status::stated(unnumbered).map(|(_, value)| value);
+        let is_step = words(heading).any(|word| is_among(word, STEPS));
+        self.scopes[parent].has_open_status_heading |= own == Some(Value::Open);
+        self.awaited = (own == Some(Value::Below)).then_some(scope);
+        let section = &mut self.scopes[scope];
+        section.is_status = own.is_some();
+        section.is_first = is_first && level == 1 && !is_step;
+        section.describes_parent =
+            level == BELOW_HEADINGS || words(unnumbered).all(|w| is_among(w, SUMMARIES));
+        if own.or_else(|| status::after_title(heading)) == Some(Value::Done) {
+            section.claim = Some(fingerprint(heading));
+        }
+    }
+
+    /// Reads `lines[at]`, which is no part of a criterion, for a status. Says whether it is one.
+    pub(crate) fn read_status(&mut self, scope: ScopeId, lines: &[Line], at: usize) -> bool {
+        let line = &lines[at];
+        let awaited = self.awaited.take();
+        if line.kind == Kind::Code || (line.kind == Kind::Wrapped && runs_on(&lines[..at])) {
+            return false;
+        }
+        let stated = status::stated(&line.text);
+        let claimed = match stated {
+            _ if is_only_row_and_done(lines, at) => Some(scope),
+            Some((Key::Phase, _)) if line.kind == Kind::TableHead => None,
+            Some((key, Value::Done)) if is_one_of_several(key, lines, at) => None,
+            Some((key, Value::Done)) => {
+                self.scopes[scope].describes_parent |= key == Key::OverallStatus;
+                Some(scope)
+            }
+            Some((_, Value::Below)) => {
+                self.awaited = Some(scope);
+                None
+            }
+            Some((_, Value::Open)) => {
+                self.last_open = self.section();
+                None
+            }
+            None => awaited.filter(|_| is_lone_claim(line, lines.get(at + 1))),
+        };
+        if let Some(scope) = claimed {
+            self.scopes[scope].claim = Some(fingerprint(&line.text));
+        }
+        stated.is_some()
+    }
+
+    /// For each scope, the widest claim that governs it.
+    pub(crate) fn claims(mut self) -> Vec<Option<u64>> {
+        for id in (1..self.scopes.len()).rev() {
+            let (earlier, rest) = self.scopes.split_at_mut(id);
+            let (scope, parent) = (&rest[0], &mut earlier[rest[0].parent]);
+            parent.has_criteria |= scope.has_criteria;
+            let is_title = scope.is_first && self.last_open <= id;
+            let speaks_for_parent = (scope.is_status && !parent.has_open_status_heading)
+                || ((scope.describes_parent || is_title) && !scope.has_criteria);
+            if speaks_for_parent {
+                parent.claim = parent.claim.or(scope.claim);
+            }
+        }
+        let mut claims: Vec<Option<u64>> = Vec::with_capacity(self.scopes.len());
+        for scope in &self.scopes {
+            claims.push(claims.get(scope.parent).copied().flatten().or(scope.claim));
+        }
+        claims
+    }
+}
+
+/// The level of the heading that `lines[at]` is. `**Phase 2**` above a status does for one.
+pub(crate) fn heading_level(lines: &[Line], at: usize) -> Option<usize> {
+    let line = &lines[at];
+    let is_step = || {
+        let mut words = words(&line.text);
+        words.next().is_some_and(|word| is_among(word, STEPS))
+            && words.next().is_some_and(|word| word.parse::<u8>().is_ok())
+    };
+    let has_status = || {
+        lines
+            .get(at + 1)
+            .is_some_and(|next| status::stated(&next.text).is_some())
+    };
+    match line.kind {
+        Kind::Heading(level) => Some(level),
+        Kind::Paragraph if line.indent == 0 && is_step() && has_status() => Some(BELOW_HEADINGS),
+        _ => None,
+    }
+}
+
+fn runs_on(before: &[Line]) -> bool {
+    before.last().is_some_and(|line| {
+        let last = line
+            .text
+            .trim_end_matches(':')
+            .rsplit(checkbox::is_decoration)
+            .next();
+        last.is_some_and(|word| is_among(word, RUNS_ON))
+    })
+}
+
+/// Whether the next or previous bullet gives the same key another value, as in a legend.
+fn is_one_of_several(key: Key, lines: &[Line], at: usize) -> bool {
+    let mut around = lines.iter().take(at + 2).skip(at.saturating_sub(1));
+    lines[at].kind == Kind::Bullet
+        && around.any(|line| {
+            (line.kind, line.indent) == (Kind::Bullet, lines[at].indent)
+                && status::stated(&line.text) == Some((key, Value::Open))
+        })
+}
+
+fn is_only_row_and_done(lines: &[Line], at: usize) -> bool {
+    let is_row = |line: &Line| line.kind == Kind::TableRow;
+    matches!(&lines[..=at], [.., head, row] if head.kind == Kind::TableHead && is_row(row)
+        && !lines.get(at + 1).is_some_and(is_row)
+        && status::table_says_done(&head.text, &row.text))
+}
+
+fn is_lone_claim(line: &Line, next: Option<&Line>) -> bool {
+    let legend_goes_on = next.is_some_and(|next| {
+        !matches!(next.kind, Kind::Heading(_))
+            && !next.text.ends_with(':')
+            && checkbox::checkbox(&next.text).is_none()
+            && status::opens_with_other(&next.text)
+    });
+    line.kind != Kind::TableHead && status::stands_for_done(&line.text) && !legend_goes_on
+}

@@ -1,0 +1,69 @@
+//! Finding a checkout and its git folders. It reads git's files, so a quiet hook starts no process.
+
+use std::path::{Path, PathBuf};
+
+use crate::shared::fs::{read_hint, real};
+
+/// The top of the checkout that holds `path`.
+pub fn checkout_top(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|dir| Checkout::at(dir).is_some())
+}
+
+/// A folder with a `.git`: a clone, a linked worktree or a submodule.
+#[derive(Debug, Clone, Copy)]
+pub struct Checkout<'a> {
+    pub top: &'a Path,
+}
+
+impl<'a> Checkout<'a> {
+    pub fn at(top: &'a Path) -> Option<Self> {
+        top.join(".git").exists().then_some(Self { top })
+    }
+
+    /// The checkout that holds a project. One at or above `home` holds dotfiles, not projects.
+    pub fn of_project(root: &'a Path, home: &Path) -> Option<Self> {
+        let mut folders = root
+            .ancestors()
+            .take_while(|dir| *dir == root || *dir != home);
+        folders.find_map(Self::at)
+    }
+
+    /// Where its HEAD is: `.git`, or the folder that this names in a worktree or a submodule.
+    pub fn git_dir(self) -> PathBuf {
+        let link = read_hint(&self.top.join(".git"));
+        self.top
+            .join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
+    }
+
+    /// The git folder that it shares with all the repository's worktrees.
+    pub fn common_dir(self) -> PathBuf {
+        let own = self.git_dir();
+        real(&own.join(read_hint(&own.join("commondir")).trim()))
+    }
+
+    pub fn is_linked_worktree(self) -> bool {
+        self.git_dir().join("commondir").exists()
+    }
+
+    /// The main checkout of a linked worktree, provided that it names the worktree in return.
+    pub fn main_checkout(self) -> Option<PathBuf> {
+        let own = real(&self.git_dir());
+        let named_back = own.join(read_hint(&own.join("gitdir")).trim());
+        let is_genuine = own.parent()?.ends_with(".git/worktrees")
+            && real(&named_back) == real(&self.top.join(".git"));
+        own.ancestors()
+            .nth(3)
+            .filter(|_| is_genuine)
+            .map(PathBuf::from)
+    }
+
+    /// The current branch; `None` if HEAD is detached.
+    pub fn branch(self) -> anyhow::Result<Option<String>> {
+        let head = read_hint(&self.git_dir().join("HEAD"));
+        match head.trim_end().strip_prefix("ref: refs/heads/") {
+            // With reftables the file holds only this placeholder.
+            Some(branch) if branch != ".invalid" => Ok(Some(branch.to_owned())),
+            _ => super::text(self.top, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
+        }
+    }
+}

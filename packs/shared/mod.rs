@@ -1,0 +1,17 @@
+//! What every pack stands on. Nothing here imports a pack; `tests/layering.rs` holds it to that.
+
+pub mod agent;
+pub(crate) mod checklist;
+pub mod fs;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+pub mod git;
+pub(crate) mod log_summary;
+pub mod pack;
+pub mod process;
+pub(crate) mod record;
+pub mod secrets;
+pub(crate) mod shell;
+pub mod state;
+pub mod text;
+pub(crate) mod worktree;

@@ -1,0 +1,62 @@
+//! Bash source to a small typed syntax tree. Nothing is expanded or run.
+//!
+//! tree-sitter-bash is sound on how commands nest, but rejects or misreads many valid words and
+//! heredocs. So `word` and `token` read those, and `grammar` shows tree-sitter only an outline of
+//! the rest. A flat list of commands needs no grammar, and so does not pay for setting it up.
+
+mod classify;
+mod command;
+mod grammar;
+mod heredoc;
+mod invocation;
+mod list;
+mod reader;
+mod redirect;
+#[cfg(test)]
+mod tests;
+mod token;
+mod tree;
+mod word;
+
+use std::fmt;
+
+pub(crate) use classify::only_reads;
+pub(crate) use command::{Call, CommandName};
+pub(crate) use invocation::Invocation;
+pub(crate) use list::{ListBuilder, Operator};
+pub(crate) use tree::*;
+
+/// The longest script that is parsed, in bytes.
+pub(crate) const MAX_LENGTH: usize = 1 << 20;
+
+/// No tree is deeper than this, so it is safe to walk and to drop one by recursion.
+pub(crate) const MAX_DEPTH: usize = 48;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ParseError {
+    TooLong,
+    TooDeep,
+    /// The text ends while this is open.
+    Unclosed(&'static str),
+    Syntax,
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLong => write!(f, "it is over the limit of {} MiB", MAX_LENGTH >> 20),
+            Self::TooDeep => write!(f, "it nests deeper than the limit of {MAX_DEPTH} levels"),
+            Self::Unclosed(opener) => write!(f, "a {opener} is never closed"),
+            Self::Syntax => f.write_str("it has a syntax error"),
+        }
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+pub(crate) fn parse(source: &str) -> Result<Script, ParseError> {
+    if source.len() > MAX_LENGTH {
+        return Err(ParseError::TooLong);
+    }
+    reader::Reader::new(source).script(false)
+}

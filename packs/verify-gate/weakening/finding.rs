@@ -1,0 +1,101 @@
+//! One way in which a turn changed what the tests ask for.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::shared::text::{clip, printable};
+use crate::verify_gate::check::{Check, VERIFY_FILE};
+use crate::verify_gate::run::Failure;
+use crate::verify_gate::script::Step;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Kind {
+    /// A step that was taken out of a check, and that fails.
+    CheckWeakened,
+    ScriptEmptied,
+    Deselected,
+    Deleted,
+    Skipped,
+    Focused,
+    AssertionRemoved,
+    RowRemoved,
+    ExpectationChanged,
+    SnapshotChanged,
+    /// A step that was taken out, and is not known to fail.
+    StepDropped,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Finding {
+    pub(super) kind: Kind,
+    pub(super) path: String,
+    /// For what is gone, the line where it stood. A named check has none.
+    pub(super) line: Option<usize>,
+    /// The test, command or setting concerned.
+    subject: String,
+}
+
+impl Finding {
+    pub(super) fn new(path: &str, line: usize, kind: Kind, subject: &str) -> Self {
+        Self {
+            kind,
+            path: path.to_owned(),
+            line: Some(line),
+            subject: clip(subject, 120),
+        }
+    }
+
+    pub fn of_check(check: &Check, failure: &Failure) -> Self {
+        let step = &failure.step;
+        Self {
+            line: check.name.is_none().then_some(step.line),
+            ..Self::new(&check.file(), step.line, Kind::CheckWeakened, &step.command)
+        }
+    }
+
+    pub fn of_dropped_step(step: &Step) -> Self {
+        Self::new(VERIFY_FILE, step.line, Kind::StepDropped, &step.command)
+    }
+
+    /// Whether it deserves a block, and not only a word to the user.
+    pub fn lowers_the_bar(&self) -> bool {
+        !matches!(
+            self.kind,
+            Kind::StepDropped | Kind::ExpectationChanged | Kind::SnapshotChanged
+        )
+    }
+
+    /// Whether both tell of the same act, though lines may have moved in between.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.kind, &self.path, &self.subject) == (other.kind, &other.path, &other.subject)
+    }
+
+    /// Whether both point at one line, as when a whole group of tests is skipped.
+    pub(super) fn is_beside(&self, other: &Self) -> bool {
+        (self.kind, &self.path, self.line) == (other.kind, &other.path, other.line)
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = printable(&self.subject).replace('\n', " ");
+        let what = match self.kind {
+            Kind::CheckWeakened => format!(
+                "the check was changed or removed, and the earlier `{subject}` does not pass"
+            ),
+            Kind::StepDropped => format!("`{subject}` is no longer checked"),
+            Kind::ScriptEmptied => format!("`{subject}` can no longer fail"),
+            Kind::Deselected => format!("tests are deselected by `{subject}`"),
+            Kind::Deleted => format!("test `{subject}` was deleted"),
+            Kind::Skipped => format!("test `{subject}` is skipped or excused"),
+            Kind::Focused => format!("`{subject}` is focused, which skips the other tests"),
+            Kind::AssertionRemoved => format!("test `{subject}` lost an assertion"),
+            Kind::RowRemoved => format!("test `{subject}` lost a row of its table"),
+            Kind::ExpectationChanged => format!("test `{subject}` has a changed expected value"),
+            Kind::SnapshotChanged => "the snapshot was changed".to_owned(),
+        };
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {what}", clip(&printable(&self.path), 160))
+    }
+}
