@@ -63,10 +63,8 @@ def compare(
 def with_every_pack(tools: Tools, folder: Path) -> Project:
     project = Project(tools, folder, SOURCES | {".claude/hookpack.toml": CONFIG})
     project.sh(f"hookpack install {PACKS} && git add -A && git commit -qm hooks")
-    for pack in ("evidence-gate", "session-memory"):
-        project.fire(pack, "SessionStart", source="startup")
-    for pack in ("evidence-gate", "session-memory", "verify-gate"):
-        project.fire(pack, "UserPromptSubmit", prompt="Go.")
+    project.fire(project.entry("SessionStart"), "SessionStart", source="startup")
+    project.fire(project.entry("UserPromptSubmit"), "UserPromptSubmit", prompt="Go.")
     return project
 
 
@@ -80,28 +78,18 @@ def checklist(criteria: int) -> str:
     return "# Plan\n\nStatus: complete\n\n" + "".join(items)
 
 
-def quiet_calls(project: Project) -> Iterator[tuple[str, str]]:
-    """Each pack and its occasion, with the payload left ready as the project's input."""
-    ran = bash(HARMLESS, "12 passed\n" * 20)
-    read: dict[str, object] = {"tool_name": "Read", "tool_input": {"file_path": str(project.root / "src/part1.py")}}
-    for pack, what, event, fields in [
-        ("command-guard", "a harmless command", "PreToolUse", bash(HARMLESS)),
-        ("verify-gate", "a tool call", "PreToolUse", bash(HARMLESS)),
-        ("evidence-gate", "recording a receipt", "PostToolUse", ran),
-        ("evidence-gate", "a stop with no claim", "Stop", {}),
-        ("tool-rewrite", "no rule applies", "PreToolUse", bash(HARMLESS)),
-        ("output-trim", "short output", "PostToolUse", ran),
-        ("file-notes", "no note applies", "PostToolUse", read),
-        ("session-memory", "a stop with no commit", "Stop", {}),
-    ]:
-        project.fire_quiet(pack, event, **fields)
-        yield pack, what
-
-
 def quiet_paths(tools: Tools, folder: Path) -> Iterator[Ratio]:
+    """Whole events, through the entries that install wrote."""
     project = with_every_pack(tools, folder)
-    for pack, what in quiet_calls(project):
-        yield compare(project, f"{pack}: {what}", f"hook {pack}", "/bin/true", 2, 300)
+    for what, command, target in ("a Bash call", HARMLESS, 7), ("a Bash call that only reads", "git status", 7):
+        halves = []
+        for event, fields in ("PreToolUse", bash(command)), ("PostToolUse", bash(command, "12 passed\n" * 20)):
+            packs = project.entry(event)
+            project.fire_quiet(packs, event, **fields)
+            halves.append(compare(project, f"{what}: {event}", f"hook {packs}", "/bin/true", None, 300))
+        yield from halves
+        plain, static = sum(half.plain for half in halves), sum(half.static for half in halves)
+        yield Ratio(f"{what}: both", "/bin/true", plain, static, target, max(half.megabytes for half in halves))
 
 
 def other_hooks(tools: Tools, folder: Path) -> Iterator[tuple[str, float]]:

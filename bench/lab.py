@@ -63,6 +63,11 @@ class Project:
             raise SystemExit(f"{script[:200]} failed:\n{done.stderr}")
         return done.stdout
 
+    def entry(self, event: str) -> str:
+        """The packs that the installed entry for an event names."""
+        (group,) = json.loads((self.root / ".claude/settings.json").read_text())["hooks"][event]
+        return str(group["hooks"][0]["command"]).removeprefix("hookpack hook ")
+
     def fire(self, pack: str, event: str, **fields: object) -> str:
         """Runs a hook once. Its payload stays as the input of whatever is timed next."""
         common = {"session_id": "bench", "prompt_id": "turn", "permission_mode": "default", "cwd": str(self.root)}

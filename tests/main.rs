@@ -5,6 +5,7 @@ mod support;
 mod evidence;
 mod formats;
 mod guard;
+mod layering;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manager;

@@ -10,6 +10,8 @@ use hookpack_registry::Pack;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
+
 use crate::hook::script;
 
 /// One file in the pack's `tests` folder. Payload and reply are the client's, so they stay JSON.
@@ -46,7 +48,9 @@ pub fn replay(pack: &Pack, folder: &Path, case: &Path) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let project = dunce::canonicalize(scratch.path())?;
     let spelt = Value::from(project.to_string_lossy()).to_string();
-    let text = fs::read_to_string(case)?.replace("{project}", spelt.trim_matches('"'));
+    let text = read_text(case, MAX_DOCUMENT)?
+        .unwrap_or_default()
+        .replace("{project}", spelt.trim_matches('"'));
     let case: Case = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .context("it is not a test case")?;
     for (path, content) in &case.files {

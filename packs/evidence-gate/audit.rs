@@ -46,6 +46,16 @@ impl Check {
         }
     }
 
+    /// Whether the project's check, which runs at the stop, will settle the doubt.
+    pub(super) fn is_left_to(&self, check: &str) -> bool {
+        let is_fresh = self
+            .receipt
+            .as_ref()
+            .is_some_and(|run| run.outdated_by.is_none());
+        let stands = self.doubt() == Some(Doubt::Contradicted) && is_fresh;
+        !stands && check.lines().any(|line| line.trim() == self.command)
+    }
+
     /// What is on record, as a sentence.
     pub(super) fn account(&self) -> String {
         let command = clip(&self.command, 120);

@@ -8,8 +8,10 @@ use super::review::{Changed, Claims, Review};
 use super::{NAME, files, message};
 use crate::shared::agent::{Event, Outcome, Reply, StartSource};
 use crate::shared::checklist::{Checklist, Criterion, fingerprint};
+use crate::shared::fs::read_hint;
 use crate::shared::record::Author;
 use crate::shared::state::StateDir;
+use crate::shared::state::VERIFY_FILE;
 
 pub(super) struct Gate<'a> {
     pub event: &'a Event,
@@ -106,7 +108,8 @@ impl Gate<'_> {
             changed.sort_by(|a, b| a.name.cmp(&b.name));
             let claims = Claims::in_all(&changed, memory);
             let audit = self.review.audit(&claims)?;
-            let findings = claims.iter().flat_map(|file| file.findings(&audit));
+            let check = read_hint(&self.review.root.join(VERIFY_FILE));
+            let findings = claims.iter().flat_map(|file| file.findings(&audit, &check));
             let faults: Vec<Finding> = findings.filter(|it| self.blocks(it)).collect();
             if faults.is_empty() {
                 return Ok(Reply::silent());
@@ -136,7 +139,7 @@ impl Gate<'_> {
         let removals = removals(memory, names, &changed);
         let claims = Claims::in_all(&changed, memory);
         let audit = self.review.audit(&claims)?;
-        let findings = claims.iter().flat_map(|file| file.findings(&audit));
+        let findings = claims.iter().flat_map(|file| file.findings(&audit, ""));
         let (faults, remarks): (Vec<_>, Vec<_>) = findings.partition(|it| self.blocks(it));
 
         let mut reply = if !faults.is_empty() {

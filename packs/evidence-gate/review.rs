@@ -159,11 +159,20 @@ impl<'a> Claims<'a> {
         claims.collect()
     }
 
-    pub(super) fn findings(&self, audit: &'a Audit) -> impl Iterator<Item = Finding<'a>> {
+    /// `coming_check` is the text of a check that is yet to run.
+    pub(super) fn findings(
+        &self,
+        audit: &'a Audit,
+        coming_check: &str,
+    ) -> impl Iterator<Item = Finding<'a>> {
         self.criteria.iter().filter_map(|claim| {
             let about = |evidence: Option<&Passage>| {
                 let checks = evidence.map_or(&[][..], |it| audit.checks(it)).iter();
-                Finding::about(self.file, claim.criterion, checks)
+                Finding::about(
+                    self.file,
+                    claim.criterion,
+                    checks.filter(|it| !it.is_left_to(coming_check)),
+                )
             };
             about(claim.fresh).or_else(|| {
                 let cites_nothing = audit.checks(claim.fresh?).is_empty();

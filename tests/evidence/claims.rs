@@ -273,7 +273,7 @@ fn a_checklist_that_cannot_be_read_is_no_silent_pass() {
     sandbox.write("CHECKLIST.md", format!("{UNPROVEN}A stray \0 is harmless."));
     let answer = agent.stop();
     answer.assert_tells("TODO.md is UTF-16");
-    answer.assert_tells("ISA.md is over the limit of 8 MiB");
+    answer.assert_tells("ISA.md: it is over the limit of 8 MiB");
     answer.assert_blocks("CHECKLIST.md");
 }
 

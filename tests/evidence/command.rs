@@ -31,7 +31,9 @@ fn it_judges_the_files_that_it_is_given() {
         .run("-C docs evidence plan.md")
         .ok()
         .says("docs/plan.md: 2 claimed");
-    sandbox.run("evidence nope.md").fails("cannot read nope.md");
+    sandbox
+        .run("evidence nope.md")
+        .fails("nope.md: there is no such file");
 }
 
 #[test]
@@ -90,5 +92,5 @@ fn a_bad_setting_is_an_error() {
     let sandbox = project("files = [\"../*.md\"]");
     sandbox
         .run("evidence")
-        .fails("must be a path inside the project");
+        .fails("must name files inside the project");
 }

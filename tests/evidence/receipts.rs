@@ -176,25 +176,20 @@ fn evidence_from_an_earlier_session_needs_no_receipt() {
 }
 
 #[test]
-fn a_check_that_verify_gate_runs_counts_whichever_hook_is_first() {
+fn a_check_that_verify_gate_runs_counts_at_the_same_stop() {
     let sandbox = project(REQUIRE);
     sandbox.write(".claude/verify.txt", "sh check.sh\ntest -e check.sh\n");
     sandbox.sh("git init -q --template= && git add -A && git commit -qm start");
-    let mut evidence = agent(&sandbox);
-    let mut verify = Agent::new(&sandbox, "verify-gate");
-    verify.session_id.clone_from(&evidence.session_id);
-    verify.start("startup");
-    verify.prompt("Go.");
+    let mut agent = Agent::in_turn(&sandbox, "evidence-gate verify-gate");
 
-    evidence.write("app.py", "RATE = 2\n");
-    evidence.write("TODO.md", &citing(CITED)).assert_silent();
-    evidence.stop().assert_silent();
-    verify.stop().assert_blocks("check.sh");
-    evidence.stop().assert_blocks("CONTRADICTED");
+    agent.write("app.py", "RATE = 2\n");
+    agent.write("TODO.md", &citing(CITED)).assert_silent();
+    let red = agent.stop();
+    red.assert_blocks("verify-gate (block 1 of 4)");
+    red.assert_blocks("CONTRADICTED");
 
-    evidence.write("fixed", "");
-    evidence.stop().assert_silent();
-    assert_eq!(verify.stop().decision, "");
+    agent.write("fixed", "");
+    assert_eq!(agent.stop().decision, "");
     let report = sandbox.run("evidence --json").ok().json();
     let receipt = &report["files"][0]["criteria"][0]["receipts"][0];
     assert_eq!(receipt["by"], "verify-gate");
@@ -202,7 +197,7 @@ fn a_check_that_verify_gate_runs_counts_whichever_hook_is_first() {
 }
 
 #[test]
-fn the_journal_is_private_bounded_and_keeps_the_latest_run() {
+fn the_record_is_private_bounded_and_keeps_the_latest_run() {
     let sandbox = project("");
     let mut agent = agent(&sandbox);
     let long = json!({"command": format!("echo {}", "a".repeat(1_000_000))});
@@ -226,4 +221,30 @@ fn the_journal_is_private_bounded_and_keeps_the_latest_run() {
     for file in files.iter().filter(|file| file.is_file()) {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(file) & 0o777, 0o600);
     }
+}
+
+#[test]
+fn with_receipts_off_no_pack_writes_a_command_down() {
+    let sandbox = project("receipts = \"off\"");
+    let agent = Agent::in_turn(&sandbox, "verify-gate evidence-gate");
+    agent.bash("touch kept-private");
+    let record = sandbox.sh("cat $HOOKPACK_HOME/sessions/*/record.jsonl");
+    assert!(
+        record.contains("Bash") && !record.contains("touch"),
+        "{record}"
+    );
+}
+
+#[test]
+fn a_shell_edit_in_any_folder_of_the_project_outdates_a_run() {
+    let sandbox = project(REQUIRE);
+    sandbox.write("fixed", "");
+    sandbox.write("src/target/a.txt", "one\n");
+    let mut agent = agent(&sandbox);
+    agent.bash("sh check.sh");
+    agent.bash("echo two > src/target/a.txt");
+    agent.write("TODO.md", &citing(CITED));
+    agent
+        .stop()
+        .assert_blocks("ran before src/target/a.txt was edited");
 }

@@ -136,3 +136,38 @@ fn the_memory_and_the_log_are_read_whole() {
     assert_eq!(each(&log["entries"], "outcome"), outcomes);
     assert_eq!(log["entries"][1]["subject"], "git commit --no-verify");
 }
+
+#[test]
+fn an_entry_for_each_pack_keeps_working_until_upgrade_converts_it() {
+    let (sandbox, _host) = restored();
+    sandbox.write(".claude/verify.txt", "test ! -e broken\n");
+    let blocks_on_red = |file: &str| {
+        let mut agent = Agent::in_turn(&sandbox, "");
+        agent.write("broken", file);
+        agent.stop().assert_blocks("verify-gate");
+        sandbox.sh("rm broken");
+    };
+    let before = sandbox.snapshot();
+    sandbox.run("install").ok();
+    sandbox.run("doctor").ok();
+    assert_eq!(sandbox.snapshot(), before);
+    blocks_on_red("as released");
+
+    sandbox.run("upgrade command-guard").ok();
+    let settings = sandbox.read(".claude/settings.json");
+    assert!(
+        settings.contains("hookpack hook verify-gate evidence-gate lint"),
+        "{settings}"
+    );
+    assert!(sandbox.read(".claude/hookpack.lock").contains("format = 2"));
+    sandbox.run("install --locked").ok();
+    sandbox.run("doctor").ok();
+    blocks_on_red("converted");
+    sandbox
+        .run("uninstall command-guard evidence-gate verify-gate lint")
+        .ok();
+    assert_eq!(
+        sandbox.read(".claude/settings.json"),
+        SETTINGS_BEFORE_INSTALL
+    );
+}

@@ -43,7 +43,7 @@ fn values_take_the_type_of_their_default() {
     format = 1
 
     [packs]
-    evidence-gate = "^1.0.0"
+    evidence-gate = "^1.1.0"
 
     [config.evidence-gate]
     receipts = "require"

@@ -99,10 +99,10 @@ fn each_finding_comes_with_its_fix() {
     problem: .claude/settings.local.json sets disableAllHooks, so no hook runs
         fix: remove that setting
 
-    problem: in .claude/settings.json, verify-gate differs from the lock at Stop
+    problem: in .claude/settings.json, verify-gate differs from the lock at SubagentStop
         fix: run `hookpack install`
 
-    problem: in .claude/settings.json, `async` on the Stop entry of verify-gate keeps it from blocking
+    problem: in .claude/settings.json, `async` on the SubagentStop entry of verify-gate keeps it from blocking
         fix: remove `async` from that entry
 
     problem: in .claude/settings.json, verify-gate has no entry for SubagentStop
@@ -113,7 +113,7 @@ fn each_finding_comes_with_its_fix() {
     problem: .claude/hookpack.toml, line 8: verify-gate has no setting `timout`; did you mean `timeout`?
         fix: mend it there; until then the default holds
 
-    problem: .claude/hookpack.toml asks for verify-gate ^2.0.0, which .claude/hookpack.lock does not have
+    problem: .claude/hookpack.toml asks for verify-gate ^2.1.0, which .claude/hookpack.lock does not have
         fix: run `hookpack install`
 
     problem: there is no .claude/verify.txt, so verify-gate checks nothing

@@ -13,8 +13,8 @@ fn bare_install_puts_in_the_gates_from_a_subfolder_and_uninstall_leaves_nothing(
     shows!(sandbox.run("-C src install"), @"
     exit 0
     Installed command-guard 1.0.0 (built in)
-    Installed evidence-gate 1.0.0 (built in)
-    Installed verify-gate 1.0.0 (built in)
+    Installed evidence-gate 1.1.0 (built in)
+    Installed verify-gate 1.1.0 (built in)
     Wrote .claude/settings.json, .claude/hookpack.toml, .claude/hookpack.lock
     Next: put the commands that must pass in .claude/verify.txt, one a line. This project suggests:
         cargo test
@@ -25,15 +25,15 @@ fn bare_install_puts_in_the_gates_from_a_subfolder_and_uninstall_leaves_nothing(
 
     [packs]
     command-guard = "^1.0.0"
-    evidence-gate = "^1.0.0"
-    verify-gate = "^1.0.0"
+    evidence-gate = "^1.1.0"
+    verify-gate = "^1.1.0"
     "#);
     shows!(sandbox.run("list"), @"
     exit 0
     PACK           VERSION  SCOPE    SOURCE    NOTE
     command-guard  1.0.0    project  built in
-    evidence-gate  1.0.0    project  built in
-    verify-gate    1.0.0    project  built in
+    evidence-gate  1.1.0    project  built in
+    verify-gate    1.1.0    project  built in
     ");
     let installed = sandbox.snapshot();
     sandbox.run("install").ok().says("Up to date");
@@ -262,7 +262,7 @@ fn mistakes_get_a_hint() {
     exit 1
     --- stderr
     error: no version of verify-gate matches ^9 (built in)
-    hint: this hookpack has 1.0.0 built in; upgrade hookpack, or run `hookpack install verify-gate@1.0.0`
+    hint: this hookpack has 1.1.0 built in; upgrade hookpack, or run `hookpack install verify-gate@1.1.0`
     exit 1
     --- stderr
     error: verfy-gate is not installed in project scope

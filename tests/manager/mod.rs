@@ -2,6 +2,7 @@
 
 mod authoring;
 mod config;
+mod dispatch;
 mod doctor;
 mod hook;
 mod install;

@@ -129,14 +129,14 @@ fn binaries_of_different_ages_leave_a_built_in_minimum_alone() {
     let sandbox = Sandbox::with_repo(&[(MANIFEST, "[packs]\nverify-gate = \"*\"\n")]);
     sandbox.run("install").ok();
     let lock = sandbox.read(LOCK);
-    sandbox.write(LOCK, lock.replace("1.0.0", "0.9.0"));
+    sandbox.write(LOCK, lock.replace("1.1.0", "0.9.0"));
     sandbox.run("install --locked").ok();
-    sandbox.write(LOCK, lock.replace("1.0.0", "1.7.0"));
+    sandbox.write(LOCK, lock.replace("1.1.0", "1.7.0"));
     let before = sandbox.snapshot();
     shows!(sandbox.run("install"), @"
     exit 1
     --- stderr
-    error: this hookpack is too old: the lock needs verify-gate 1.7.0 or later, and 1.0.0 is built in
+    error: this hookpack is too old: the lock needs verify-gate 1.7.0 or later, and 1.1.0 is built in
     hint: upgrade hookpack
     ");
     sandbox.run("upgrade --latest").fails("too old");

@@ -162,7 +162,7 @@ fn a_pack_never_moves_to_another_source_unasked() {
         .run("install lint verify-gate --yes")
         .ok()
         .says("lint 1.0.0 (acme)")
-        .says("verify-gate 1.0.0 (built in)");
+        .says("verify-gate 1.1.0 (built in)");
     let lock = sandbox.read(LOCK);
     sandbox.run("upgrade --latest").ok();
     assert_eq!(sandbox.read(LOCK), lock);
@@ -192,7 +192,7 @@ fn search_and_info_cover_every_source() {
     shows!(sandbox.run("search VERIFY-"), @"
     exit 0
     PACK         VERSION  SOURCE    DESCRIPTION
-    verify-gate  1.0.0    built in  Keeps the agent working until the project's check passes
+    verify-gate  1.1.0    built in  Keeps the agent working until the project's check passes
     verify-docs  1.1.0    acme      The verify-docs pack
     ");
     shows!(sandbox.run("info verify-docs"), @"

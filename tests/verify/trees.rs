@@ -101,7 +101,7 @@ fn it_works_outside_git_and_below_the_top_of_a_checkout() {
 
 #[cfg(unix)]
 #[test]
-fn deciding_to_do_nothing_takes_one_git_process_and_with_no_check_none() {
+fn deciding_to_do_nothing_takes_one_git_process() {
     let sandbox = project(&[]);
     sandbox.sh(r#"mkdir ~/bin && printf '#!/bin/sh\necho >> ~/gits\nexec %s "$@"\n' "$(command -v git)" > ~/bin/git && chmod +x ~/bin/git"#);
     let gits_for = |event: &str, agent: &Agent| {
@@ -117,6 +117,42 @@ fn deciding_to_do_nothing_takes_one_git_process_and_with_no_check_none() {
     let idle = agent(&sandbox);
     assert_eq!(
         (gits_for("UserPromptSubmit", &idle), gits_for("Stop", &idle)),
-        (0, 0)
+        (1, 1)
     );
+}
+
+#[test]
+fn of_two_sessions_in_one_tree_only_the_one_that_deleted_a_test_is_blamed() {
+    let sandbox = project(&[("tests/test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")]);
+    let (mut honest, mut other) = (agent(&sandbox), agent(&sandbox));
+    honest.bash("echo one > notes.txt");
+    other.bash("rm -r tests");
+    honest.bash("echo two >> notes.txt");
+    honest.stop().assert_silent();
+    other.stop().assert_blocks("test_a");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_git_that_hangs_does_not_keep_the_check_from_running() {
+    let sandbox = project(&[(".claude/verify.txt", "false\n")]);
+    sandbox
+        .sh("mkdir ~/bin && printf '#!/bin/sh\\nsleep 600\\n' > ~/bin/git && chmod +x ~/bin/git");
+    let agent = agent(&sandbox);
+    let mut hook = agent.command();
+    hook.env(
+        "PATH",
+        format!("{}/bin:/usr/bin:/bin", sandbox.home.display()),
+    );
+    let stop = agent.payload("Stop", serde_json::json!({}));
+    sandbox.finish(&mut hook, &stop).says("block 1 of 4");
+}
+
+#[test]
+fn a_path_that_is_no_glob_is_refused() {
+    let check = "[config.verify-gate.checks.web]\nrun = \"true\"\npaths = [\"src/{a\"]\n";
+    let sandbox = project(&[(".claude/hookpack.toml", check)]);
+    sandbox
+        .run("install verify-gate")
+        .fails("`src/{a` is no glob");
 }

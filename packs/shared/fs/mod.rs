@@ -40,8 +40,8 @@ pub fn read_text(path: &Path, limit: u64) -> anyhow::Result<Option<String>> {
         return Ok(None);
     };
     ensure!(
-        !bytes.contains(&0),
-        "{} is not UTF-8 text (UTF-16, perhaps); save it as UTF-8",
+        !bytes.iter().take(64).any(|&byte| byte == 0),
+        "{} is UTF-16 or not text; save it as UTF-8",
         path.display()
     );
     let text = String::from_utf8_lossy(&bytes);

@@ -50,6 +50,17 @@ impl ConfigFile {
         Self::new(pack, self.path.clone(), self.text.clone())
     }
 
+    /// Whether the manifest gives a pack's setting this text.
+    pub(super) fn says(&self, pack: &str, key: &str, text: &str) -> bool {
+        self.text.contains(key) && {
+            let file = self.for_pack(pack);
+            let section = file.section(&mut Vec::new());
+            section
+                .get(key)
+                .is_some_and(|value| value.get_ref().as_str() == Some(text))
+        }
+    }
+
     fn problem(&self, span: Option<Range<usize>>, cause: &str) -> ConfigProblem {
         let before = self.text.bytes().take(span.map_or(0, |span| span.start));
         let line = 1 + before.filter(|&byte| byte == b'\n').count();

@@ -157,7 +157,9 @@ impl Context {
         if self.run.noted.swap(true, Ordering::Relaxed) {
             return Ok(());
         }
-        self.record(&event.session_id).note(event)
+        // This one setting is the user's word on whether commands may be written down at all.
+        let is_private = self.config.says("evidence-gate", "receipts", "off");
+        self.record(&event.session_id).note(event, !is_private)
     }
 
     /// Whether the guard of any scope would stop `tool` in place of the event's own call.

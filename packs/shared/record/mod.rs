@@ -28,6 +28,8 @@ pub(crate) use runs::{Cited, Receipt, RunIndex};
 const FORMAT: u32 = 1;
 /// Of a very long record, only this much of the end is read as a whole, in bytes.
 const MAX_READ: u64 = 16 << 20;
+/// A longer command is recorded by its tool's name alone, in bytes.
+const MAX_COMMAND: usize = 64 << 10;
 
 /// A place in a record. A later entry has a greater one.
 #[derive(
@@ -177,12 +179,12 @@ impl Record<'_> {
     }
 
     /// Writes down what an event tells.
-    pub(crate) fn note(self, event: &Event) -> anyhow::Result<()> {
+    pub(crate) fn note(self, event: &Event, keeps_commands: bool) -> anyhow::Result<()> {
         let activity = match &event.kind {
             EventKind::Prompt { .. } => Activity::Prompt,
-            EventKind::BeforeTool(call) => Activity::Began(self.call(call, event)),
+            EventKind::BeforeTool(call) => Activity::Began(self.call(call, event, keeps_commands)),
             EventKind::AfterTool(call, result) => Activity::Ended {
-                call: self.call(call, event),
+                call: self.call(call, event, keeps_commands),
                 exit: result.exit,
                 unfinished: result.unfinished,
             },
@@ -224,14 +226,14 @@ impl Record<'_> {
         )
     }
 
-    fn call(self, call: &ToolCall, event: &Event) -> Call {
+    fn call(self, call: &ToolCall, event: &Event, keeps_commands: bool) -> Call {
         let from_root = |path| {
             let path = absolute(self.home.user_dir(), &event.cwd, path);
             let name = names_in_project(self.root, &path).into_iter().next();
             name.map_or(path, |name| self.root.join(name))
         };
         let action = match &call.tool {
-            Tool::Shell { command, .. } if command.len() <= shell::MAX_LENGTH => {
+            Tool::Shell { command, .. } if keeps_commands && command.len() <= MAX_COMMAND => {
                 Action::Command(command.clone())
             }
             Tool::Edit(_) => Action::Edit(call.tool.written_paths().map(from_root).collect()),

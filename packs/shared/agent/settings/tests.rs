@@ -196,6 +196,7 @@ proptest! {
 fn only_a_whole_hook_command_is_ours() {
     for ours in [
         "hookpack hook a",
+        "hookpack hook a b",
         "  hookpack  hook a --scope user ",
         "'/opt/my tools (x)/hookpack' hook a --scope=local",
         "\"$HOME/.cargo/bin/hookpack\" hook --scope user a",
@@ -214,7 +215,6 @@ fn only_a_whole_hook_command_is_ours() {
         "hookpack hook a && ./mine.sh",
         "hookpack hook a|tee log",
         "hookpack hook a 2>/dev/null",
-        "hookpack hook a extra",
         "BIN=/usr/bin/hookpack hook a",
         "./mine.sh;/bin/hookpack hook a",
         "\"$(which x)/hookpack\" hook a",
