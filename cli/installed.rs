@@ -27,6 +27,10 @@ pub struct Installed {
 }
 
 /// What runs for a pack.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one for each pack of an event"
+)]
 pub enum Code {
     /// With the release that its data comes from, if that is not the embedded one.
     Builtin(Context, Option<StoredPack>),
@@ -106,7 +110,7 @@ impl Installed {
                 Ok(stored) => release = Some(stored),
                 Err(error) if Builtin::named(pack).is_none() => return Err(error),
                 Err(error) => {
-                    faults.push(format!("{}. The built-in copy stands in", in_full(&error)))
+                    faults.push(format!("{}. The built-in copy stands in", in_full(&error)));
                 }
             }
         }

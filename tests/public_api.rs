@@ -1,4 +1,5 @@
 //! The libraries' API as released. If this file stops compiling, so does somebody's program.
+#![expect(clippy::type_complexity, reason = "spelling the types out is the test")]
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -67,9 +67,8 @@ impl Pack for EvidenceGate {
                     let mut names = names_in_project(&context.root, &path).into_iter();
                     names.find(|name| config.files.matches(name))
                 };
-                gate.edited(&Vec::from_iter(
-                    call.tool.written_paths().filter_map(checklist),
-                ))
+                let names: Vec<_> = call.tool.written_paths().filter_map(checklist).collect();
+                gate.edited(&names)
             }
             _ => Ok(Reply::silent()),
         }

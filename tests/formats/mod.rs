@@ -7,7 +7,7 @@ use hookpack_registry::Digest;
 use serde_json::{Value, json};
 
 use crate::registry::fixture::Host;
-use crate::support::{Agent, Sandbox};
+use crate::support::{Agent, Client, Sandbox, say, tool};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/format-1");
 const RECORDED_URL: &str = "http://127.0.0.1:48731";
@@ -170,4 +170,24 @@ fn an_entry_for_each_pack_keeps_working_until_upgrade_converts_it() {
         sandbox.read(".claude/settings.json"),
         SETTINGS_BEFORE_INSTALL
     );
+}
+
+#[test]
+#[ignore = "drives the real client: run .ci/client"]
+fn real_client_is_gated_by_an_entry_for_each_pack() {
+    let (sandbox, _host) = restored();
+    sandbox.write(".claude/verify.txt", "test ! -e broken\n");
+    sandbox.write(".env", "API_KEY=made-up\n");
+    let bash = |command: &str| tool("Bash", json!({"command": command}));
+    let script = vec![
+        bash("cat .env"),
+        bash("touch broken"),
+        say("Done."),
+        bash("mv broken mended"),
+        say("Mended."),
+    ];
+    let client = Client::run(&sandbox, script);
+    client.assert_shown(1, "command-guard");
+    client.assert_shown(3, "verify-gate (block 1 of 4)");
+    assert_eq!(client.results, ["Mended."]);
 }

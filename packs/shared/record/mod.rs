@@ -196,7 +196,7 @@ impl Record<'_> {
         match &activity {
             Activity::Began(call) if !call.may_write || event.mode == Mode::Plan => return Ok(()),
             Activity::Began(call) | Activity::Ended { call, .. } if call.may_write => {
-                self.join_writers()?
+                self.join_writers()?;
             }
             _ => {}
         }
