@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::finding::Verdict;
-use super::rulebook::{ToolFile, wildcard};
+use super::rulebook::{ToolFile, Verdict, wildcard};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]

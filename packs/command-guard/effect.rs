@@ -6,6 +6,9 @@ use std::rc::Rc;
 
 use super::rulebook::Rule;
 
+/// The git listing that stands for a patch: it names the files, and `--patch` marks it as more than a list.
+pub(super) const PATCH: [&str; 3] = ["diff", "--patch", "--name-only"];
+
 /// An effect, and the command that has it.
 #[derive(Debug, Clone)]
 pub(super) struct Step {

@@ -2,25 +2,13 @@
 
 use std::fmt;
 
-use serde::Deserialize;
-
 use super::effect::Origin;
+use super::rulebook::Verdict;
 use crate::shared::agent::Reply;
 use crate::shared::text::{clip, count};
 
 /// A reply gives this many findings, and a finding names this many things.
 const SHOWN: usize = 5;
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// A person may well want this.
-    #[default]
-    Ask,
-    /// This is never an accident worth allowing.
-    Deny,
-}
 
 /// One reason to stop a call. It displays as the agent and the user read it.
 #[derive(Debug, Clone)]

@@ -1,24 +1,28 @@
 //! Stops commands that would lose work, leak a secret or switch the gates off.
 //!
-//! A call passes through three stages. `understand` turns it into typed effects, `judge` looks at
-//! the disk and at git to see what each would cost, and `finding` words the answer.
+//! A call passes through three stages. `programs` turns it into typed effects, using the shell engine
+//! in `trace`; `judge` looks at the disk and at git to see what each would cost; and `finding` words
+//! the answer. The first two share only `effect` and `rulebook`, and never import each other.
 
 mod config;
 mod effect;
 mod finding;
+mod guard;
 mod judge;
 mod lists;
 mod options;
 mod paths;
+mod programs;
 mod rulebook;
-mod understand;
+mod trace;
 
 use std::path::Path;
 
 use config::Config;
 use effect::Step;
-pub use finding::{Finding, Verdict};
-use rulebook::Rulebook;
+pub use finding::Finding;
+use guard::Guard;
+pub use rulebook::Verdict;
 
 use crate::shared::agent::{Event, EventKind, Outcome, Reply, ShellKind, Tool};
 use crate::shared::pack::Context;
@@ -33,7 +37,7 @@ impl Pack for CommandGuard {
         let EventKind::BeforeTool(call) = &event.kind else {
             return Ok(Reply::silent());
         };
-        let (_, findings) = Guard::new(context, config, &event.cwd).examine(&call.tool)?;
+        let (_, findings) = examine(&Guard::new(context, config, &event.cwd), &call.tool)?;
         Ok(finding::reply(&findings, event.can_ask()))
     }
 
@@ -60,32 +64,13 @@ impl Pack for CommandGuard {
     }
 }
 
-/// What every stage needs to know.
-struct Guard<'a> {
-    context: &'a Context,
-    config: &'a Config,
-    rulebook: Rulebook<'a>,
-    cwd: &'a Path,
-}
-
-impl<'a> Guard<'a> {
-    fn new(context: &'a Context, config: &'a Config, cwd: &'a Path) -> Self {
-        Self {
-            context,
-            config,
-            rulebook: Rulebook::new(context, config),
-            cwd,
-        }
+fn examine(guard: &Guard<'_>, tool: &Tool) -> anyhow::Result<(Vec<Step>, Vec<Finding>)> {
+    if let Tool::Unreadable(cause) = tool {
+        anyhow::bail!("{cause}");
     }
-
-    fn examine(&self, tool: &Tool) -> anyhow::Result<(Vec<Step>, Vec<Finding>)> {
-        if let Tool::Unreadable(cause) = tool {
-            anyhow::bail!("{cause}");
-        }
-        let steps = understand::steps(self, tool)?;
-        let findings = judge::findings(self, &steps)?;
-        Ok((steps, findings))
-    }
+    let steps = programs::steps(guard, tool)?;
+    let findings = judge::findings(guard, &steps)?;
+    Ok((steps, findings))
 }
 
 /// The guard's reasoning about one command.
@@ -115,7 +100,7 @@ pub fn explain(
         background: false,
     };
     let config = context.strict_config()?;
-    let (steps, findings) = Guard::new(context, &config, cwd).examine(&tool)?;
+    let (steps, findings) = examine(&Guard::new(context, &config, cwd), &tool)?;
     let effects = steps.iter().map(|step| step.effect.to_string()).collect();
     Ok(Explanation { effects, findings })
 }

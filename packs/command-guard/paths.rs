@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-pub(super) use crate::shared::fs::{real, slashed as text, tidy};
-pub(super) use crate::shared::git::checkout_top as work_tree;
+use crate::shared::agent::Agent;
+use crate::shared::fs::{real, slashed};
+use crate::shared::state::OWN_FOLDER;
 
 pub(super) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
@@ -27,11 +28,33 @@ pub(super) fn has_wildcard(text: &str) -> bool {
 
 /// As [`real`], but a link at the end stays a link unless a slash follows it, as for `rm`.
 pub(super) fn entry(path: &Path) -> PathBuf {
-    let written = text(path);
+    let written = slashed(path);
     match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) if !written.trim_end_matches('.').ends_with('/') => {
             real(parent).join(name)
         }
         _ => real(path),
     }
+}
+
+/// The names of the folders that hold an agent's settings, or hookpack's own files.
+pub(super) fn gate_folders() -> impl Iterator<Item = &'static str> {
+    let agents = Agent::ALL.map(|agent| agent.profile().folder);
+    agents.into_iter().chain([OWN_FOLDER])
+}
+
+pub(super) fn is_gate_folder(path: &Path) -> bool {
+    gate_folders().any(|name| path.ends_with(name))
+}
+
+/// Whether some agent reads its settings from a file of this name.
+pub(super) fn is_settings_name(name: &str) -> bool {
+    Agent::ALL.map(Agent::profile).iter().any(|agent| {
+        [
+            agent.settings,
+            agent.local_settings,
+            file_name(agent.managed_settings),
+        ]
+        .contains(&name)
+    })
 }

@@ -5,5 +5,6 @@ mod config;
 mod limits;
 mod properties;
 mod real_client;
+mod regressions;
 mod replies;
 mod world;

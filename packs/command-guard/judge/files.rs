@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use super::loss::Loss;
 use super::{Check, Judge, Judged, gates, secrets, spelled_remote};
 use crate::command_guard::effect::{Access, Change, Find, Source, Target};
-use crate::command_guard::rulebook::{any_of, wildcard};
-use crate::command_guard::{Verdict, paths};
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{Verdict, any_of, wildcard};
+use crate::shared::fs::{real, slashed};
+use crate::shared::git::checkout_top;
 
 const VITAL: Check = Check {
     name: "files.vital",
@@ -64,7 +66,7 @@ impl Judge<'_> {
                 break;
             }
             if self.holds_gates(&path)
-                && (loss.is_empty() || path.ends_with(".claude") || !is_folder)
+                && (loss.is_empty() || paths::is_gate_folder(&path) || !is_folder)
             {
                 self.report(
                     &gates::SETTINGS,
@@ -98,7 +100,7 @@ impl Judge<'_> {
             let is_junk = |name: &&str| self.lists.disposable.names(&name.replace('*', "x"));
             return names.iter().all(is_junk) && self.guard.config.protected_paths.is_empty();
         }
-        let mut roots = find.roots.iter().map(|(_, root)| paths::real(root));
+        let mut roots = find.roots.iter().map(|(_, root)| real(root));
         let vital = roots.find(|root| self.is_vital(root) && !find.test.wants_empty());
         if let Some(root) = &vital {
             self.report(
@@ -159,16 +161,16 @@ impl Judge<'_> {
                 Some(below) => self.home.join(below),
                 None => self.project.join(pattern),
             };
-            let pattern = paths::real(&pattern);
+            let pattern = real(&pattern);
             let fixed: PathBuf = pattern
                 .components()
                 .take_while(|name| !paths::has_wildcard(&name.as_os_str().to_string_lossy()))
                 .collect();
-            let pattern = paths::text(&pattern);
+            let pattern = slashed(&pattern);
             (fixed.starts_with(path) && fixed.exists())
                 || path
                     .ancestors()
-                    .any(|above| wildcard(&pattern, &paths::text(above)))
+                    .any(|above| wildcard(&pattern, &slashed(above)))
         })
     }
 
@@ -189,8 +191,8 @@ impl Judge<'_> {
         }
         let mut loss = Loss::default();
         for written in self.paths_of(target)? {
-            let path = paths::real(&written);
-            if any_of(DISKS, &paths::text(&path)) {
+            let path = real(&written);
+            if any_of(DISKS, &slashed(&path)) {
                 self.report(&DISK, format!("overwrite the disk {}", path.display()));
             } else if path.is_dir() || self.is_off_limits(&path, "change") {
             } else if let Some(harm) = self.harm_to_gates(&paths::entry(&written), change) {
@@ -207,10 +209,10 @@ impl Judge<'_> {
 
     /// Writing a project's files anew is an agent's daily work, and so is saving output again.
     fn may_lose_by(&self, path: &Path, change: &Change) -> bool {
-        let is_special = || wildcard(STORES, &paths::text(path)) || self.is_secret(path);
+        let is_special = || wildcard(STORES, &slashed(path)) || self.is_secret(path);
         let in_project = || {
             path.starts_with(&self.project)
-                || paths::work_tree(path).is_some_and(|root| root != self.home)
+                || checkout_top(path).is_some_and(|root| root != self.home)
         };
         match change {
             Change::Amend(_) => false,
@@ -226,7 +228,7 @@ impl Judge<'_> {
 
     pub(super) fn relocate(&mut self, from: &Target, to: &Target) -> Judged {
         let into = match to {
-            Target::Local(path) => paths::real(path),
+            Target::Local(path) => real(path),
             _ => PathBuf::new(),
         };
         for path in self.paths_of(from)? {
@@ -237,7 +239,7 @@ impl Judge<'_> {
             if self.is_off_limits(&path, "move") {
             } else if self.holds_gates(&path)
                 && !self.project.starts_with(&path)
-                && paths::work_tree(&path) != Some(&path)
+                && checkout_top(&path) != Some(&path)
             {
                 self.report(
                     &gates::SETTINGS,
@@ -270,7 +272,7 @@ impl Judge<'_> {
             );
         }
         for path in self.paths_of(target)? {
-            let path = paths::real(&path);
+            let path = real(&path);
             let name = self.spelled(&path);
             let is_key = name.starts_with("~/.")
                 && (self.lists.secrets.names(&name) || self.lists.secret_folders.names(&name));

@@ -1,16 +1,17 @@
 //! The files that keep the gates on: the client's settings, hookpack's own, and git's hooks.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Check, Judge};
 use crate::command_guard::effect::{Access, Change};
-use crate::command_guard::rulebook::any_of;
-use crate::command_guard::{Verdict, paths};
-use crate::shared::state::Scope;
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{Verdict, any_of};
+use crate::shared::agent::Agent;
+use crate::shared::agent::settings::Settings;
+use crate::shared::fs::{MAX_DOCUMENT, read, slashed};
+use crate::shared::state::{Scope, VERIFY_FILE};
 
 pub(super) const SETTINGS: Check = Check {
     name: "gates.files",
@@ -28,49 +29,56 @@ enum Role {
 }
 
 /// The part of a settings file that decides which hooks run.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Settings {
-    disable_all_hooks: bool,
-    hooks: std::collections::BTreeMap<String, Vec<Group>>,
+#[derive(Default)]
+struct Hooks {
+    all_off: bool,
+    events: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
-struct Group {
-    matcher: Option<String>,
-    hooks: Vec<Value>,
-}
-
-impl Settings {
-    fn parse(text: &str) -> Option<Self> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+impl Hooks {
+    /// `None` if the text may say something about hooks, and cannot be understood.
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let Ok(settings) = Settings::parse(bytes) else {
+            let text = String::from_utf8_lossy(bytes).to_lowercase();
+            return (!text.contains("hooks")).then(Self::default);
+        };
+        Some(Self {
+            all_off: settings.switch("disableAllHooks") == Some(true),
+            events: match settings.hooks {
+                Some(hooks) => hooks.read()?,
+                None => Map::new(),
+            },
+        })
     }
 
     fn read(path: &Path) -> Option<Self> {
-        Self::parse(&fs::read_to_string(path).ok()?)
+        Self::parse(&read(path, MAX_DOCUMENT).ok()?.unwrap_or_default())
     }
 
-    fn handlers(&self) -> Vec<(&str, Option<&str>, &Value)> {
-        let groups = self
-            .hooks
-            .iter()
-            .flat_map(|(event, groups)| groups.iter().map(move |group| (event, group)));
-        let handlers = groups.flat_map(|(event, group)| {
-            group
-                .hooks
-                .iter()
-                .map(move |handler| (&**event, group.matcher.as_deref(), handler))
-        });
-        handlers.collect()
+    /// Each handler with its event and matcher. A malformed entry hides none of the others.
+    /// Unlike [`Settings::handlers`], this includes prompt and HTTP hooks.
+    fn handlers(&self) -> Vec<(&String, &Value, &Value)> {
+        let mut handlers = Vec::new();
+        for (event, groups) in &self.events {
+            for group in groups.as_array().into_iter().flatten() {
+                let inside = group["hooks"].as_array().into_iter().flatten();
+                handlers.extend(inside.map(|handler| (event, &group["matcher"], handler)));
+            }
+        }
+        handlers
     }
 }
 
-/// The check is verify-gate's to watch, and the client keeps plans and notes for the agent.
+/// Files that an agent may rewrite: its plans and notes, and the check, which verify-gate watches.
 pub(super) fn is_agents_own(path: &Path) -> bool {
-    any_of(
-        "*/.claude/{verify.txt,plans/*,projects/*/memory/*}",
-        &paths::text(path),
-    )
+    let is_note = |agent: Agent| {
+        let notes = format!(
+            "*/{}/{{plans/*,projects/*/memory/*}}",
+            agent.profile().folder
+        );
+        any_of(&notes, &slashed(path))
+    };
+    path.ends_with(VERIFY_FILE) || Agent::ALL.into_iter().any(is_note)
 }
 
 impl Judge<'_> {
@@ -82,10 +90,15 @@ impl Judge<'_> {
     fn role(&self, path: &Path) -> Option<Role> {
         let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
         let is_scope =
-            folder.ends_with(".claude") || folder == self.guard.context.home.client_dir();
+            paths::is_gate_folder(folder) || folder == self.guard.context.home.client_dir();
         let names =
             |file: fn(Scope) -> &'static str| is_scope && Scope::ALL.map(file).contains(&name);
-        let role = if names(Scope::settings_name) || name == "managed-settings.json" {
+        let is_managed = |agent: Agent| name == paths::file_name(agent.profile().managed_settings);
+        let holds_hooks = any_of("*/.git/hooks|*/.husky", &slashed(folder))
+            || (folder.ends_with("hooks") && folder.parent().is_some_and(paths::is_gate_folder));
+        let role = if (is_scope && paths::is_settings_name(name))
+            || Agent::ALL.into_iter().any(is_managed)
+        {
             Role::Settings
         } else if names(Scope::manifest_name)
             || names(Scope::lock_name)
@@ -93,11 +106,7 @@ impl Judge<'_> {
         {
             Role::Data
         } else if (any_of("hookpack|hookpack.exe", name) && folder.ends_with("bin"))
-            || (any_of(
-                "*/.git/hooks|*/.husky|*/.claude/hooks",
-                &paths::text(folder),
-            ) && !name.ends_with(".sample")
-                && path.exists())
+            || (holds_hooks && !name.ends_with(".sample") && path.exists())
         {
             Role::Program
         } else {
@@ -114,8 +123,7 @@ impl Judge<'_> {
     pub(super) fn holds_gates(&self, path: &Path) -> bool {
         let inside = [
             "",
-            "settings.json",
-            "hookpack.toml",
+            Scope::Project.manifest_name(),
             "hookpack",
             "bin/hookpack",
             "hooks/pre-commit",
@@ -124,13 +132,12 @@ impl Judge<'_> {
             "commit-msg",
         ];
         let needed = |file: PathBuf| match self.role(&file) {
-            Some(Role::Settings) => {
-                Settings::read(&file).is_some_and(|settings| !settings.hooks.is_empty())
-            }
+            Some(Role::Settings) => Hooks::read(&file).is_none_or(|hooks| !hooks.events.is_empty()),
             role => role.is_some() && (file.exists() || file == path),
         };
-        path.ends_with(".claude/verify.txt")
-            || inside.iter().any(|name| {
+        let settings = Agent::ALL.map(|agent| agent.profile().settings);
+        path.ends_with(VERIFY_FILE)
+            || inside.iter().chain(&settings).any(|name| {
                 needed(if name.is_empty() {
                     path.to_owned()
                 } else {
@@ -150,14 +157,16 @@ impl Judge<'_> {
         if role != Role::Settings {
             return Some(format!("change {name}, which the gates depend on"));
         }
-        let before = Settings::read(path).unwrap_or_default();
-        let (Change::Author(text) | Change::Replace(Some(text)) | Change::Amend(Some(text))) =
-            change
-        else {
+        let after = match change {
+            Change::Author(text) | Change::Replace(Some(text)) | Change::Amend(Some(text)) => {
+                Hooks::parse(text.as_bytes())
+            }
+            _ => None,
+        };
+        let Some((before, after)) = Hooks::read(path).zip(after) else {
             return Some(format!("change {name} in a way that may switch hooks off"));
         };
-        let after = Settings::parse(text).unwrap_or_default();
-        if after.disable_all_hooks && !before.disable_all_hooks {
+        if after.all_off && !before.all_off {
             return Some(format!("switch every hook off in {name}"));
         }
         let remaining = after.handlers();

@@ -8,9 +8,9 @@ use super::loss::{Kind, Loss};
 use super::repo::{Branches, Entry, commits, resolved};
 use super::{Check, Judge, Judged};
 use crate::command_guard::effect::{Branch, Clean, Discard, GitAction};
-use crate::command_guard::rulebook::wildcard;
-use crate::command_guard::{Verdict, paths};
-use crate::shared::git::Checkout;
+use crate::command_guard::rulebook::{Verdict, wildcard};
+use crate::shared::fs::{real, slashed};
+use crate::shared::git::{Checkout, checkout_top};
 
 const DISCARD: Check = Check {
     name: "git.discard",
@@ -55,8 +55,8 @@ impl Judge<'_> {
         if action.only_keeps() {
             return Ok(());
         }
-        let dir = paths::real(dir);
-        let root = paths::work_tree(&dir).filter(|_| dir.is_dir());
+        let dir = real(dir);
+        let root = checkout_top(&dir).filter(|_| dir.is_dir());
         if let GitAction::RewriteRemote { branch, deletes } = action {
             return self.rewrite_remote(root, branch, *deletes);
         }
@@ -124,7 +124,7 @@ impl Judge<'_> {
     fn cleaned(&mut self, root: &Path, clean: &Clean) -> Judged<Loss> {
         let (mut loss, pathspecs) = (Loss::default(), resolved(&clean.paths));
         let is_cleaned = |entry: &&Entry| {
-            let path = paths::text(entry.path.strip_prefix(root).unwrap_or(&entry.path));
+            let path = slashed(entry.path.strip_prefix(root).unwrap_or(&entry.path));
             let spares = |glob: &String| {
                 wildcard(
                     &format!("*/{}/*", glob.trim_matches('/')),

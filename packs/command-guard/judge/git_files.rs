@@ -5,18 +5,16 @@ use std::path::Path;
 use fast_glob::glob_match;
 
 use crate::command_guard::paths;
-use crate::shared::fs::read_hint;
-
-fn read(root: &Path, name: &str) -> String {
-    read_hint(&root.join(name))
-}
+use crate::shared::fs::{MAX_DOCUMENT, read, read_hint, slashed};
+use crate::shared::git::Checkout;
 
 fn commit_of(root: &Path, reference: &str) -> Option<String> {
-    let loose = read(root, &format!(".git/{reference}"));
+    let store = Checkout { top: root }.common_dir();
+    let loose = read_hint(&store.join(reference));
     if !loose.is_empty() {
         return Some(loose.trim_end().to_owned());
     }
-    let packed = read(root, ".git/packed-refs");
+    let packed = read_hint(&store.join("packed-refs"));
     let mut commits = packed
         .lines()
         .filter_map(|line| line.strip_suffix(reference)?.strip_suffix(' '));
@@ -33,10 +31,10 @@ pub(super) fn is_level(root: &Path, branch: &str) -> bool {
 /// Whether the top `.gitignore` plainly names `path` or a folder above it, with no exception.
 pub(super) fn is_plainly_ignored(root: &Path, path: &Path) -> bool {
     let (rules, below) = (
-        read(root, ".gitignore"),
+        read_hint(&root.join(".gitignore")),
         path.strip_prefix(root).unwrap_or(path),
     );
-    below.ancestors().map(paths::text).any(|above| {
+    below.ancestors().map(slashed).any(|above| {
         let name = paths::file_name(&above);
         let names_it = |rule: &str| {
             let glob = rule.trim_end().trim_end_matches('/');
@@ -46,4 +44,22 @@ pub(super) fn is_plainly_ignored(root: &Path, path: &Path) -> bool {
         let spares = |rule: &str| rule.starts_with('!') && rule.contains(name);
         !name.is_empty() && rules.lines().any(names_it) && !rules.lines().any(spares)
     })
+}
+
+/// Whether git is sure to track nothing at or beneath `path`. An ignored file can be added by force.
+pub(super) fn is_plainly_untracked(root: &Path, path: &Path) -> bool {
+    let store = Checkout { top: root }.git_dir();
+    let Ok(Some(index)) = read(&store.join("index"), MAX_DOCUMENT) else {
+        return false;
+    };
+    // Version 4 shortens the names, and a split index keeps most of them in another file.
+    let mut beside = store.read_dir().into_iter().flatten().flatten();
+    let has_whole_names = matches!(index.get(..8), Some(b"DIRC\0\0\0\x02" | b"DIRC\0\0\0\x03"))
+        && !beside.any(|file| {
+            file.file_name()
+                .to_string_lossy()
+                .starts_with("sharedindex.")
+        });
+    let name = slashed(path.strip_prefix(root).unwrap_or(path));
+    has_whole_names && !String::from_utf8_lossy(&index).contains(&name)
 }

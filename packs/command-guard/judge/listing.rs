@@ -9,6 +9,7 @@ use super::{Judge, Judged};
 use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::{finds, wildcard};
+use crate::shared::fs::{real, slashed};
 use crate::shared::git;
 
 /// No walk of the disk looks at more entries than this.
@@ -114,7 +115,7 @@ impl Judge<'_> {
     fn found(&self, find: &Find, listing: &Listing) -> Judged<Vec<PathBuf>> {
         let mut found = Vec::new();
         for (written, root) in &find.roots {
-            let top = paths::real(root);
+            let top = real(root);
             if find.test.names().is_empty() && !top.exists() {
                 found.push(top.clone());
             }
@@ -128,11 +129,7 @@ impl Judge<'_> {
                 let Ok(entry) = entry else { continue };
 
                 let below_root = entry.path().strip_prefix(&top).unwrap_or(entry.path());
-                let printed = format!(
-                    "{}/{}",
-                    written.trim_end_matches('/'),
-                    paths::text(below_root)
-                );
+                let printed = format!("{}/{}", written.trim_end_matches('/'), slashed(below_root));
                 let mut visit = Visit {
                     entry: &entry,
                     below_root,

@@ -6,11 +6,12 @@ use std::{env, fmt};
 
 use walkdir::WalkDir;
 
-use super::git_files::is_plainly_ignored;
+use super::git_files::{is_plainly_ignored, is_plainly_untracked};
 use super::repo::Entry;
 use super::{Judge, Judged};
 use crate::command_guard::finding::listed;
-use crate::command_guard::paths;
+use crate::shared::fs::real;
+use crate::shared::git::{Checkout, checkout_top};
 
 /// Past this many lost files, the rest are not looked for.
 const MOST_COUNTED: usize = 200;
@@ -89,7 +90,7 @@ impl Judge<'_> {
             "/dev/shm",
         ]
         .map(Path::new);
-        let own = paths::real(&env::temp_dir());
+        let own = real(&env::temp_dir());
         let Some(temp) = [&*own]
             .into_iter()
             .chain(usual)
@@ -116,7 +117,7 @@ impl Judge<'_> {
             return Ok(loss);
         }
         let name = self.spelled(path);
-        let root = paths::work_tree(path).filter(|root| !self.home.starts_with(root));
+        let root = checkout_top(path).filter(|root| !self.home.starts_with(root));
         match root {
             Some(root) if !self.is_in_cache(root) => self.loss_in_repo(root, path, &mut loss)?,
             _ if self.is_disposable(path) => {}
@@ -156,7 +157,7 @@ impl Judge<'_> {
                 continue;
             };
             let (found, is_folder) = (entry.path(), entry.file_type().is_dir());
-            let is_repo = is_folder && found.join(".git").exists();
+            let is_repo = is_folder && Checkout::at(found).is_some();
             if is_repo {
                 self.loss_in_repo(found, found, loss)?;
                 repos += 1;
@@ -179,7 +180,11 @@ impl Judge<'_> {
 
     fn loss_in_repo(&mut self, root: &Path, path: &Path, loss: &mut Loss) -> Judged {
         let store = root.join(".git");
-        if !path.exists() || (self.is_disposable(path) && is_plainly_ignored(root, path)) {
+        if !path.exists()
+            || (self.is_disposable(path)
+                && is_plainly_ignored(root, path)
+                && is_plainly_untracked(root, path))
+        {
             return Ok(());
         }
         anyhow::ensure!(!self.is_late(), "it touches too much to check in time");

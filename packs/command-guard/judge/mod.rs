@@ -15,8 +15,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::effect::{Effect, GitAction, Origin, Step, Target};
+use super::finding::Finding;
+use super::guard::Guard;
 use super::lists::List;
-use super::{Finding, Guard, Verdict, paths};
+use super::rulebook::Verdict;
+use crate::shared::fs::{real, slashed, tidy};
 
 /// A reply shows a few findings, so there is no use in gathering many.
 const ENOUGH_FINDINGS: usize = 20;
@@ -122,8 +125,8 @@ impl<'a> Judge<'a> {
             guard,
             origin: Origin::default(),
             findings: Vec::new(),
-            home: paths::real(guard.context.home.user_dir()),
-            project: paths::real(&guard.context.root),
+            home: real(guard.context.home.user_dir()),
+            project: real(&guard.context.root),
             lists: Lists {
                 disposable: list("disposable")?,
                 irreplaceable: list("irreplaceable")?,
@@ -208,7 +211,7 @@ impl<'a> Judge<'a> {
             return Ok(());
         };
         if let Some(Target::Local(file)) = database
-            && self.loss(&paths::real(file))?.is_empty()
+            && self.loss(&real(file))?.is_empty()
         {
             return Ok(());
         }
@@ -220,15 +223,15 @@ impl<'a> Judge<'a> {
     fn spelled(&self, path: &Path) -> String {
         match path.strip_prefix(&self.home) {
             Ok(below) if below.as_os_str().is_empty() => "~".into(),
-            Ok(below) => format!("~/{}", paths::text(below)),
-            Err(_) => paths::text(path),
+            Ok(below) => format!("~/{}", slashed(below)),
+            Err(_) => slashed(path),
         }
     }
 
     /// A path as a person would write it here.
     fn shown(&self, path: &Path) -> String {
         match path.strip_prefix(self.guard.cwd) {
-            Ok(below) if !below.as_os_str().is_empty() => paths::text(below),
+            Ok(below) if !below.as_os_str().is_empty() => slashed(below),
             _ => self.spelled(path),
         }
     }
@@ -236,7 +239,7 @@ impl<'a> Judge<'a> {
 
 /// A path on another machine as the lists spell it.
 fn spelled_remote(path: &str) -> String {
-    let path = paths::text(&paths::tidy(Path::new(path)));
+    let path = slashed(&tidy(Path::new(path)));
     let mut names = path.split('/');
     let below_home = match (names.next(), names.next()) {
         (Some(""), Some("root")) => Some(names),

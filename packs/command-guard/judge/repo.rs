@@ -7,7 +7,8 @@ use super::{Judge, Judged};
 use crate::command_guard::effect::GitAction;
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::wildcard;
-use crate::shared::git;
+use crate::shared::fs::{real, slashed};
+use crate::shared::git::{self, Git, checkout_top};
 
 /// Git's answers so far, so that no question is asked twice.
 #[derive(Default)]
@@ -38,16 +39,15 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn parse(root: &Path, line: &str) -> Option<Self> {
-        let (&[index, tree, _], name) = (line.as_bytes().first_chunk()?, line.get(3..)?);
+    fn of(path: PathBuf, [index, tree]: [u8; 2]) -> Option<Self> {
         // A deletion holds nothing that could be lost.
-        let holds_work = |mark| !matches!(mark, b' ' | b'?' | b'!' | b'D');
+        let holds_work = |mark| !matches!(mark, b'.' | b'?' | b'!' | b'D');
         (holds_work(index) || holds_work(tree) || matches!(index, b'?' | b'!')).then(|| Self {
-            path: root.join(name),
+            path,
             staged: holds_work(index),
             unstaged: holds_work(tree),
             ignored: index == b'!',
-            conflicted: index == b'U' || tree == b'U' || (index, tree) == (b'A', b'A'),
+            conflicted: index == b'U' || tree == b'U' || [index, tree] == *b"AA",
             is_new: matches!(index, b'?' | b'A'),
         })
     }
@@ -59,7 +59,7 @@ impl Entry {
     /// Whether git would take this entry to be meant by `pathspecs`.
     pub fn is_among(&self, pathspecs: &[PathBuf]) -> bool {
         let names = |spec: &PathBuf| {
-            self.path.starts_with(spec) || wildcard(&paths::text(spec), &paths::text(&self.path))
+            self.path.starts_with(spec) || wildcard(&slashed(spec), &slashed(&self.path))
         };
         pathspecs.is_empty() || pathspecs.iter().any(names)
     }
@@ -76,12 +76,10 @@ impl Status {
         } else {
             ["--ignored=matching", "--untracked-files=normal"]
         };
-        let args = ["status", "--porcelain", "-z", "--no-renames"]
-            .into_iter()
-            .chain(others);
-        let entries = git::text(root, args)?.map(|text| {
-            text.split('\0')
-                .filter_map(|line| Entry::parse(root, line))
+        let entries = Git::new(root).status(&others)?.map(|status| {
+            let files = status.files.iter();
+            files
+                .filter_map(|file| Entry::of(root.join(&file.path), file.marks))
                 .collect()
         });
         Ok(Self {
@@ -163,7 +161,7 @@ pub(super) fn commits(root: &Path, revisions: &[&str]) -> Judged<Vec<String>> {
 }
 
 fn is_in(dir: &Path, root: &Path) -> bool {
-    paths::work_tree(&paths::real(dir)) == Some(root)
+    checkout_top(&real(dir)) == Some(root)
 }
 
 impl Judge<'_> {

@@ -8,8 +8,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Check, Judge, Judged, spelled_remote};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
-use crate::command_guard::rulebook::{finds, wildcard};
-use crate::command_guard::{Verdict, paths};
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{Verdict, finds, wildcard};
+use crate::shared::fs::{real, slashed, tidy};
 
 pub(super) const REVEAL: Check = Check {
     name: "secrets.read",
@@ -51,9 +52,8 @@ impl Judge<'_> {
 
     /// The secret that `path` is, by its own name or by that of the file that it links to.
     fn secret_at(&self, path: &Path) -> Option<PathBuf> {
-        let real = paths::real(path);
-        let is_secret =
-            self.is_secret(&real) || (real != path && self.is_secret(&paths::tidy(path)));
+        let real = real(path);
+        let is_secret = self.is_secret(&real) || (real != path && self.is_secret(&tidy(path)));
         (is_secret && !real.is_dir()).then_some(real)
     }
 
@@ -66,7 +66,7 @@ impl Judge<'_> {
                 .then(|| path.into()),
             Target::Local(path) => self
                 .secret_at(path)
-                .or_else(|| self.secret_found(&paths::real(path), search?)),
+                .or_else(|| self.secret_found(&real(path), search?)),
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
             // A search too wide to repeat is no reason to stop a read.
             Target::Listed(_) => {
@@ -103,9 +103,7 @@ impl Judge<'_> {
     }
 
     fn is_secret_folder(&self, path: &Path) -> bool {
-        self.lists
-            .secret_folders
-            .covers(&self.spelled(&paths::real(path)))
+        self.lists.secret_folders.covers(&self.spelled(&real(path)))
     }
 
     /// Whether a glob for names looks meant for secrets.
@@ -124,7 +122,7 @@ impl Judge<'_> {
             return None;
         }
         let is_searched = |path: &PathBuf| {
-            let name = paths::text(path);
+            let name = slashed(path);
             let fits = |glob: &String| wildcard(paths::file_name(glob), paths::file_name(&name));
             (search.include.is_empty() || search.include.iter().any(fits))
                 && !search.exclude.iter().any(fits)
@@ -160,7 +158,7 @@ impl Judge<'_> {
     /// The secret that `path` is, or the first one in it if it is a folder of keys.
     fn secret_in(&self, path: &Path) -> Option<PathBuf> {
         let inside = || {
-            let folder = paths::real(path);
+            let folder = real(path);
             let mut files = self
                 .is_secret_folder(&folder)
                 .then(|| self.files_in(&folder, SEARCH_DEPTH))?;
@@ -208,7 +206,7 @@ impl Judge<'_> {
         let Target::Local(copy) = copy else {
             return false;
         };
-        let copy = paths::real(copy);
+        let copy = real(copy);
         let is_published = copy.parent().is_some_and(|folder| {
             let below = folder.strip_prefix(&self.project).unwrap_or(Path::new(""));
             below.iter().any(|name| {

@@ -1,8 +1,7 @@
 //! Statements that destroy data, in SQL and in the shells of MongoDB and Neo4j.
 
 use super::Check;
-use crate::command_guard::Verdict;
-use crate::command_guard::rulebook::any_of;
+use crate::command_guard::rulebook::{Verdict, any_of};
 
 pub(super) const DESTROY: Check = Check {
     name: "database.destroy",

@@ -4,7 +4,17 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Patterns;
-use crate::command_guard::Verdict;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// A person may well want this.
+    #[default]
+    Ask,
+    /// This is never an accident worth allowing.
+    Deny,
+}
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]

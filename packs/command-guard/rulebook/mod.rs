@@ -9,25 +9,25 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context as _, ensure};
+pub use format::Verdict;
 pub(super) use format::{Action, Place, Rule, ToolFile, Use, Wrapper};
 pub(super) use pattern::{Facts, Patterns, any_of, finds, wildcard};
 
-use super::config::Config;
 use crate::shared::pack::Context;
 
 const FORMAT: u32 = 1;
 
 pub(super) struct Rulebook<'a> {
     context: &'a Context,
-    config: &'a Config,
+    users_own: &'a BTreeMap<String, ToolFile>,
     loaded: RefCell<BTreeMap<String, Rc<ToolFile>>>,
 }
 
 impl<'a> Rulebook<'a> {
-    pub fn new(context: &'a Context, config: &'a Config) -> Self {
+    pub fn new(context: &'a Context, users_own: &'a BTreeMap<String, ToolFile>) -> Self {
         Self {
             context,
-            config,
+            users_own,
             loaded: RefCell::default(),
         }
     }
@@ -43,7 +43,7 @@ impl<'a> Rulebook<'a> {
             }
             None => ToolFile::default(),
         };
-        if let Some(own) = self.config.tools.get(program) {
+        if let Some(own) = self.users_own.get(program) {
             tool.extend(own.clone());
         }
         let tool = Rc::new(tool);

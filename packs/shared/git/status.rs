@@ -39,6 +39,8 @@ pub(crate) struct Uncommitted {
     /// From the top of the checkout.
     pub path: PathBuf,
     pub in_head: Option<Blob>,
+    /// Git's letters for the index and the disk, with `.` for unchanged; `??` is untracked, `!!` ignored.
+    pub marks: [u8; 2],
 }
 
 pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
@@ -60,7 +62,7 @@ impl Git<'_> {
 fn parse(listing: &[u8]) -> Status {
     let mut status = Status::default();
     for line in listing.split(|&byte| byte == 0) {
-        let fields = |count| Vec::from_iter(line.splitn(count, |&byte| byte == b' '));
+        let fields = |count| line.splitn(count, |&byte| byte == b' ').collect::<Vec<_>>();
         let (path, in_head) = match line.first() {
             Some(b'#') if let [_, b"branch.oid", id] = fields(3)[..] => {
                 status.head = (id != b"(initial)").then(|| String::from_utf8_lossy(id).into());
@@ -75,8 +77,16 @@ fn parse(listing: &[u8]) -> Status {
             Some(b'?' | b'!') if let [_, path] = fields(2)[..] => (path, None),
             _ => continue,
         };
+        let marks = match *line {
+            [b'1' | b'u', _, index, disk, ..] => [index, disk],
+            _ => [line[0]; 2],
+        };
         let path = path_of(path);
-        status.files.push(Uncommitted { path, in_head });
+        status.files.push(Uncommitted {
+            path,
+            in_head,
+            marks,
+        });
     }
     status
 }

@@ -1,0 +1,272 @@
+//! Applying a program's rule file to a call.
+
+use crate::command_guard::effect::{Change, Effect};
+use crate::command_guard::lists::List;
+use crate::command_guard::options::Options;
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::{Action, Facts, Patterns, ToolFile, Use};
+use crate::command_guard::trace::symbolic::{self, DOWNLOAD};
+use crate::command_guard::trace::{Call, Traced, Tracer};
+
+/// The arguments that `on` selects, less `stdin`.
+fn select<'a>(on: &str, options: &Options<'a>) -> Vec<&'a str> {
+    let operands = || options.operands.iter().copied();
+    let selected = on.split_ascii_whitespace().flat_map(|selector| {
+        match (selector.trim_end_matches('.').parse::<usize>(), selector) {
+            (Ok(first), _) => {
+                let count = if selector.ends_with("..") {
+                    usize::MAX
+                } else {
+                    1
+                };
+                operands()
+                    .skip(first.saturating_sub(1))
+                    .take(count)
+                    .collect()
+            }
+            (_, "last") => operands().last().into_iter().collect(),
+            (_, key) if key.ends_with('=') => {
+                operands().filter_map(|arg| arg.strip_prefix(key)).collect()
+            }
+            (_, flag) => options.values(flag),
+        }
+    });
+    selected.collect()
+}
+
+pub(super) fn fits(
+    tracer: &Tracer<'_>,
+    patterns: &Patterns,
+    options: &Options<'_>,
+    input: &str,
+) -> bool {
+    patterns.matches(&Facts {
+        options,
+        variables: tracer.state().variables(),
+        has_literal_input: !input.is_empty() && symbolic::is_known(input),
+    })
+}
+
+/// Notes the effects that the file describes, and returns what it says of the output.
+pub(super) fn apply_rules(
+    tracer: &mut Tracer<'_>,
+    tool: &ToolFile,
+    call: Call<'_>,
+) -> Traced<String> {
+    let mut output = String::new();
+    if tool.rules.is_empty() && tool.uses.is_empty() {
+        return Ok(output);
+    }
+    let options = Options::parse(call.args, &tool.valued);
+    if options.only_describes() || fits(tracer, &tool.harmless, &options, call.input) {
+        return Ok(output);
+    }
+    for rule in &tool.rules {
+        if rule
+            .after
+            .as_ref()
+            .is_some_and(|after| fits(tracer, after, &options, call.input))
+        {
+            tracer.effects().arm(&rule.name);
+        }
+        if !fits(tracer, &rule.when, &options, call.input)
+            || (rule.after.is_some() && !tracer.effects().is_armed(&rule.name))
+            || fits(tracer, &rule.unless, &options, call.input)
+            || (rule.unless_scratch && is_scratch(tracer, call.args.iter())?)
+        {
+            continue;
+        }
+        let effect = Effect::Matched(rule.clone());
+        if rule.only_if_shown {
+            output += &tracer.sensitive(effect);
+        } else {
+            tracer.note(effect);
+        }
+    }
+    for usage in &tool.uses {
+        let applies = usage
+            .when
+            .as_ref()
+            .is_none_or(|when| fits(tracer, when, &options, call.input));
+        if applies && !fits(tracer, &usage.unless, &options, call.input) {
+            output += &apply(tracer, usage, &options, call)?;
+        }
+    }
+    Ok(output)
+}
+
+fn apply(
+    tracer: &mut Tracer<'_>,
+    usage: &Use,
+    options: &Options<'_>,
+    call: Call<'_>,
+) -> Traced<String> {
+    let selected = select(&usage.on, options);
+    let input = if usage.on.contains("stdin") {
+        call.input
+    } else {
+        ""
+    };
+    match usage.action {
+        Action::Delete | Action::DeleteTree => {
+            let recursive = usage.action == Action::DeleteTree;
+            for path in selected {
+                tracer.delete(path, recursive);
+            }
+        }
+        Action::Overwrite => selected
+            .iter()
+            .for_each(|path| tracer.change(path, Change::Replace(None))),
+        Action::Edit => selected
+            .iter()
+            .for_each(|path| tracer.change(path, Change::Amend(None))),
+        Action::DeleteMatching => {
+            for pattern in selected {
+                for path in tracer.glob(pattern)? {
+                    tracer.delete(&path, true);
+                }
+            }
+        }
+        Action::List => return Ok(selected.join("\n")),
+        Action::Select if selected.is_empty() && symbolic::is_known(input) => {
+            return Ok(input.to_owned());
+        }
+        Action::Print | Action::Select => {
+            let texts: String = selected
+                .iter()
+                .map(|path| tracer.contents(path, None))
+                .collect();
+            let reads_input = selected.is_empty() || selected.contains(&"-");
+            return Ok(passed_on(
+                tracer,
+                &texts,
+                if reads_input { input } else { "" },
+            ));
+        }
+        Action::Send => send(tracer, &selected, input),
+        Action::Download => return Ok(download(tracer, &selected, options)),
+        Action::Query | Action::QueryFile => {
+            let text = [selected.join(";\n"), input.to_owned()].join(";\n");
+            query(tracer, &text, usage.action, options, call)?;
+        }
+        Action::QueryScript => {
+            let text: String = selected
+                .iter()
+                .map(|path| tracer.contents(path, None))
+                .collect();
+            query(tracer, &text, usage.action, options, call)?;
+        }
+        Action::Repeat => {
+            for line in input.lines() {
+                let words = line.split_whitespace().map(String::from);
+                let args: Vec<_> = call.args.iter().cloned().chain(words).collect();
+                tracer.run_as(&[call.program], &args, "")?;
+            }
+        }
+    }
+    Ok(String::new())
+}
+
+/// The output of a filter. A list of names is taken to come through whole.
+fn passed_on(tracer: &Tracer<'_>, files: &str, input: &str) -> String {
+    match tracer.symbols().as_listing(input) {
+        Some(_) => input.to_owned(),
+        None => symbolic::filtered(&[files, input].concat()),
+    }
+}
+
+/// A value is a path, `@path`, `field=@path`, or text that was read from a file.
+fn send(tracer: &mut Tracer<'_>, values: &[&str], input: &str) {
+    let mut sent = tracer.symbols().files_in(input);
+    for value in values {
+        sent.extend(tracer.symbols().files_in(value));
+        let path = value.split_once('@').map_or(*value, |(_, path)| path);
+        sent.extend(tracer.target(&tracer.with_home(path.split(';').next().unwrap_or(path))));
+    }
+    for target in sent {
+        tracer.note(Effect::Send(target));
+    }
+}
+
+fn download(tracer: &mut Tracer<'_>, files: &[&str], options: &Options<'_>) -> String {
+    // Without a name of its own, the file may be saved under the last part of the address.
+    let addresses = options
+        .operands
+        .iter()
+        .filter(|operand| operand.contains("://"));
+    for address in addresses.filter(|_| files.is_empty()) {
+        let path = tracer.state().absolute(paths::file_name(address));
+        tracer.files().remember(path, DOWNLOAD.into());
+    }
+    for path in files {
+        tracer.write(path, DOWNLOAD, false);
+    }
+    DOWNLOAD.into()
+}
+
+fn query(
+    tracer: &mut Tracer<'_>,
+    text: &str,
+    action: Action,
+    options: &Options<'_>,
+    call: Call<'_>,
+) -> Traced<()> {
+    let mut database = None;
+    if action == Action::QueryFile {
+        database = options
+            .operands
+            .first()
+            .and_then(|path| tracer.target(path));
+        if database.is_none() {
+            return Ok(());
+        }
+    } else if is_scratch(
+        tracer,
+        call.args
+            .iter()
+            .filter(|arg| !arg.contains([' ', '(', '\n'])),
+    )? {
+        return Ok(());
+    }
+    let text = symbolic::readable(text);
+    tracer.note(Effect::Query { text, database });
+    Ok(())
+}
+
+/// Whether the call's own words, or the settings around it, name a target made for tests.
+fn is_scratch<'w>(tracer: &mut Tracer<'_>, args: impl Iterator<Item = &'w String>) -> Traced<bool> {
+    let unset = tracer.effects().origin().unset.clone();
+    let settings = tracer
+        .state()
+        .variables()
+        .iter()
+        .filter(|(name, _)| names_a_target(name));
+    let around = settings
+        .flat_map(|(_, values)| values)
+        .chain(tracer.state().surroundings());
+    let own: Vec<_> = args.collect();
+    let texts = own.into_iter().chain(around).map(String::as_str);
+    let texts = texts.chain(unset.as_deref());
+    let texts = texts.filter(|text| !text.starts_with('/'));
+    let words: Vec<_> = texts
+        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()))
+        .map(|word| word.trim_matches(|c: char| c.is_ascii_digit()))
+        .collect();
+    let scratch = List::load(tracer.guard().context, "scratch")?;
+    let is_real = |word: &&str| matches!(&*word.to_lowercase(), "prod" | "production" | "live");
+    Ok(words.iter().any(|word| scratch.names(word)) && !words.iter().any(is_real))
+}
+
+fn names_a_target(variable: &str) -> bool {
+    let words = [
+        "ENV",
+        "URL",
+        "DATABASE",
+        "DB",
+        "HOST",
+        "WORKSPACE",
+        "SETTINGS",
+        "PROJECT",
+    ];
+    words.iter().any(|word| variable.contains(word))
+}

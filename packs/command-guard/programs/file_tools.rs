@@ -1,0 +1,88 @@
+//! The agent's own tools for files: Read, Grep, Write and Edit.
+
+use std::path::Path;
+
+use crate::command_guard::effect::{Change, Effect, Search, Target};
+use crate::command_guard::paths;
+use crate::command_guard::trace::glob::braces;
+use crate::command_guard::trace::{Outcome, Traced, Tracer, symbolic};
+use crate::shared::agent::{ChangeKind, FileChange, Tool};
+use crate::shared::fs::{MAX_DOCUMENT, read_text, slashed};
+use crate::shared::git::checkout_top;
+
+pub(super) fn file_tool(tracer: &mut Tracer<'_>, tool: &Tool) -> Traced {
+    match tool {
+        Tool::Read { path } => {
+            let path = tool_path(tracer, "Read", path)?;
+            reveal(tracer, &path, None);
+        }
+        Tool::Grep {
+            pattern,
+            path,
+            glob,
+            shows_content: true,
+        } => {
+            let path = tool_path(tracer, "Grep", path.as_deref().unwrap_or(Path::new(".")))?;
+            // It skips ignored files, unless a glob asks for them. Outside git, none is ignored.
+            let include: Vec<_> = glob
+                .iter()
+                .filter(|glob| !glob.starts_with('!'))
+                .flat_map(|glob| braces(glob))
+                .collect();
+            let search = Search {
+                pattern: pattern.clone(),
+                descends: path.trim_end_matches('/') == tracer.home()
+                    || tracer
+                        .on_disk(&path)
+                        .is_some_and(|path| checkout_top(&path).is_none()),
+                include,
+                exclude: Vec::new(),
+            };
+            reveal(tracer, &path, Some(search));
+        }
+        Tool::Edit(changes) => changes.iter().try_for_each(|change| edit(tracer, change))?,
+        _ => {}
+    }
+    Ok(Outcome::default())
+}
+
+fn edit(tracer: &mut Tracer<'_>, FileChange { path, kind }: &FileChange) -> Traced<()> {
+    let is_write = matches!(kind, ChangeKind::Write(_));
+    let path = tool_path(tracer, if is_write { "Write" } else { "Edit" }, path)?;
+    let change = match kind {
+        ChangeKind::Write(text) if text.trim().is_empty() => Change::Replace(Some(text.clone())),
+        ChangeKind::Write(text) => Change::Author(text.clone()),
+        ChangeKind::Replace { old, new, every } => {
+            // The result shows the lines around the edit.
+            reveal(tracer, &path, None);
+            let times = if *every { usize::MAX } else { 1 };
+            Change::Amend(settings_text(tracer, &path).map(|text| text.replacen(old, new, times)))
+        }
+        ChangeKind::Amend => Change::Amend(None),
+    };
+    tracer.change(&path, change);
+    Ok(())
+}
+
+fn tool_path(tracer: &mut Tracer<'_>, tool: &str, path: &Path) -> Traced<String> {
+    let path = slashed(path);
+    symbolic::literal(&path)?;
+    tracer.begin(&[tool, &path]);
+    Ok(tracer.with_home(&path))
+}
+
+fn reveal(tracer: &mut Tracer<'_>, path: &str, search: Option<Search>) {
+    if let Some(target) = tracer.target(path) {
+        tracer.note(Effect::Reveal { target, search });
+    }
+}
+
+/// Only for the agent's settings does the judge need to know what an edit leaves.
+fn settings_text(tracer: &Tracer<'_>, path: &str) -> Option<String> {
+    match tracer.target(path)? {
+        Target::Local(file) if paths::is_settings_name(paths::file_name(path)) => {
+            read_text(&file, MAX_DOCUMENT).ok()?
+        }
+        _ => None,
+    }
+}

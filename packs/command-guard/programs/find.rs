@@ -1,0 +1,178 @@
+//! `find` and `fd`: what they select, and what they do with it.
+
+use std::iter::Peekable;
+use std::slice::Iter;
+
+use crate::command_guard::effect::Test;
+use crate::command_guard::options::{Options, among};
+use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
+use crate::shared::shell::{MAX_DEPTH, ParseError};
+
+const UNKNOWN_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user \
+    -group -perm -links -inum -samefile -lname";
+const ALWAYS: Test = Test::All(Vec::new());
+
+struct Expression<'a> {
+    words: Peekable<Iter<'a, String>>,
+    min_depth: usize,
+    max_depth: usize,
+    commands: Vec<Vec<String>>,
+}
+
+impl Expression<'_> {
+    fn eat(&mut self, set: &str) -> bool {
+        self.words.next_if(|word| among(set, word)).is_some()
+    }
+
+    fn value(&mut self) -> String {
+        self.words.next().cloned().unwrap_or_default()
+    }
+
+    fn any(&mut self, depth: usize) -> Result<Test, ParseError> {
+        let mut alternatives = vec![self.all(depth)?];
+        while self.eat("-o -or") {
+            alternatives.push(self.all(depth)?);
+        }
+        Ok(Test::Any(alternatives))
+    }
+
+    fn all(&mut self, depth: usize) -> Result<Test, ParseError> {
+        let mut tests = Vec::new();
+        while self
+            .words
+            .peek()
+            .is_some_and(|word| !among("-o -or )", word))
+        {
+            tests.push(self.test(depth)?);
+        }
+        Ok(Test::All(tests))
+    }
+
+    fn test(&mut self, depth: usize) -> Result<Test, ParseError> {
+        Ok(match &*self.value() {
+            _ if depth > MAX_DEPTH => return Err(ParseError::TooDeep),
+            "(" => {
+                let inside = self.any(depth + 1)?;
+                self.eat(")");
+                inside
+            }
+            "!" | "-not" => Test::Not(Box::new(self.test(depth + 1)?)),
+            "-name" | "-iname" => Test::Name(self.value()),
+            "-path" | "-ipath" | "-wholename" => Test::Path(self.value()),
+            "-regex" | "-iregex" => Test::Regex(
+                self.value()
+                    .replace("\\|", "|")
+                    .replace("\\(", "(")
+                    .replace("\\)", ")"),
+            ),
+            "-type" | "-xtype" => of_type(&self.value()),
+            "-empty" => Test::Empty,
+            "-size" if self.eat("0 0c") => Test::Empty,
+            "-prune" => Test::Prune,
+            bound @ ("-mindepth" | "-maxdepth") => {
+                let number = self.value().parse().ok();
+                let bound = if bound == "-mindepth" {
+                    &mut self.min_depth
+                } else {
+                    &mut self.max_depth
+                };
+                *bound = number.unwrap_or(*bound);
+                ALWAYS
+            }
+            "-delete" => {
+                self.commands.push(vec!["unlink".into(), "{}".into()]);
+                Test::Acts
+            }
+            "-exec" | "-execdir" | "-ok" => {
+                let command = self.words.by_ref().take_while(|word| !among("; +", word));
+                self.commands.push(command.cloned().collect());
+                Test::Acts
+            }
+            "-print" | "-print0" => Test::Acts,
+            test if among(UNKNOWN_TESTS, test) => {
+                self.value();
+                Test::Maybe
+            }
+            _ => ALWAYS,
+        })
+    }
+}
+
+fn of_type(letter: &str) -> Test {
+    match letter {
+        "d" | "directory" => Test::Folder,
+        "f" | "file" => Test::Not(Box::new(Test::Folder)),
+        _ => Test::Link,
+    }
+}
+
+pub(super) fn find(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
+    let mut words = call.args.iter().peekable();
+    while words
+        .next_if(|word| among("-H -L -P -E -x", word))
+        .is_some()
+    {}
+    let roots = std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!'])));
+    let roots: Vec<_> = roots.map(String::as_str).collect();
+    let mut expression = Expression {
+        words,
+        min_depth: 0,
+        max_depth: usize::MAX,
+        commands: Vec::new(),
+    };
+    let mut test = expression.any(0)?;
+    if expression.commands.is_empty() && !call.args.iter().any(|word| word.starts_with("-print")) {
+        test = Test::All(vec![test, Test::Acts]);
+    }
+    let found = tracer.found(&roots, expression.min_depth..expression.max_depth, test);
+    act_on(tracer, found, &expression.commands)
+}
+
+pub(super) fn fd(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
+    let mut parts = call
+        .args
+        .splitn(2, |word| among("-x -X --exec --exec-batch", word));
+    let options = Options::parse(
+        parts.next().unwrap_or_default(),
+        "-e -t -d -E --extension --type --exclude",
+    );
+    let mut tests: Vec<_> = options
+        .values("-t --type")
+        .into_iter()
+        .map(of_type)
+        .collect();
+    let endings = options.values("-e --extension").into_iter();
+    let endings: Vec<_> = endings
+        .map(|ending| Test::Name(format!("*.{ending}")))
+        .collect();
+    tests.extend((!endings.is_empty()).then_some(Test::Any(endings)));
+    tests.extend(options.operands.first().map(|&pattern| {
+        if options.has("-g --glob") {
+            Test::Name(pattern.into())
+        } else {
+            Test::Regex(format!(".*{}[^/]*", pattern.replace('^', "/")))
+        }
+    }));
+    if !options.has("-H --hidden -u") {
+        tests.push(Test::Not(Box::new(Test::Path("*/.*".into()))));
+    }
+    tests.push(Test::Acts);
+    let found = tracer.found(options.from(1), 1..usize::MAX, Test::All(tests));
+    let command = parts.next().map(|command| {
+        let placeholder =
+            (!command.iter().any(|word| word.contains("{}"))).then(|| "{}".to_owned());
+        command.iter().cloned().chain(placeholder).collect()
+    });
+    act_on(tracer, found, command.as_slice())
+}
+
+fn act_on(tracer: &mut Tracer<'_>, found: String, commands: &[Vec<String>]) -> Traced {
+    if commands.is_empty() {
+        return Ok(Outcome::printing(found));
+    }
+    let mut outcome = Outcome::default();
+    for command in commands {
+        outcome.then(&tracer.run_with(command, "{}", &found)?);
+    }
+    Ok(outcome)
+}

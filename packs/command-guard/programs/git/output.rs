@@ -1,0 +1,113 @@
+//! What a git command prints, where a later command may act on it.
+
+use std::path::{Path, PathBuf};
+
+use crate::command_guard::effect::{PATCH, Source};
+use crate::command_guard::options::{Options, among};
+use crate::command_guard::trace::Tracer;
+use crate::command_guard::trace::symbolic::{self, UNKNOWN};
+use crate::shared::fs::{slashed, tidy};
+use crate::shared::git::checkout_top;
+
+/// The flags of `git branch` and `git ls-files` that only choose what is listed.
+const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
+    -i --ignored -c --cached --exclude-standard --directory -z --name-only --staged --porcelain --short -s \
+    --diff-filter --relative --no-renames --deleted --full-name --untracked-files --sort --no-color";
+
+/// An archive of a commit stands for the files that unpacking it here would change.
+const ARCHIVE: [&str; 4] = ["diff", "--relative", "--diff-filter=M", "--name-only"];
+
+/// The guard runs these itself, so each letter of a bundle such as `-oi` has to be known.
+fn is_listing_flag(name: &str) -> bool {
+    let is_listed = |letter| among(LISTING_FLAGS, &format!("-{letter}"));
+    among(LISTING_FLAGS, name) || name.chars().skip(1).all(is_listed)
+}
+
+fn top(dir: &Path) -> String {
+    checkout_top(&tidy(dir)).map_or(UNKNOWN.into(), slashed)
+}
+
+pub(super) fn git_output(
+    tracer: &mut Tracer<'_>,
+    subcommand: &str,
+    args: &[String],
+    options: &Options<'_>,
+    dir: PathBuf,
+) -> String {
+    let only_lists = options.flags.iter().all(|flag| is_listing_flag(&flag.name))
+        && args.iter().all(|arg| symbolic::is_known(arg));
+    match subcommand {
+        "rev-parse" if options.has("--show-toplevel") => top(&dir),
+        "rev-parse" if options.has("--git-dir --git-common-dir --absolute-git-dir --git-path") => {
+            let inside = options.value("--git-path").unwrap_or_default();
+            format!("{}/.git/{inside}", top(&dir))
+        }
+        "symbolic-ref" if options.operands == ["HEAD"] => "HEAD".into(),
+        "archive"
+            if options
+                .operands
+                .first()
+                .is_some_and(|commit| !commit.starts_with('-'))
+                && !options.has("-o --output --prefix --remote") =>
+        {
+            let (commit, paths) = (options.operands[0], options.from(1));
+            let words = ARCHIVE
+                .into_iter()
+                .chain([commit, "--"])
+                .chain(paths.iter().copied());
+            let args = words.map(String::from).collect();
+            tracer.listing(Source::Git { dir, args })
+        }
+        "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => "HEAD".into(),
+        "branch"
+            if !options.operands.is_empty() && !options.has("--merged --no-merged --list -l") =>
+        {
+            UNKNOWN.into()
+        }
+        "diff" if options.has("--no-index") => options
+            .operands
+            .iter()
+            .map(|path| tracer.contents(path, None))
+            .collect(),
+        "diff" if args.iter().all(|arg| among("HEAD --binary", arg)) => {
+            let args = PATCH
+                .iter()
+                .chain(&options.operands)
+                .map(|arg| (*arg).to_owned())
+                .collect();
+            tracer.listing(Source::Git { dir, args })
+        }
+        "diff" | "status" if !options.has("--name-only --porcelain --short -s") => UNKNOWN.into(),
+        "branch" | "ls-files" | "for-each-ref" | "diff" | "status" if only_lists => {
+            let args = args.iter().filter(|arg| *arg != "-z").cloned();
+            let args = [subcommand.to_owned()].into_iter().chain(args).collect();
+            tracer.listing(Source::Git { dir, args })
+        }
+        "show" => {
+            let files = options
+                .operands
+                .iter()
+                .filter_map(|object| object.split_once(':'));
+            // The commit goes in the path, so that writing this text over the file is not taken for an edit.
+            files
+                .map(|(commit, path)| tracer.contents(&format!("{commit}/{path}"), None))
+                .collect()
+        }
+        _ => UNKNOWN.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_listing_flag;
+
+    #[test]
+    fn a_bundle_lists_only_if_each_of_its_letters_does() {
+        for name in ["-o", "-oi", "--others"] {
+            assert!(is_listing_flag(name), "{name}");
+        }
+        for name in ["-D", "-lD", "-uorigin", "--delete", "--omic"] {
+            assert!(!is_listing_flag(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The commands that are built into the Windows shells.
+
+pub(super) mod cmd;
+pub(super) mod cmdlets;
+mod parameters;

@@ -1,0 +1,257 @@
+//! The shell's own commands, and the small programs whose output is easy to foresee.
+
+use std::path::Path;
+use std::{env, mem};
+
+use super::symbolic::{self, UNKNOWN};
+use super::variables::is_secret_name;
+use super::{Call, Outcome, Traced, Tracer};
+use crate::command_guard::options::Options;
+use crate::command_guard::paths;
+use crate::shared::fs::{real, slashed};
+
+pub(super) fn declares(program: &str) -> bool {
+    matches!(
+        program,
+        "export" | "local" | "declare" | "typeset" | "readonly"
+    )
+}
+
+fn line(text: &str) -> Outcome {
+    Outcome {
+        output: format!("{text}\n"),
+        succeeds: Some(true),
+    }
+}
+
+fn unescaped(text: &str) -> String {
+    text.replace("\\n", "\n")
+        .replace("\\t", "\t")
+        .replace("\\0", "\n")
+}
+
+fn echo(args: &[String]) -> Outcome {
+    let flags = args
+        .iter()
+        .take_while(|arg| matches!(&***arg, "-e" | "-n" | "-ne" | "-en"))
+        .count();
+    let text = args[flags..].join(" ");
+    line(&if flags > 0 { unescaped(&text) } else { text })
+}
+
+fn printf(args: &[String]) -> Outcome {
+    let Some((format, values)) = args
+        .split_first()
+        .filter(|(format, _)| format.len() * args.len() < 1 << 20)
+    else {
+        return Outcome::printing(symbolic::filtered(&args.concat()));
+    };
+    let format = unescaped(format);
+    let pieces: Vec<_> = format.split('%').collect();
+    let (mut output, mut values) = (String::new(), values.iter().peekable());
+    loop {
+        output += pieces[0];
+        for piece in &pieces[1..] {
+            output.extend(values.next().map(String::as_str));
+            output.extend(
+                piece
+                    .split_once(|c: char| c.is_ascii_alphabetic())
+                    .map(|(_, text)| text),
+            );
+        }
+        if pieces.len() == 1 || values.peek().is_none() {
+            return Outcome::printing(output);
+        }
+    }
+}
+
+impl Tracer<'_> {
+    pub fn builtin(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
+        let Call {
+            program,
+            args,
+            input,
+        } = call;
+        let operand = args
+            .iter()
+            .map(String::as_str)
+            .find(|arg| !arg.starts_with('-'));
+        Ok(Some(match program {
+            "true" | ":" => Outcome::ending(Some(true)),
+            "false" => Outcome::ending(Some(false)),
+            "test" => Outcome::ending(self.condition(args)),
+            "[" => Outcome::ending(
+                self.condition(args.split_last().map_or(args, |(_, inside)| inside)),
+            ),
+            "echo" => echo(args),
+            "printf" => printf(args),
+            "pwd" => line(&self.state.cwd),
+            "basename" => line(paths::file_name(operand.unwrap_or_default())),
+            "dirname" => line(&dirname(operand.unwrap_or_default())),
+            "realpath" | "readlink" => line(&self.resolved(operand.unwrap_or(UNKNOWN))),
+            "mktemp" => line(&slashed(&env::temp_dir().join("tmp.XXXXXXXXXX"))),
+            "which" => self.which(operand.unwrap_or_default()),
+            "command"
+                if args
+                    .first()
+                    .is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) =>
+            {
+                self.which(operand.unwrap_or_default())
+            }
+            "printenv" | "env" | "set" | "export" | "declare"
+                if args.iter().all(|arg| arg == "-p") =>
+            {
+                self.environment()
+            }
+            "printenv" => Outcome::printing(
+                self.variable(operand.unwrap_or_default())
+                    .unwrap_or_default()
+                    .concat(),
+            ),
+            "eval" => self.source(&args.join(" "), input)?,
+            "source" | "." => self.source_file(args, input)?,
+            "trap" => self.in_child(|child| child.source(operand.unwrap_or_default(), ""))?,
+            "cd" | "pushd" if args == ["-"] => self.go_back(),
+            "popd" => self.go_back(),
+            "cd" | "pushd" => {
+                self.change_folder(&operand.map_or_else(|| self.home(), String::from))
+            }
+            _ => return Ok(self.changes_state(call).then(Outcome::default)),
+        }))
+    }
+
+    fn changes_state(
+        &mut self,
+        Call {
+            program,
+            args,
+            input,
+        }: Call<'_>,
+    ) -> bool {
+        match program {
+            _ if declares(program) => {
+                for (name, value) in args.iter().filter_map(|arg| arg.split_once('=')) {
+                    self.state.set(name, value);
+                }
+                // `export $(cat .env)` may set any variable.
+                if let Some(text) = args
+                    .iter()
+                    .find(|arg| arg.starts_with(symbolic::is_placeholder))
+                {
+                    self.state.sourced = Some(text.clone());
+                }
+            }
+            "unset" => args.iter().for_each(|name| self.state.set(name, "")),
+            "read" | "mapfile" | "readarray" | "getopts" => self.read(args, input),
+            "set" => self.set_options(args),
+            "shift" => {
+                self.state.arguments = self.state.arguments.get(1..).unwrap_or_default().into();
+            }
+            "return" => self.state.returned = self.state.returned.and(Some(self.state.certain)),
+            "exit" => self.state.exited = self.state.certain,
+            _ => return false,
+        }
+        true
+    }
+
+    fn set_options(&mut self, args: &[String]) {
+        let options = Options::parse(args, "-o");
+        let named = options.values("-o");
+        self.state.exits_on_failure |= options.has("-e") || named.contains(&"errexit");
+        self.state.exits_on_unset |= options.has("-u") || named.contains(&"nounset");
+        self.state.traces |= options.has("-x") || named.contains(&"xtrace");
+        self.state.traces &= !args
+            .iter()
+            .any(|arg| arg.starts_with('+') && arg.contains(['x', 'o']));
+        if options.dashes.is_some() {
+            self.state.arguments = options
+                .operands
+                .iter()
+                .map(|arg| (*arg).to_owned())
+                .collect();
+        }
+    }
+
+    fn read(&mut self, args: &[String], input: &str) {
+        let names = Options::parse(args, "-d -n -p -t -u").operands;
+        let lines: Vec<_> = input.lines().map(String::from).collect();
+        let value = if names.len() == 1 && !lines.is_empty() {
+            self.as_one(&lines)
+        } else {
+            symbolic::filtered(input)
+        };
+        for name in names {
+            self.state.set(name, &value);
+        }
+    }
+
+    fn environment(&mut self) -> Outcome {
+        let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let mut output =
+            symbolic::filtered(self.state.sourced.as_deref().unwrap_or_default()) + "\n";
+        for name in names.filter(|name| is_secret_name(name)) {
+            let value = self.variable(&name).unwrap_or_default().concat();
+            output.extend([&name, "=", &value, "\n"]);
+        }
+        Outcome::printing(output)
+    }
+
+    /// Only hookpack's own path is given, since it is the one program that the guard protects.
+    fn which(&self, program: &str) -> Outcome {
+        match program {
+            "hookpack" => Outcome::printing(self.home() + "/.local/bin/hookpack"),
+            _ => Outcome::unknown(),
+        }
+    }
+
+    fn resolved(&self, path: &str) -> String {
+        match self.on_disk(path) {
+            Some(path) => slashed(&real(&path)),
+            None => symbolic::filtered(path),
+        }
+    }
+
+    fn source_file(&mut self, args: &[String], input: &str) -> Traced {
+        let text = self.script_text(args.first().map_or("", String::as_str), input);
+        if !symbolic::is_known(&text) {
+            self.state.sourced = Some(text.clone());
+        }
+        if self.state.traces {
+            self.show(&text);
+        }
+        self.source(&text, "")
+    }
+
+    pub fn go_back(&mut self) -> Outcome {
+        self.state.cwd = self
+            .state
+            .earlier_folders
+            .pop()
+            .unwrap_or_else(|| UNKNOWN.into());
+        Outcome::default()
+    }
+
+    pub fn change_folder(&mut self, path: &str) -> Outcome {
+        let is_missing = self.on_disk(path).is_some_and(|folder| !folder.is_dir());
+        let may_fail = is_missing && !self.files.mentioned().contains(paths::file_name(path));
+        let folder = if symbolic::is_known(path) {
+            self.state.absolute(path)
+        } else {
+            UNKNOWN.into()
+        };
+        let left = mem::replace(&mut self.state.cwd, folder);
+        if may_fail && !self.state.exits_on_failure {
+            self.state.stranded.get_or_insert_with(|| left.clone());
+        }
+        self.state.earlier_folders.push(left);
+        Outcome::default()
+    }
+}
+
+fn dirname(path: &str) -> String {
+    match Path::new(path).parent().map(slashed) {
+        _ if !symbolic::is_known(path) => UNKNOWN.into(),
+        Some(parent) if !parent.is_empty() => parent,
+        _ => ".".into(),
+    }
+}

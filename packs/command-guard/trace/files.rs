@@ -1,0 +1,156 @@
+//! Reading, writing and searching files, with a memory of what this call has written so far.
+
+use std::collections::BTreeMap;
+
+use super::Tracer;
+use super::symbolic::{self, UNKNOWN};
+use crate::command_guard::effect::{Change, Effect, Find, GitAction, PATCH, Search, Source, Test};
+
+const MOST_MENTIONED: usize = 64 << 10;
+
+#[derive(Default)]
+pub(crate) struct Files {
+    /// The text that this call has put in files, by absolute path.
+    written: BTreeMap<String, String>,
+    /// The arguments so far, any of which may have made a folder that does not exist yet.
+    mentioned: String,
+}
+
+impl Files {
+    pub fn written(&self, path: &str) -> Option<&String> {
+        self.written.get(path)
+    }
+
+    pub fn remember(&mut self, path: String, text: String) {
+        self.written.insert(path, text);
+    }
+
+    pub(super) fn mention(&mut self, args: &[String]) {
+        if self.mentioned.len() < MOST_MENTIONED {
+            self.mentioned
+                .extend(args.iter().flat_map(|arg| [arg, " "]));
+        }
+    }
+
+    /// The arguments of earlier commands, with a space after each.
+    pub fn mentioned(&self) -> &str {
+        &self.mentioned
+    }
+}
+
+impl Tracer<'_> {
+    /// The text of the file at `path`, or what a search finds in it.
+    pub fn contents(&mut self, path: &str, search: Option<&Search>) -> String {
+        // `<(command)` expands to a line end and then the command's output.
+        if let Some(output) = path.strip_prefix('\n') {
+            return output.to_owned();
+        }
+        if let Some(text) = self.files.written.get(&self.state.absolute(path)) {
+            return text.clone();
+        }
+        let search = search.cloned();
+        match self.target(path) {
+            Some(target) => self.sensitive(Effect::Reveal { target, search }),
+            None => UNKNOWN.into(),
+        }
+    }
+
+    /// The text of a script. It is only known if this call wrote the file.
+    pub fn script_text(&mut self, path: &str, input: &str) -> String {
+        match path {
+            "-" | "/dev/stdin" => input.to_owned(),
+            _ => self.contents(path, None),
+        }
+    }
+
+    /// Notes that the shell, or a program such as `tee`, puts `text` in a file.
+    pub fn write(&mut self, path: &str, text: &str, appends: bool) {
+        match path {
+            "/dev/null" | "" => return,
+            "/dev/stdout" | "/dev/stderr" | "/dev/tty" => return self.show(text),
+            _ => {}
+        }
+        self.note_if_patch(text);
+        let sources = self.symbols.files_in(text);
+        let (key, target) = (self.state.absolute(path), self.target(path));
+        // The shell empties the file before the command reads it.
+        let reads_itself = target
+            .as_ref()
+            .is_some_and(|target| sources.contains(target));
+        let change = match symbolic::known(text) {
+            _ if appends => Change::Amend(None),
+            Some(text) if text.trim().contains('\n') => Change::Author(text.to_owned()),
+            Some(text) => Change::Replace(Some(text.to_owned())),
+            None if reads_itself => Change::Replace(None),
+            None => Change::Generate,
+        };
+        let stored = self.files.written.entry(key).or_default();
+        if !appends {
+            stored.clear();
+        }
+        stored.push_str(text);
+        if let Some(target) = target {
+            for from in sources.into_iter().filter(|from| *from != target) {
+                self.note(Effect::Copy {
+                    from,
+                    to: target.clone(),
+                });
+            }
+            self.note(Effect::Write { target, change });
+        }
+    }
+
+    pub fn delete(&mut self, path: &str, recursive: bool) {
+        if let Some(target) = self.target(path) {
+            self.note(Effect::Delete { target, recursive });
+        }
+    }
+
+    pub fn change(&mut self, path: &str, change: Change) {
+        if let Some(target) = self.target(path) {
+            self.note(Effect::Write { target, change });
+        }
+    }
+
+    /// A placeholder for what a search finds. Both ends of `depths` are included.
+    pub fn found(&mut self, roots: &[&str], depths: std::ops::Range<usize>, test: Test) -> String {
+        let roots = if roots.is_empty() { &["."] } else { roots };
+        let located = roots
+            .iter()
+            .map(|root| Some(((*root).to_owned(), self.on_disk(root)?)));
+        let Some(roots) = located.collect() else {
+            // On another machine, any file beneath the root may be the one.
+            let name = test.names().first().map_or("*", |name| name);
+            return format!("{}/{name}", roots.first().unwrap_or(&UNKNOWN));
+        };
+        let find = Find {
+            roots,
+            min_depth: depths.start,
+            max_depth: depths.end,
+            test,
+        };
+        self.symbols.listing(Source::Find(find), Vec::new())
+    }
+
+    /// The lines of `input` that match, or that do not.
+    pub fn lines_matching(&mut self, input: &str, pattern: &str, wanted: bool) -> String {
+        self.symbols.lines_matching(input, pattern, wanted)
+    }
+
+    /// Notes that changes are kept, if `text` is a patch of them on its way into a file.
+    fn note_if_patch(&mut self, text: &str) {
+        if let Some(listing) = self.symbols.as_listing(text)
+            && let Source::Git { dir, args } = &listing.source
+            && args.iter().take(PATCH.len()).eq(PATCH)
+            && listing.filters.is_empty()
+        {
+            let action = GitAction::SavePatch {
+                staged: args.len() > PATCH.len(),
+            };
+            self.note(Effect::Git {
+                dir: dir.clone(),
+                action,
+            });
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Lists, pipes, compound commands and redirects. A branch is skipped only if it cannot be taken.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::conditions::both;
+use super::symbolic::{self, UNKNOWN};
+use super::{Outcome, Traced, Tracer};
+use crate::command_guard::effect::{Origin, Source};
+use crate::shared::shell::{
+    Command, CommandKind, Joint, List, Pipeline, Redirect, RedirectKind, Script, Simple, Word,
+};
+
+/// A loop over more items than this is followed once, for all of them together.
+const MOST_ROUNDS: usize = 24;
+
+impl Tracer<'_> {
+    pub(super) fn script(&mut self, script: &Script, input: &str) -> Traced {
+        let mut outcome = Outcome::default();
+        for list in &script.lists {
+            let next = if list.background {
+                self.in_child(|child| child.list(list, input))?
+            } else {
+                self.list(list, input)?
+            };
+            outcome.then(&next);
+        }
+        Ok(outcome)
+    }
+
+    fn list(&mut self, list: &List, input: &str) -> Traced {
+        let mut outcome = Outcome::default();
+        let outer = self.state.stranded.take();
+        for pipeline in &list.pipelines {
+            let runs = match pipeline.joint {
+                Joint::First => Some(true),
+                Joint::And => outcome.succeeds,
+                Joint::Or => outcome.succeeds.map(|succeeds| !succeeds),
+            };
+            if pipeline.joint == Joint::Or && !self.reports_only(pipeline) {
+                self.state.stranded = None;
+            }
+            if runs != Some(false) {
+                let mut next = self.branch(runs, |tracer| tracer.pipeline(pipeline, input))?;
+                next.succeeds = next.succeeds.filter(|_| runs.is_some());
+                outcome.then(&next);
+            }
+        }
+        if let Some(folder) = mem::replace(&mut self.state.stranded, outer) {
+            self.state.cwd = folder;
+        }
+        Ok(outcome)
+    }
+
+    /// Whether the right side of `cd somewhere || ...` only prints, so that the script goes on in the wrong folder.
+    fn reports_only(&self, pipeline: &Pipeline) -> bool {
+        let program = match pipeline.commands.first().map(|command| &command.kind) {
+            Some(CommandKind::Simple(simple)) => simple.words.first().and_then(Word::bare),
+            _ => None,
+        };
+        self.state.stranded.is_some() && matches!(program, Some("true" | ":" | "echo"))
+    }
+
+    /// Traces code that is sure to run, or may run, or (with `Some(false)`) never does.
+    fn branch(&mut self, runs: Option<bool>, trace: impl FnOnce(&mut Self) -> Traced) -> Traced {
+        if runs == Some(false) || self.state.exited || self.state.returned == Some(true) {
+            return Ok(Outcome::default());
+        }
+        let certain = self.state.certain;
+        self.state.certain &= runs.is_some();
+        let outcome = trace(self);
+        self.state.certain = certain;
+        outcome
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, input: &str) -> Traced {
+        let mut outcome = Outcome::printing(input);
+        for command in &pipeline.commands {
+            let input = outcome.output;
+            outcome = match pipeline.commands.len() {
+                1 => self.deeper(|tracer| tracer.command(command, &input))?,
+                _ => self.in_child(|child| child.command(command, &input))?,
+            };
+        }
+        outcome.succeeds = outcome
+            .succeeds
+            .map(|succeeds| succeeds != pipeline.negated);
+        Ok(outcome)
+    }
+
+    pub(super) fn command(&mut self, command: &Command, input: &str) -> Traced {
+        let (mut redirected, mut outputs) = (None, Vec::new());
+        for redirect in &command.redirects {
+            match redirect.kind {
+                RedirectKind::Text => redirected = Some(self.text(&redirect.target.parts)?),
+                RedirectKind::Read => {
+                    let path = self.path(&redirect.target)?;
+                    self.begin(&["<", &path]);
+                    redirected = Some(self.contents(&path, None));
+                }
+                _ => outputs.push((redirect, self.path(&redirect.target)?)),
+            }
+        }
+        self.spend(input.len())?;
+        let mut outcome =
+            self.unredirected(&command.kind, redirected.as_deref().unwrap_or(input))?;
+        for (redirect, path) in outputs {
+            self.redirect_output(redirect, &path, &mut outcome);
+        }
+        Ok(outcome)
+    }
+
+    fn redirect_output(&mut self, redirect: &Redirect, path: &str, outcome: &mut Outcome) {
+        let text = match redirect.descriptor {
+            None | Some(1) => mem::take(&mut outcome.output),
+            Some(_) => UNKNOWN.into(),
+        };
+        if redirect.kind == RedirectKind::Duplicate {
+            return self.show(&text);
+        }
+        let appends = redirect.kind == RedirectKind::Append;
+        let Origin { command, unset } = self.effects.origin().clone();
+        self.unset = unset.as_deref().map(String::from);
+        self.begin(&[&*command, if appends { ">>" } else { ">" }, path]);
+        self.write(path, &text, appends);
+    }
+
+    fn unredirected(&mut self, kind: &CommandKind, input: &str) -> Traced {
+        match kind {
+            CommandKind::Simple(simple) => self.simple(simple, input),
+            CommandKind::Test(words) => {
+                let words = words.iter().map(|word| self.path(word));
+                let words = words.collect::<Traced<Vec<_>>>()?;
+                // A lone word may be the sum in `(( n ))`, which is not tested for being empty.
+                let is_sum = words.len() == 1 && !words[0].is_empty();
+                Ok(Outcome::ending(self.condition(&words).filter(|_| !is_sum)))
+            }
+            CommandKind::Subshell(body) => self.in_child(|child| child.script(body, input)),
+            CommandKind::Group(body) => self.script(body, input),
+            CommandKind::If {
+                branches,
+                otherwise,
+            } => self.conditional(branches, otherwise, input),
+            CommandKind::While { condition, body } => {
+                // Most such loops read their input, a line in each round.
+                let mut lines: Vec<_> = input.lines().map(String::from).collect();
+                lines.resize(lines.len().max(1), String::new());
+                self.for_each(lines, |tracer, line| {
+                    let mut outcome = tracer.script(condition, &line)?;
+                    outcome.then(&tracer.branch(None, |tracer| tracer.script(body, ""))?);
+                    Ok(outcome)
+                })
+            }
+            CommandKind::For {
+                variable,
+                items,
+                body,
+            } => {
+                let items = match items {
+                    Some(words) => self.words(words)?,
+                    None => self.state.arguments.clone(),
+                };
+                self.for_each(items, |tracer, item| {
+                    tracer.state.set(variable, item);
+                    tracer.branch(None, |tracer| tracer.script(body, input))
+                })
+            }
+            CommandKind::Case { subject, arms } => {
+                self.text(&subject.parts)?;
+                let mut outcome = Outcome::default();
+                for arm in arms {
+                    outcome.then(&self.branch(None, |tracer| tracer.script(arm, input))?);
+                }
+                Ok(Outcome::printing(outcome.output))
+            }
+            CommandKind::Function { name, body } => {
+                self.state
+                    .functions
+                    .insert(name.clone(), Rc::new((**body).clone()));
+                Ok(Outcome::default())
+            }
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        branches: &[(Script, Script)],
+        otherwise: &Script,
+        input: &str,
+    ) -> Traced {
+        let (mut outcome, mut reached) = (Outcome::default(), Some(true));
+        for (condition, body) in branches {
+            // A `cd` that is the condition has been checked, as under `set -e`.
+            let unchecked = mem::replace(&mut self.state.exits_on_failure, true);
+            let tested = self.branch(reached, |tracer| tracer.script(condition, input))?;
+            self.state.exits_on_failure = unchecked;
+            let holds = tested.succeeds;
+            outcome.then(&tested);
+            outcome.then(&self.branch(both(reached, holds), |tracer| tracer.script(body, input))?);
+            reached = both(reached, holds.map(|holds| !holds));
+        }
+        outcome.then(&self.branch(reached, |tracer| tracer.script(otherwise, input))?);
+        Ok(Outcome::printing(outcome.output))
+    }
+
+    pub fn for_each(
+        &mut self,
+        mut items: Vec<String>,
+        mut round: impl FnMut(&mut Self, String) -> Traced,
+    ) -> Traced {
+        if items.len() > MOST_ROUNDS {
+            items = vec![self.as_one(&items)];
+        }
+        let mut outcome = Outcome::default();
+        for item in items {
+            outcome.output += &round(self, item)?.output;
+        }
+        Ok(outcome)
+    }
+
+    /// One value that stands for each of several.
+    pub fn as_one(&mut self, items: &[String]) -> String {
+        if let [only] = items {
+            return only.clone();
+        }
+        match items.iter().map(|item| self.on_disk(item)).collect() {
+            Some(paths) => self.symbols.listing(Source::Paths(paths), Vec::new()),
+            None => symbolic::filtered(&items.concat()),
+        }
+    }
+
+    fn simple(&mut self, simple: &Simple, input: &str) -> Traced {
+        self.unset = None;
+        let words = self.words(&simple.words)?;
+        let unset = self.unset.take();
+        let mut shadowed = Vec::new();
+        for assignment in &simple.assignments {
+            let name = &assignment.name;
+            shadowed.push((name, self.state.variables.get(name).cloned()));
+            self.assign(assignment)?;
+        }
+        self.unset = unset;
+        self.begin(&words);
+        if words.is_empty() {
+            // `$(<file)` is the file's text.
+            return Ok(Outcome::printing(if simple.assignments.is_empty() {
+                input
+            } else {
+                ""
+            }));
+        }
+        let outcome = self.run(&words, input)?;
+        for (name, value) in shadowed.into_iter().rev() {
+            match value {
+                Some(value) => self.state.variables.insert(name.clone(), value),
+                None => self.state.variables.remove(name),
+            };
+        }
+        Ok(outcome)
+    }
+}

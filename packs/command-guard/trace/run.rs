@@ -1,0 +1,124 @@
+//! Finding out which program a command runs, and starting it.
+
+use std::mem;
+
+use super::state::Language;
+use super::symbolic::DOWNLOAD;
+use super::{Call, Outcome, Traced, Tracer};
+use crate::command_guard::effect::Effect;
+use crate::command_guard::options::among;
+use crate::command_guard::paths;
+
+const GNU_ON_MACOS: &str = "grm gcp gmv gln gcat gtee gfind gxargs ggrep gtar gchmod gchown gdd \
+    gshred gtruncate ghead gtail gsed gtimeout";
+
+/// `prisma` for `./node_modules/.bin/prisma.cmd` or `prisma@5`, and `python` for `python3.12`.
+fn program_name(word: &str) -> String {
+    let name = paths::file_name(word).to_lowercase();
+    let name = name.split('@').next().unwrap_or_default();
+    match name.split_once('.') {
+        Some((stem, "exe" | "cmd" | "bat" | "com")) => program_name(stem),
+        Some(("mkfs", _)) => "mkfs".into(),
+        _ if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
+            "python".into()
+        }
+        _ if among(GNU_ON_MACOS, name) => name[1..].into(),
+        _ => name.into(),
+    }
+}
+
+impl Tracer<'_> {
+    pub fn run(&mut self, words: &[String], input: &str) -> Traced {
+        let Some((first, args)) = words.split_first() else {
+            return Ok(Outcome::default());
+        };
+        if self.guard.config.allows(words) {
+            return Ok(Outcome::unknown());
+        }
+        if first.contains(DOWNLOAD) && !first.contains('/') {
+            self.note(Effect::RunDownload);
+        }
+        if let Some(outcome) = self.function(first, args, input)? {
+            return Ok(outcome);
+        }
+        if first.contains('/') && self.files.written(&self.state.absolute(first)).is_some() {
+            let program = first;
+            return (self.programs.script)(
+                self,
+                Call {
+                    program,
+                    args,
+                    input,
+                },
+            );
+        }
+        let program = &program_name(first);
+        let outcome = self.deeper(|tracer| {
+            (tracer.programs.by_name)(
+                tracer,
+                Call {
+                    program,
+                    args,
+                    input,
+                },
+            )
+        })?;
+        if !matches!(&**program, "cd" | "echo" | "ls") {
+            self.files.mention(args);
+        }
+        Ok(outcome)
+    }
+
+    /// Runs the bash command that does the same as the current one, such as `rm` for `del`.
+    pub fn run_as(&mut self, program: &[&str], args: &[String], input: &str) -> Traced {
+        let words = program
+            .iter()
+            .map(|word| (*word).to_owned())
+            .chain(args.iter().cloned());
+        let language = mem::replace(&mut self.state.language, Language::Bash);
+        let outcome = self.run(&words.collect::<Vec<_>>(), input);
+        self.state.language = language;
+        outcome
+    }
+
+    fn function(&mut self, name: &str, args: &[String], input: &str) -> Traced<Option<Outcome>> {
+        // It is taken out while it runs, so that recursion ends.
+        let Some(body) = self.state.functions.remove(name) else {
+            return Ok(None);
+        };
+        let outer = mem::replace(&mut self.state.arguments, args.to_vec());
+        let returned = self.state.returned.replace(false);
+        let outcome = self.deeper(|tracer| tracer.command(&body, input))?;
+        (self.state.arguments, self.state.returned) = (outer, returned);
+        self.state.functions.insert(name.to_owned(), body);
+        Ok(Some(Outcome::printing(outcome.output)))
+    }
+
+    pub fn in_new_shell(
+        &mut self,
+        language: Language,
+        text: &str,
+        args: &[String],
+        input: &str,
+    ) -> Traced {
+        self.in_child(|child| {
+            child.state.language = language;
+            child.state.arguments = args.to_vec();
+            (child.state.exits_on_failure, child.state.exits_on_unset) = (false, false);
+            child.source(text, input)
+        })
+    }
+
+    pub fn bash(&mut self, text: &str) -> Traced {
+        self.in_new_shell(Language::Bash, text, &[], "")
+    }
+
+    /// Runs a command with `item` in place of each `placeholder`.
+    pub fn run_with(&mut self, command: &[String], placeholder: &str, item: &str) -> Traced {
+        let words: Vec<_> = command
+            .iter()
+            .map(|word| word.replace(placeholder, item))
+            .collect();
+        self.in_child(|child| child.run(&words, ""))
+    }
+}
