@@ -1,12 +1,14 @@
 //! Running an entry's packs in order. Each has its own deadline and its own failure.
 
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use hookpack_packs::Builtin;
 use hookpack_packs::internal::agent::settings::Settings;
-use hookpack_packs::internal::agent::vocabulary::{STOP, SUBAGENT_STOP};
+use hookpack_packs::internal::agent::vocabulary::{STOP, SUBAGENT_STOP, default_timeout};
 use hookpack_packs::internal::agent::{matcher, merge, rewritten_payload};
 use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 use hookpack_packs::internal::pack::{GUARD, HookRun, hooks_of};
@@ -24,46 +26,44 @@ const TIME_TO_REPLY: Duration = Duration::from_millis(100);
 /// As much as a main thread has, which the limits on nesting are set for.
 const STACK_BYTES: usize = 8 << 20;
 
-pub struct Dispatch<'a> {
-    invocation: &'a Invocation,
-    installed: Arc<Installed>,
+pub struct Dispatch {
+    invocation: Invocation,
+    installed: Installed,
     run: Arc<HookRun>,
+    /// The packs that want this event, in order.
+    jobs: Vec<Job>,
+    original: Input,
 }
 
-/// A pack that is about to run.
-struct Job<'a> {
-    pack: &'a str,
-    code: anyhow::Result<Code>,
-    /// Its hooks for this event.
-    hooks: Vec<Subscription>,
+/// An event with its payload, as the packs so far have rewritten it.
+type Input = Arc<(Event, Vec<u8>)>;
+
+struct Job {
+    pack: String,
+    /// What to run, or why nothing can be.
+    code: Result<Code, String>,
+    seconds: u64,
+    /// Its config asks for more time than the entry has.
+    is_cut_short: bool,
+    is_wanted: bool,
 }
 
-impl Job<'_> {
-    fn seconds(&self) -> u64 {
-        self.hooks
-            .iter()
-            .map(Subscription::seconds)
-            .max()
-            .unwrap_or(0)
-    }
-
-    fn wants(&self, event: &Event) -> bool {
-        let fires = |hook: &Subscription| matcher::matches(hook.matcher.as_deref(), event);
-        self.code.is_err() || self.hooks.iter().any(fires)
-    }
+/// A thread that runs the jobs from some point on. The main thread only keeps the time.
+struct Worker {
+    thread: JoinHandle<()>,
+    replies: Receiver<(Reply, Input)>,
 }
 
-impl<'a> Dispatch<'a> {
-    pub fn new(invocation: &'a Invocation, home: &Home, event: &Event) -> Self {
+impl Dispatch {
+    pub fn new(invocation: Invocation, home: Home, event: Event, payload: Vec<u8>) -> Arc<Self> {
         let scope = invocation.checked_scope().unwrap_or_default();
-        let root = hook_root(&event.cwd, scope, home);
-        let mut installed = Installed::read(home, scope, &root);
+        let root = hook_root(&event.cwd, scope, &home);
+        let mut installed = Installed::read(&home, scope, &root);
         let flag = installed.paths.flag();
         installed.faults.extend(invocation.stray.iter().map(|arg| {
             let packs = invocation.packs.join(" ");
             format!("the entry of {packs} has an unknown argument, {arg}; `hookpack install{flag}` removes it")
         }));
-        let home = home.clone();
         let guards = move || {
             let scopes = Scope::ALL.map(|scope| Installed::read(&home, scope, &root));
             let guarded = scopes.iter().filter(|scope| scope.mentions(GUARD));
@@ -71,53 +71,102 @@ impl<'a> Dispatch<'a> {
                 .filter_map(|scope| scope.context(GUARD).ok())
                 .collect()
         };
-        Self {
-            invocation,
-            installed: Arc::new(installed),
-            run: HookRun::new(Box::new(guards)),
-        }
-    }
-
-    pub fn answer(&self, event: &Event, payload: Vec<u8>) -> Reply {
-        let jobs: Vec<Job> = self
-            .invocation
+        let mut jobs: Vec<Job> = invocation
             .packs
             .iter()
-            .map(|pack| self.job(pack, event))
+            .map(|pack| Job::new(&installed, pack, &event))
             .collect();
-        let total = jobs.iter().map(Job::seconds).fold(0, u64::saturating_add);
-        let shortfall = self
-            .entry_timeout(event)
-            .map_or(0, |entry| total.saturating_sub(entry));
-        let others = OtherEntries::new(&self.installed, &self.invocation.packs);
-        let original = Arc::new((event.clone(), payload));
-        let (mut current, mut replies) = (original.clone(), Vec::new());
-        let longest = jobs.iter().map(Job::seconds).max();
-        for job in jobs.into_iter().filter(|job| job.wants(event)) {
-            let (pack, seconds) = (job.pack, job.seconds());
-            // Only the slowest pack's timeout follows its config, so it is the one that has outgrown the entry.
-            let cut = Some(seconds.saturating_sub(shortfall).max(1))
-                .filter(|it| *it < seconds && Some(seconds) == longest);
-            let reply = others.run_once(pack, event, &original.1, || {
-                let started = Instant::now();
-                let reply = self.run(job, cut, &current);
-                // A full disk must not cost the verdict.
-                let _ = hook_log::record(&self.installed, pack, event, &reply, started.elapsed());
-                reply
-            });
-            if let Some(payload) = rewritten_payload(&current.1, &reply)
-                && let Ok(rewritten) = Event::parse(&payload)
-            {
-                current = Arc::new((rewritten, payload));
-            }
-            self.run.hear(&reply);
-            replies.push((pack, reply));
+        if let Some(limit) = entry_timeout(&installed, &invocation.packs[0], &event) {
+            fit(&mut jobs, limit);
         }
+        jobs.retain(|job| job.is_wanted);
+        Arc::new(Self {
+            invocation,
+            installed,
+            run: HookRun::new(Box::new(guards)),
+            jobs,
+            original: Arc::new((event, payload)),
+        })
+    }
+
+    pub fn answer(self: &Arc<Self>) -> Reply {
+        let (mut input, mut worker) = (self.original.clone(), None);
+        let replies = self.jobs.iter().enumerate().map(|(index, job)| {
+            let time = Duration::from_secs(job.seconds.max(1)).saturating_sub(TIME_TO_REPLY);
+            let running = worker
+                .take()
+                .map_or_else(|| self.start(index, input.clone()), Ok);
+            let reply = match running.and_then(|worker| worker.next(time)) {
+                Ok((still_running, reply, next)) => {
+                    (worker, input) = (Some(still_running), next);
+                    reply
+                }
+                Err(error) => self.logged(job, || {
+                    failed(&job.pack, Some(&input.0), &error.to_string())
+                }),
+            };
+            (job.pack.as_str(), reply)
+        });
         merge(replies)
     }
 
-    fn job(&self, pack: &'a str, event: &Event) -> Job<'a> {
-        let code = self.installed.code(pack);
+    fn start(self: &Arc<Self>, first: usize, mut input: Input) -> anyhow::Result<Worker> {
+        let this = self.clone();
+        Worker::start(move |replies| {
+            let others = OtherEntries::new(&this.installed, &this.invocation.packs);
+            let (event, payload) = &*this.original;
+            for job in &this.jobs[first..] {
+                let work = || this.logged(job, || this.react(job, &input));
+                let reply = others.run_once(&job.pack, event, payload, work);
+                if let Some(payload) = rewritten_payload(&input.1, &reply)
+                    && let Ok(rewritten) = Event::parse(&payload)
+                {
+                    input = Arc::new((rewritten, payload));
+                }
+                this.run.hear(&reply);
+                // After a missed deadline, another worker has taken over.
+                if replies.send((reply, input.clone())).is_err() {
+                    return;
+                }
+            }
+        })
+    }
+
+    fn logged(&self, job: &Job, work: impl FnOnce() -> Reply) -> Reply {
+        let started = Instant::now();
+        let reply = work();
+        // A full disk must not cost the verdict.
+        let _ = hook_log::record(
+            &self.installed,
+            &job.pack,
+            &self.original.0,
+            &reply,
+            started.elapsed(),
+        );
+        reply
+    }
+
+    fn react(&self, job: &Job, input: &Input) -> Reply {
+        let (event, payload) = &**input;
+        if let Err(fault) = self.invocation.checked_scope() {
+            return Reply::could_not_run(&job.pack, fault);
+        }
+        match &job.code {
+            Ok(Code::Builtin(context, _)) => {
+                let limit = job.is_cut_short.then_some(Duration::from_secs(job.seconds));
+                let context = self.run.enlist(context.clone(), limit);
+                context.builtin().react(event, &context)
+            }
+            Ok(Code::Script(stored)) => script::react(&self.installed, stored, event, payload)
+                .unwrap_or_else(|error| failed(&job.pack, Some(event), &in_full(&error))),
+            Err(cause) => failed(&job.pack, Some(event), cause),
+        }
+    }
+}
+
+impl Job {
+    fn new(installed: &Installed, pack: &str, event: &Event) -> Self {
+        let code = installed.code(pack).map_err(|error| in_full(&error));
         let (hooks, builtin) = match &code {
             Ok(Code::Builtin(context, release)) => {
                 let released = release.as_ref().map(|it| hooks_in(it.pack().manifest()));
@@ -130,50 +179,46 @@ impl<'a> Dispatch<'a> {
             Err(_) => (Vec::new(), None),
         };
         // No config changes the time of any other event, and those are the ones that have to be quick.
-        let config = is_stop(event).then(|| self.installed.config(pack));
+        let config = is_stop(event).then(|| installed.config(pack));
         let subscribe = |hook| Subscription::new(pack, hook, builtin.zip(config.as_ref()));
         let hooks = hooks.into_iter().filter(|hook| hook.event == event.name);
-        Job {
-            pack,
-            hooks: hooks.map(subscribe).collect(),
+        let hooks: Vec<Subscription> = hooks.map(subscribe).collect();
+        let fires = |hook: &Subscription| matcher::matches(hook.matcher.as_deref(), event);
+        Self {
+            pack: pack.to_owned(),
+            seconds: hooks.iter().map(Subscription::seconds).max().unwrap_or(0),
+            is_cut_short: false,
+            is_wanted: code.is_err() || hooks.iter().any(fires),
             code,
         }
     }
+}
 
-    /// The seconds that this entry has in the settings. A config edited by hand can ask for more.
-    fn entry_timeout(&self, event: &Event) -> Option<u64> {
-        let Installed {
-            home, root, paths, ..
-        } = Some(&*self.installed).filter(|_| is_stop(event))?;
-        let folder = paths.scope.folder(home.start_dir().unwrap_or(root), home);
-        let bytes = read(&folder.join(paths.scope.settings_name()), MAX_DOCUMENT).ok()??;
-        let mut entries = Settings::parse(&bytes).ok()?.entries().into_iter();
-        let entry = entries
-            .find(|it| *it.event == event.name && it.command.names(&self.invocation.packs[0]))?;
-        Some(
-            entry.timeout.unwrap_or_else(|| {
-                hookpack_packs::protocol::vocabulary::default_timeout(&event.name)
-            }),
-        )
-    }
+/// The seconds that this entry has in the settings. A config edited by hand can ask for more.
+fn entry_timeout(installed: &Installed, pack: &str, event: &Event) -> Option<u64> {
+    let Installed {
+        home, root, paths, ..
+    } = Some(installed).filter(|_| is_stop(event))?;
+    let folder = paths.scope.folder(home.start_dir().unwrap_or(root), home);
+    let bytes = read(&folder.join(paths.scope.settings_name()), MAX_DOCUMENT).ok()??;
+    let mut entries = Settings::parse(&bytes).ok()?.entries().into_iter();
+    let entry = entries.find(|it| *it.event == event.name && it.command.names(pack))?;
+    Some(
+        entry
+            .timeout
+            .unwrap_or_else(|| default_timeout(&event.name)),
+    )
+}
 
-    /// `cut` is the seconds that are left for a pack whose config asks for more.
-    fn run(&self, job: Job, cut: Option<u64>, input: &Arc<(Event, Vec<u8>)>) -> Reply {
-        let (pack, event) = (job.pack, &input.0);
-        if let Err(fault) = self.invocation.checked_scope() {
-            return Reply::could_not_run(pack, fault);
-        }
-        let time = Duration::from_secs(cut.unwrap_or(job.seconds()).max(1));
-        let (installed, run, input) = (self.installed.clone(), self.run.clone(), input.clone());
-        let work = move || match job.code? {
-            Code::Builtin(context, _) => {
-                let context = run.enlist(context, cut.map(Duration::from_secs));
-                Ok(context.builtin().react(&input.0, &context))
-            }
-            Code::Script(stored) => script::react(&installed, &stored, &input.0, &input.1),
-        };
-        within(time.saturating_sub(TIME_TO_REPLY), work)
-            .unwrap_or_else(|error| failed(pack, Some(event), &in_full(&error)))
+/// Keeps the jobs within `limit` seconds together, by giving each the same share of what it asks for.
+fn fit(jobs: &mut [Job], limit: u64) {
+    let total = jobs
+        .iter()
+        .map(|job| job.seconds)
+        .fold(0, u64::saturating_add);
+    for job in jobs.iter_mut().filter(|_| total > limit) {
+        job.seconds = job.seconds.saturating_mul(limit) / total;
+        job.is_cut_short = true;
     }
 }
 
@@ -181,29 +226,33 @@ fn is_stop(event: &Event) -> bool {
     matches!(event.name.as_str(), STOP | SUBAGENT_STOP)
 }
 
-/// Does the work on a thread of its own, so that a panic or a hang costs only this pack's reply.
-fn within(
-    time: Duration,
-    work: impl FnOnce() -> anyhow::Result<Reply> + Send + 'static,
-) -> anyhow::Result<Reply> {
-    let (sender, receiver) = mpsc::channel();
-    let worker = thread::Builder::new().stack_size(STACK_BYTES);
-    let worker = worker.spawn(move || drop(sender.send(work())))?;
-    match receiver.recv_timeout(time) {
-        Ok(result) => result,
-        Err(mpsc::RecvTimeoutError::Timeout) => {
-            anyhow::bail!("it gave no answer in {:.0} seconds", time.as_secs_f64())
-        }
-        Err(mpsc::RecvTimeoutError::Disconnected) => {
-            let panic = worker.join().err();
-            let message = panic.as_ref().and_then(|panic| {
-                let owned = panic.downcast_ref::<String>().map(String::as_str);
-                owned.or(panic.downcast_ref::<&str>().copied())
-            });
-            anyhow::bail!(
-                "it crashed, which is a bug in hookpack: {}",
-                message.unwrap_or_default()
-            )
+impl Worker {
+    fn start(work: impl FnOnce(Sender<(Reply, Input)>) + Send + 'static) -> anyhow::Result<Self> {
+        let (sender, replies) = mpsc::channel();
+        let thread = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || work(sender))?;
+        Ok(Self { thread, replies })
+    }
+
+    /// Waits for the next reply. A worker that hangs or panics is given up.
+    fn next(self, time: Duration) -> anyhow::Result<(Self, Reply, Input)> {
+        match self.replies.recv_timeout(time) {
+            Ok((reply, input)) => Ok((self, reply, input)),
+            Err(RecvTimeoutError::Timeout) => {
+                bail!("it gave no answer in {:.0} seconds", time.as_secs_f64())
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                let panic = self.thread.join().err();
+                let message = panic.as_ref().and_then(|panic| {
+                    let owned = panic.downcast_ref::<String>().map(String::as_str);
+                    owned.or(panic.downcast_ref::<&str>().copied())
+                });
+                bail!(
+                    "it crashed, which is a bug in hookpack: {}",
+                    message.unwrap_or_default()
+                )
+            }
         }
     }
 }
@@ -222,18 +271,22 @@ mod tests {
 
     #[test]
     fn a_panic_or_a_hang_becomes_an_error() {
-        let crashed = within(Duration::from_mins(1), || panic!("on purpose"));
-        assert!(
-            crashed
-                .unwrap_err()
+        let fate = |work: fn(Sender<(Reply, Input)>), time| {
+            Worker::start(work)
+                .unwrap()
+                .next(time)
+                .err()
+                .unwrap()
                 .to_string()
-                .ends_with("a bug in hookpack: on purpose")
-        );
-        let hung = within(Duration::ZERO, || {
-            loop {
+        };
+        let crashed = fate(|_| panic!("on purpose"), Duration::from_mins(1));
+        assert!(crashed.ends_with("a bug in hookpack: on purpose"));
+        let hung = fate(
+            |_replies| loop {
                 thread::park();
-            }
-        });
-        assert!(hung.unwrap_err().to_string().contains("no answer"));
+            },
+            Duration::ZERO,
+        );
+        assert!(hung.contains("no answer"));
     }
 }

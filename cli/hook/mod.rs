@@ -27,7 +27,7 @@ pub fn run(mut invocation: Invocation) -> ExitCode {
     };
     let event = Event::parse(&payload);
     let reply = match (&event, Home::from_env()) {
-        (Ok(event), Ok(home)) => Dispatch::new(&invocation, &home, event).answer(event, payload),
+        (Ok(event), Ok(home)) => Dispatch::new(invocation, home, event.clone(), payload).answer(),
         (Ok(event), Err(error)) => all_fail(Some(event), &in_full(&error)),
         (Err(error @ PayloadError::TooLarge), _) => all_fail(None, &error.to_string()),
         (Err(_), _) => match invocation.checked_scope() {
