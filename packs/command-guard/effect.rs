@@ -233,6 +233,16 @@ pub(super) struct Clean {
 }
 
 impl Test {
+    pub fn not_hidden() -> Self {
+        Self::Not(Box::new(Self::Path("*/.*".into())))
+    }
+
+    /// A test for any of these names; `None` if there are none.
+    pub fn any_name(names: impl IntoIterator<Item = impl Into<String>>) -> Option<Self> {
+        let tests: Vec<_> = names.into_iter().map(|it| Self::Name(it.into())).collect();
+        (!tests.is_empty()).then_some(Self::Any(tests))
+    }
+
     /// Whether it asks for empty files or for links, in which there is nothing to lose.
     pub fn wants_empty(&self) -> bool {
         match self {
@@ -295,6 +305,11 @@ impl fmt::Display for Effect {
 }
 
 impl GitAction {
+    pub fn move_branch(branch: Option<&str>, to: &str) -> Self {
+        let (branch, to) = (branch.map(String::from), to.to_owned());
+        Self::MoveBranch { branch, to }
+    }
+
     /// Whether it loses nothing in any state, so that git need not be asked.
     pub fn only_keeps(&self) -> bool {
         !matches!(

@@ -23,6 +23,11 @@ pub(super) fn among(set: &str, name: &str) -> bool {
     set.split_ascii_whitespace().any(|member| member == name)
 }
 
+/// Most programs work on the current folder when given no path.
+pub(super) fn or_here<'a>(paths: &'a [&'a str]) -> &'a [&'a str] {
+    if paths.is_empty() { &["."] } else { paths }
+}
+
 fn is_flag(arg: &str) -> bool {
     arg.len() > 1 && arg.starts_with('-')
 }

@@ -48,11 +48,7 @@ pub(super) fn fits(
 }
 
 /// Notes the effects that the file describes, and returns what it says of the output.
-pub(super) fn apply_rules(
-    tracer: &mut Tracer<'_>,
-    tool: &ToolFile,
-    call: Call<'_>,
-) -> Traced<String> {
+pub(super) fn to_call(tracer: &mut Tracer<'_>, tool: &ToolFile, call: Call<'_>) -> Traced<String> {
     let mut output = String::new();
     if tool.rules.is_empty() && tool.uses.is_empty() {
         return Ok(output);
@@ -62,11 +58,7 @@ pub(super) fn apply_rules(
         return Ok(output);
     }
     for rule in &tool.rules {
-        if rule
-            .after
-            .as_ref()
-            .is_some_and(|after| fits(tracer, after, &options, call.input))
-        {
+        if matches!(&rule.after, Some(after) if fits(tracer, after, &options, call.input)) {
             tracer.effects().arm(&rule.name);
         }
         if !fits(tracer, &rule.when, &options, call.input)
@@ -84,11 +76,8 @@ pub(super) fn apply_rules(
         }
     }
     for usage in &tool.uses {
-        let applies = usage
-            .when
-            .as_ref()
-            .is_none_or(|when| fits(tracer, when, &options, call.input));
-        if applies && !fits(tracer, &usage.unless, &options, call.input) {
+        let holds = |patterns| fits(tracer, patterns, &options, call.input);
+        if usage.when.as_ref().is_none_or(holds) && !holds(&usage.unless) {
             output += &apply(tracer, usage, &options, call)?;
         }
     }
@@ -114,12 +103,8 @@ fn apply(
                 tracer.delete(path, recursive);
             }
         }
-        Action::Overwrite => selected
-            .iter()
-            .for_each(|path| tracer.change(path, Change::Replace(None))),
-        Action::Edit => selected
-            .iter()
-            .for_each(|path| tracer.change(path, Change::Amend(None))),
+        Action::Overwrite => tracer.change_all(&selected, &Change::Replace(None)),
+        Action::Edit => tracer.change_all(&selected, &Change::Amend(None)),
         Action::DeleteMatching => {
             for pattern in selected {
                 for path in tracer.glob(pattern)? {
@@ -132,16 +117,10 @@ fn apply(
             return Ok(input.to_owned());
         }
         Action::Print | Action::Select => {
-            let texts: String = selected
-                .iter()
-                .map(|path| tracer.contents(path, None))
-                .collect();
+            let texts = tracer.all_contents(&selected, None);
             let reads_input = selected.is_empty() || selected.contains(&"-");
-            return Ok(passed_on(
-                tracer,
-                &texts,
-                if reads_input { input } else { "" },
-            ));
+            let input = if reads_input { input } else { "" };
+            return Ok(passed_on(tracer, &texts, input));
         }
         Action::Send => send(tracer, &selected, input),
         Action::Download => return Ok(download(tracer, &selected, options)),
@@ -150,10 +129,7 @@ fn apply(
             query(tracer, &text, usage.action, options, call)?;
         }
         Action::QueryScript => {
-            let text: String = selected
-                .iter()
-                .map(|path| tracer.contents(path, None))
-                .collect();
+            let text = tracer.all_contents(&selected, None);
             query(tracer, &text, usage.action, options, call)?;
         }
         Action::Repeat => {
@@ -169,7 +145,7 @@ fn apply(
 
 /// The output of a filter. A list of names is taken to come through whole.
 fn passed_on(tracer: &Tracer<'_>, files: &str, input: &str) -> String {
-    match tracer.symbols().as_listing(input) {
+    match tracer.as_listing(input) {
         Some(_) => input.to_owned(),
         None => symbolic::filtered(&[files, input].concat()),
     }
@@ -177,9 +153,9 @@ fn passed_on(tracer: &Tracer<'_>, files: &str, input: &str) -> String {
 
 /// A value is a path, `@path`, `field=@path`, or text that was read from a file.
 fn send(tracer: &mut Tracer<'_>, values: &[&str], input: &str) {
-    let mut sent = tracer.symbols().files_in(input);
+    let mut sent = tracer.files_in(input);
     for value in values {
-        sent.extend(tracer.symbols().files_in(value));
+        sent.extend(tracer.files_in(value));
         let path = value.split_once('@').map_or(*value, |(_, path)| path);
         sent.extend(tracer.target(&tracer.with_home(path.split(';').next().unwrap_or(path))));
     }
@@ -211,6 +187,7 @@ fn query(
     options: &Options<'_>,
     call: Call<'_>,
 ) -> Traced<()> {
+    let is_plain = |arg: &&String| !arg.contains([' ', '(', '\n']);
     let mut database = None;
     if action == Action::QueryFile {
         database = options
@@ -220,12 +197,7 @@ fn query(
         if database.is_none() {
             return Ok(());
         }
-    } else if is_scratch(
-        tracer,
-        call.args
-            .iter()
-            .filter(|arg| !arg.contains([' ', '(', '\n'])),
-    )? {
+    } else if is_scratch(tracer, call.args.iter().filter(is_plain))? {
         return Ok(());
     }
     let text = symbolic::readable(text);
@@ -236,14 +208,10 @@ fn query(
 /// Whether the call's own words, or the settings around it, name a target made for tests.
 fn is_scratch<'w>(tracer: &mut Tracer<'_>, args: impl Iterator<Item = &'w String>) -> Traced<bool> {
     let unset = tracer.effects().origin().unset.clone();
-    let settings = tracer
-        .state()
-        .variables()
-        .iter()
-        .filter(|(name, _)| names_a_target(name));
-    let around = settings
-        .flat_map(|(_, values)| values)
-        .chain(tracer.state().surroundings());
+    let state = tracer.state();
+    let variables = state.variables().iter();
+    let settings = variables.filter(|(name, _)| names_a_target(name));
+    let around = settings.flat_map(|it| it.1).chain(state.surroundings());
     let own: Vec<_> = args.collect();
     let texts = own.into_iter().chain(around).map(String::as_str);
     let texts = texts.chain(unset.as_deref());
@@ -258,15 +226,6 @@ fn is_scratch<'w>(tracer: &mut Tracer<'_>, args: impl Iterator<Item = &'w String
 }
 
 fn names_a_target(variable: &str) -> bool {
-    let words = [
-        "ENV",
-        "URL",
-        "DATABASE",
-        "DB",
-        "HOST",
-        "WORKSPACE",
-        "SETTINGS",
-        "PROJECT",
-    ];
-    words.iter().any(|word| variable.contains(word))
+    let words = "ENV URL DATABASE DB HOST WORKSPACE SETTINGS PROJECT";
+    words.split(' ').any(|word| variable.contains(word))
 }

@@ -1,7 +1,7 @@
 //! `cat`, `tee`, `ls` and `grep`, through which known text stays known.
 
 use crate::command_guard::effect::{Search, Target, Test};
-use crate::command_guard::options::Options;
+use crate::command_guard::options::{Options, or_here};
 use crate::command_guard::trace::glob::escape;
 use crate::command_guard::trace::symbolic::UNKNOWN;
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
@@ -57,17 +57,14 @@ pub(super) fn tee(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
 
 pub(super) fn ls(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     let options = Options::parse(call.args, "");
-    let is_folder = |path: &str| tracer.on_disk(path).is_some_and(|path| path.is_dir());
+
     let folder = match options.operands[..] {
-        [only] if tracer.on_disk(only).is_some_and(|path| path.is_file()) => {
-            return Ok(Outcome {
-                output: format!("{only}\n"),
-                succeeds: Some(true),
-            });
+        [only] if tracer.is_file(only) => {
+            return Ok(Outcome::success(format!("{only}\n")));
         }
         _ if options.has("-l -R") => return Ok(Outcome::unknown()),
         [] => ".",
-        [only] if is_folder(only) && !options.has("-d") => only,
+        [only] if tracer.is_dir(only) && !options.has("-d") => only,
         _ => return Ok(Outcome::printing(options.operands.join("\n") + "\n")),
     };
     let mut names = tracer.glob(&format!("{}/*", escape(folder)))?;
@@ -125,13 +122,8 @@ pub(super) fn grep(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         include: include.into_iter().map(String::from).collect(),
         exclude: exclude.map(String::from).collect(),
     };
-    let files = if files.is_empty() { &["."] } else { files };
-    Outcome::printing(
-        files
-            .iter()
-            .map(|path| tracer.contents(path, Some(&search)))
-            .collect::<String>(),
-    )
+
+    Outcome::printing(tracer.all_contents(or_here(files), Some(&search)))
 }
 
 /// The names that `grep -l` prints. Where more flags narrow the search, they are not known.
@@ -148,14 +140,9 @@ fn files_holding(
     if !is_local || options.has("-g -t -T -f --glob --type --exclude --exclude-dir") {
         return UNKNOWN.into();
     }
-    let names = options
-        .values("--include")
-        .into_iter()
-        .map(|glob| Test::Name(glob.into()));
-    let names: Vec<_> = names.collect();
-    let mut tests = Vec::from_iter((!names.is_empty()).then_some(Test::Any(names)));
+    let mut tests = Vec::from_iter(Test::any_name(options.values("--include")));
     if !call.program.ends_with("grep") {
-        tests.push(Test::Not(Box::new(Test::Path("*/.*".into()))));
+        tests.push(Test::not_hidden());
     }
     tests.extend([Test::Holds(pattern.into()), Test::Acts]);
     tracer.found(roots, 0..usize::MAX, Test::All(tests))

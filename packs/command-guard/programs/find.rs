@@ -69,14 +69,12 @@ impl Expression<'_> {
             "-empty" => Test::Empty,
             "-size" if self.eat("0 0c") => Test::Empty,
             "-prune" => Test::Prune,
-            bound @ ("-mindepth" | "-maxdepth") => {
-                let number = self.value().parse().ok();
-                let bound = if bound == "-mindepth" {
-                    &mut self.min_depth
-                } else {
-                    &mut self.max_depth
-                };
-                *bound = number.unwrap_or(*bound);
+            "-mindepth" => {
+                self.min_depth = self.value().parse().unwrap_or(self.min_depth);
+                ALWAYS
+            }
+            "-maxdepth" => {
+                self.max_depth = self.value().parse().unwrap_or(self.max_depth);
                 ALWAYS
             }
             "-delete" => {
@@ -136,16 +134,10 @@ pub(super) fn fd(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         parts.next().unwrap_or_default(),
         "-e -t -d -E --extension --type --exclude",
     );
-    let mut tests: Vec<_> = options
-        .values("-t --type")
-        .into_iter()
-        .map(of_type)
-        .collect();
+    let types = options.values("-t --type").into_iter();
+    let mut tests: Vec<_> = types.map(of_type).collect();
     let endings = options.values("-e --extension").into_iter();
-    let endings: Vec<_> = endings
-        .map(|ending| Test::Name(format!("*.{ending}")))
-        .collect();
-    tests.extend((!endings.is_empty()).then_some(Test::Any(endings)));
+    tests.extend(Test::any_name(endings.map(|it| format!("*.{it}"))));
     tests.extend(options.operands.first().map(|&pattern| {
         if options.has("-g --glob") {
             Test::Name(pattern.into())
@@ -154,7 +146,7 @@ pub(super) fn fd(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         }
     }));
     if !options.has("-H --hidden -u") {
-        tests.push(Test::Not(Box::new(Test::Path("*/.*".into()))));
+        tests.push(Test::not_hidden());
     }
     tests.push(Test::Acts);
     let found = tracer.found(options.from(1), 1..usize::MAX, Test::All(tests));

@@ -84,20 +84,18 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         _ => ("-e --eval -p --print", "-r --require --import --loader"),
     };
     // Whatever follows a module's name belongs to the module.
-    if let ["-m", ..] = call
-        .args
-        .iter()
-        .map(String::as_str)
-        .take(1)
-        .collect::<Vec<_>>()[..]
-    {
+    if call.args.first().is_some_and(|flag| flag == "-m") {
         return tracer.run(&call.args[1..], call.input);
     }
     let mut options = Options::default();
     let rest = options.read_flags(call.args, &format!("{inline} {others}"));
     let filters_lines = matches!(call.program, "perl" | "ruby") && options.has("-p -n");
     match (options.value(inline), rest) {
-        (_, files) if filters_lines => Ok(line_filter(tracer, files, options.has("-i"))),
+        (_, files) if filters_lines && options.has("-i") => {
+            tracer.change_all(files, &Change::Amend(None));
+            Ok(Outcome::default())
+        }
+        (_, files) if filters_lines => Ok(Outcome::printing(tracer.all_contents(files, None))),
         (Some(code), _) if options.has("-p --print") => {
             code::follow(tracer, &format!("print({code})"))
         }
@@ -117,23 +115,8 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
             let mut outcome = code::follow(tracer, &text)?;
             // `manage.py` and `artisan` have rules of their own.
             let tool = tracer.guard().rulebook.tool(paths::file_name(path))?;
-            outcome.output += &apply_rules::apply_rules(tracer, &tool, Call { args, ..call })?;
+            outcome.output += &apply_rules::to_call(tracer, &tool, Call { args, ..call })?;
             Ok(outcome)
         }
     }
-}
-
-fn line_filter(tracer: &mut Tracer<'_>, files: &[String], in_place: bool) -> Outcome {
-    if in_place {
-        for path in files {
-            tracer.change(path, Change::Amend(None));
-        }
-        return Outcome::default();
-    }
-    Outcome::printing(
-        files
-            .iter()
-            .map(|path| tracer.contents(path, None))
-            .collect::<String>(),
-    )
 }

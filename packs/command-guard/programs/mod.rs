@@ -65,8 +65,8 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     if let Some(outcome) = wrappers::unwrap(tracer, &tool, call)? {
         return Ok(outcome);
     }
-    let from_rules = apply_rules::apply_rules(tracer, &tool, call)?;
-    let mut outcome = with_own_grammar(tracer, call)?.unwrap_or_else(|| Outcome::printing(""));
+    let from_rules = apply_rules::to_call(tracer, &tool, call)?;
+    let mut outcome = with_own_grammar(tracer, call)?;
     outcome.output += &from_rules;
     if outcome.output.is_empty() && outcome.succeeds.is_none() {
         outcome = Outcome::unknown();
@@ -75,8 +75,8 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
 }
 
 /// The programs whose arguments say more than a rule file can describe.
-fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>> {
-    Ok(Some(match call.program {
+fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
+    Ok(match call.program {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => {
             interpreters::shell(tracer, call)?
         }
@@ -98,6 +98,6 @@ fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Ou
         "robocopy" => transfer::robocopy(tracer, call),
         "tar" | "zip" => transfer::archive(tracer, call),
         "chmod" | "chown" | "chgrp" => transfer::permissions(tracer, call),
-        _ => return Ok(None),
-    }))
+        _ => Outcome::default(),
+    })
 }

@@ -32,11 +32,8 @@ fn access(mode: &str) -> Access {
 
 /// As [`Tracer::target`], where `host:path` is on another machine.
 fn endpoint(tracer: &Tracer<'_>, operand: &str) -> Option<Target> {
-    match remote_path(operand) {
-        Some(path) => Some(Target::Remote(paths::join(
-            "/home/user",
-            path.trim_start_matches("~/"),
-        ))),
+    match remote_path(operand).map(|path| path.trim_start_matches("~/")) {
+        Some(path) => Some(Target::Remote(paths::join("/home/user", path))),
         None => tracer.target(operand),
     }
 }
@@ -55,11 +52,8 @@ pub(super) fn copy(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         (None, Some((last, before))) => (*last, before),
         (None, None) => return Outcome::default(),
     };
-    let into_folder = !options.has("-T")
-        && (destination.ends_with('/')
-            || tracer
-                .on_disk(destination)
-                .is_some_and(|path| path.is_dir()));
+    let into_folder =
+        !options.has("-T") && (destination.ends_with('/') || tracer.is_dir(destination));
     let may_replace = match call.program {
         "ln" => options.has("-f --force"),
         _ => !options.has("-n"),
@@ -87,38 +81,22 @@ pub(super) fn copy(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
 }
 
 fn replace_with(tracer: &mut Tracer<'_>, path: &str, source: &str) {
-    let (from, to) = (
-        tracer.state().absolute(source),
-        tracer.state().absolute(path),
-    );
+    let [from, to] = [source, path].map(|path| tracer.state().absolute(path));
     let text = tracer.files().written(&from).cloned();
     // `sed ... file > new && mv new file` is an edit, and `mv file.bak file` undoes one.
-    let origins = tracer
-        .symbols()
-        .files_in(text.as_deref().unwrap_or_default());
-    let is_edit = tracer
-        .target(path)
-        .is_some_and(|target| origins.contains(&target))
-        || (text.is_some()
-            && tracer
-                .files()
-                .mentioned()
-                .split(' ')
-                .any(|word| word == path))
-        || from
-            .strip_prefix(&to)
-            .is_some_and(|ending| matches!(ending, ".bak" | ".orig" | ".tmp" | ".new"));
-    let known = text.as_deref().and_then(symbolic::known).map(String::from);
+    let was_named = text.is_some() && tracer.files().mentioned().split(' ').any(|it| it == path);
+    let is_backup = matches!(
+        from.strip_prefix(&to),
+        Some(".bak" | ".orig" | ".tmp" | ".new")
+    );
+    let change = match text.as_deref() {
+        _ if was_named || is_backup => Change::Amend(None),
+        Some(text) if tracer.came_from(text, path) => Change::Amend(None),
+        text => Change::Replace(text.and_then(symbolic::known).map(String::from)),
+    };
     merge_into(tracer, path, source);
     if remote_path(path).is_none() {
-        tracer.change(
-            path,
-            if is_edit {
-                Change::Amend(None)
-            } else {
-                Change::Replace(known)
-            },
-        );
+        tracer.change(path, change);
     }
     let text = text.unwrap_or_else(|| tracer.contents(source, None));
     tracer.files().remember(to, text);
@@ -245,15 +223,10 @@ pub(super) fn archive(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
             return Outcome::default();
         }
     };
-    let folder = paths::join(
-        tracer.state().cwd(),
-        options.value("-C --directory").unwrap_or("."),
-    );
-    for from in members
-        .iter()
-        .filter_map(|member| tracer.target(&paths::join(&folder, member)))
-        .collect::<Vec<_>>()
-    {
+    let folder = options.value("-C --directory").unwrap_or(".");
+    let folder = paths::join(tracer.state().cwd(), folder);
+    let members: Vec<_> = members.iter().map(|it| paths::join(&folder, it)).collect();
+    for from in tracer.targets(&members) {
         let to = archive.and_then(|path| tracer.target(path));
         tracer.note(match to {
             Some(to) => Effect::Copy { from, to },
@@ -272,7 +245,7 @@ fn unpack(tracer: &mut Tracer<'_>, options: &Options<'_>, input: &str) {
         && matches!(options.value("-C --directory"), None | Some("."))
         && !options.has("-k -O --keep-old-files --skip-old-files --to-stdout");
     if unpacks_here
-        && let Some(listing) = tracer.symbols().as_listing(input)
+        && let Some(listing) = tracer.as_listing(input)
         && matches!(&listing.source, Source::Git { dir, .. } if tracer.on_disk(".").as_ref() == Some(dir))
     {
         tracer.change(input, Change::Replace(None));
@@ -294,11 +267,7 @@ pub(super) fn permissions(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         } else {
             Access::default()
         };
-        for target in files
-            .iter()
-            .filter_map(|path| tracer.target(path))
-            .collect::<Vec<_>>()
-        {
+        for target in tracer.targets(files) {
             tracer.note(Effect::Permissions {
                 target,
                 recursive,

@@ -167,14 +167,12 @@ fn mounts(tracer: &Tracer<'_>, options: &Options<'_>) -> Vec<(String, Target)> {
         field("source|src").zip(field("target|dst|destination"))
     });
     let resolved = volumes.chain(mounts).filter_map(|(outside, inside)| {
-        let is_path = outside.starts_with(['/', '.', '~']);
-        let named_volume = || Some(Target::Remote(outside.to_owned()));
-        let target = if is_path {
-            tracer.target(&tracer.with_home(outside))
+        let target = if outside.starts_with(['/', '.', '~']) {
+            tracer.target(&tracer.with_home(outside))?
         } else {
-            named_volume()
+            Target::Remote(outside.to_owned())
         };
-        Some((inside.to_owned(), target?))
+        Some((inside.to_owned(), target))
     });
     resolved.collect()
 }

@@ -6,22 +6,16 @@ use std::{env, mem};
 use super::symbolic::{self, UNKNOWN};
 use super::variables::is_secret_name;
 use super::{Call, Outcome, Traced, Tracer};
-use crate::command_guard::options::Options;
+use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
 use crate::shared::fs::{real, slashed};
 
 pub(super) fn declares(program: &str) -> bool {
-    matches!(
-        program,
-        "export" | "local" | "declare" | "typeset" | "readonly"
-    )
+    among("export local declare typeset readonly", program)
 }
 
 fn line(text: &str) -> Outcome {
-    Outcome {
-        output: format!("{text}\n"),
-        succeeds: Some(true),
-    }
+    Outcome::success(format!("{text}\n"))
 }
 
 fn unescaped(text: &str) -> String {
@@ -53,11 +47,8 @@ fn printf(args: &[String]) -> Outcome {
         output += pieces[0];
         for piece in &pieces[1..] {
             output.extend(values.next().map(String::as_str));
-            output.extend(
-                piece
-                    .split_once(|c: char| c.is_ascii_alphabetic())
-                    .map(|(_, text)| text),
-            );
+            let conversion = piece.split_once(|c: char| c.is_ascii_alphabetic());
+            output.extend(conversion.map(|(_, text)| text));
         }
         if pieces.len() == 1 || values.peek().is_none() {
             return Outcome::printing(output);
@@ -67,16 +58,11 @@ fn printf(args: &[String]) -> Outcome {
 
 impl Tracer<'_> {
     pub fn builtin(&mut self, call: Call<'_>) -> Traced<Option<Outcome>> {
-        let Call {
-            program,
-            args,
-            input,
-        } = call;
-        let operand = args
-            .iter()
-            .map(String::as_str)
-            .find(|arg| !arg.starts_with('-'));
-        Ok(Some(match program {
+        let (args, input) = (call.args, call.input);
+        let operand = args.iter().find(|arg| !arg.starts_with('-'));
+        let operand = operand.map(String::as_str);
+        let first = operand.unwrap_or_default();
+        Ok(Some(match call.program {
             "true" | ":" => Outcome::ending(Some(true)),
             "false" => Outcome::ending(Some(false)),
             "test" => Outcome::ending(self.condition(args)),
@@ -86,48 +72,32 @@ impl Tracer<'_> {
             "echo" => echo(args),
             "printf" => printf(args),
             "pwd" => line(&self.state.cwd),
-            "basename" => line(paths::file_name(operand.unwrap_or_default())),
-            "dirname" => line(&dirname(operand.unwrap_or_default())),
+            "basename" => line(paths::file_name(first)),
+            "dirname" => line(&dirname(first)),
             "realpath" | "readlink" => line(&self.resolved(operand.unwrap_or(UNKNOWN))),
             "mktemp" => line(&slashed(&env::temp_dir().join("tmp.XXXXXXXXXX"))),
-            "which" => self.which(operand.unwrap_or_default()),
-            "command"
-                if args
-                    .first()
-                    .is_some_and(|flag| flag.eq_ignore_ascii_case("-v")) =>
-            {
-                self.which(operand.unwrap_or_default())
-            }
+            "which" => self.which(first),
+            "command" if matches!(args, [flag, ..] if among("-v -V", flag)) => self.which(first),
             "printenv" | "env" | "set" | "export" | "declare"
                 if args.iter().all(|arg| arg == "-p") =>
             {
                 self.environment()
             }
-            "printenv" => Outcome::printing(
-                self.variable(operand.unwrap_or_default())
-                    .unwrap_or_default()
-                    .concat(),
-            ),
+            "printenv" => Outcome::printing(self.variable(first).unwrap_or_default().concat()),
             "eval" => self.source(&args.join(" "), input)?,
             "source" | "." => self.source_file(args, input)?,
-            "trap" => self.in_child(|child| child.source(operand.unwrap_or_default(), ""))?,
+            "trap" => self.in_child(|child| child.source(first, ""))?,
             "cd" | "pushd" if args == ["-"] => self.go_back(),
             "popd" => self.go_back(),
             "cd" | "pushd" => {
                 self.change_folder(&operand.map_or_else(|| self.home(), String::from))
             }
-            _ => return Ok(self.changes_state(call).then(Outcome::default)),
+            program if self.changes_state(program, args, input) => Outcome::default(),
+            _ => return Ok(None),
         }))
     }
 
-    fn changes_state(
-        &mut self,
-        Call {
-            program,
-            args,
-            input,
-        }: Call<'_>,
-    ) -> bool {
+    fn changes_state(&mut self, program: &str, args: &[String], input: &str) -> bool {
         match program {
             _ if declares(program) => {
                 for (name, value) in args.iter().filter_map(|arg| arg.split_once('=')) {
@@ -164,11 +134,7 @@ impl Tracer<'_> {
             .iter()
             .any(|arg| arg.starts_with('+') && arg.contains(['x', 'o']));
         if options.dashes.is_some() {
-            self.state.arguments = options
-                .operands
-                .iter()
-                .map(|arg| (*arg).to_owned())
-                .collect();
+            self.state.arguments = options.operands.into_iter().map(String::from).collect();
         }
     }
 
@@ -223,11 +189,8 @@ impl Tracer<'_> {
     }
 
     pub fn go_back(&mut self) -> Outcome {
-        self.state.cwd = self
-            .state
-            .earlier_folders
-            .pop()
-            .unwrap_or_else(|| UNKNOWN.into());
+        let earlier = self.state.earlier_folders.pop();
+        self.state.cwd = earlier.unwrap_or_else(|| UNKNOWN.into());
         Outcome::default()
     }
 

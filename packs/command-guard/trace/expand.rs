@@ -54,11 +54,8 @@ impl Tracer<'_> {
                 .first()
                 .is_some_and(|first: &String| super::builtins::declares(first));
             if declares {
-                args.push(self.text(&word.parts)?.replacen(
-                    "=~/",
-                    &format!("={}/", self.home()),
-                    1,
-                ));
+                let text = self.text(&word.parts)?;
+                args.push(text.replacen("=~/", &format!("={}/", self.home()), 1));
             } else {
                 self.expand(word, &mut args)?;
             }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Tracer;
 use super::symbolic::{self, UNKNOWN};
-use crate::command_guard::effect::{Change, Effect, Find, GitAction, PATCH, Search, Source, Test};
+use crate::command_guard::effect::{
+    Change, Effect, Find, GitAction, PATCH, Search, Source, Target, Test,
+};
 
 const MOST_MENTIONED: usize = 64 << 10;
 
@@ -39,6 +41,34 @@ impl Files {
 }
 
 impl Tracer<'_> {
+    pub fn exists(&self, path: &str) -> bool {
+        self.on_disk(path).is_some_and(|path| path.exists())
+    }
+
+    pub fn is_dir(&self, path: &str) -> bool {
+        self.on_disk(path).is_some_and(|path| path.is_dir())
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.on_disk(path).is_some_and(|path| path.is_file())
+    }
+
+    pub fn targets(&self, paths: &[impl AsRef<str>]) -> Vec<Target> {
+        let targets = paths.iter().filter_map(|path| self.target(path.as_ref()));
+        targets.collect()
+    }
+
+    /// Whether `text` was read from the file at `path`.
+    pub fn came_from(&self, text: &str, path: &str) -> bool {
+        let target = self.target(path);
+        target.is_some_and(|target| self.files_in(text).contains(&target))
+    }
+
+    pub fn all_contents(&mut self, paths: &[impl AsRef<str>], search: Option<&Search>) -> String {
+        let read = |path: &_| self.contents(AsRef::as_ref(path), search);
+        paths.iter().map(read).collect()
+    }
+
     /// The text of the file at `path`, or what a search finds in it.
     pub fn contents(&mut self, path: &str, search: Option<&Search>) -> String {
         // `<(command)` expands to a line end and then the command's output.
@@ -74,9 +104,7 @@ impl Tracer<'_> {
         let sources = self.symbols.files_in(text);
         let (key, target) = (self.state.absolute(path), self.target(path));
         // The shell empties the file before the command reads it.
-        let reads_itself = target
-            .as_ref()
-            .is_some_and(|target| sources.contains(target));
+        let reads_itself = self.came_from(text, path);
         let change = match symbolic::known(text) {
             _ if appends => Change::Amend(None),
             Some(text) if text.trim().contains('\n') => Change::Author(text.to_owned()),
@@ -91,10 +119,8 @@ impl Tracer<'_> {
         stored.push_str(text);
         if let Some(target) = target {
             for from in sources.into_iter().filter(|from| *from != target) {
-                self.note(Effect::Copy {
-                    from,
-                    to: target.clone(),
-                });
+                let to = target.clone();
+                self.note(Effect::Copy { from, to });
             }
             self.note(Effect::Write { target, change });
         }
@@ -103,6 +129,12 @@ impl Tracer<'_> {
     pub fn delete(&mut self, path: &str, recursive: bool) {
         if let Some(target) = self.target(path) {
             self.note(Effect::Delete { target, recursive });
+        }
+    }
+
+    pub fn change_all(&mut self, paths: &[impl AsRef<str>], change: &Change) {
+        for path in paths {
+            self.change(path.as_ref(), change.clone());
         }
     }
 
@@ -144,13 +176,9 @@ impl Tracer<'_> {
             && args.iter().take(PATCH.len()).eq(PATCH)
             && listing.filters.is_empty()
         {
-            let action = GitAction::SavePatch {
-                staged: args.len() > PATCH.len(),
-            };
-            self.note(Effect::Git {
-                dir: dir.clone(),
-                action,
-            });
+            let (dir, staged) = (dir.clone(), args.len() > PATCH.len());
+            let action = GitAction::SavePatch { staged };
+            self.note(Effect::Git { dir, action });
         }
     }
 }

@@ -174,9 +174,8 @@ impl Tracer<'_> {
                 Ok(Outcome::printing(outcome.output))
             }
             CommandKind::Function { name, body } => {
-                self.state
-                    .functions
-                    .insert(name.clone(), Rc::new((**body).clone()));
+                let body = Rc::new((**body).clone());
+                self.state.functions.insert(name.clone(), body);
                 Ok(Outcome::default())
             }
         }
@@ -243,11 +242,8 @@ impl Tracer<'_> {
         self.begin(&words);
         if words.is_empty() {
             // `$(<file)` is the file's text.
-            return Ok(Outcome::printing(if simple.assignments.is_empty() {
-                input
-            } else {
-                ""
-            }));
+            let text = simple.assignments.is_empty().then_some(input);
+            return Ok(Outcome::printing(text.unwrap_or_default()));
         }
         let outcome = self.run(&words, input)?;
         for (name, value) in shadowed.into_iter().rev() {

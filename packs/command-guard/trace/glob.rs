@@ -113,10 +113,8 @@ impl Tracer<'_> {
                     }
                 }
             }
-            found.retain(|path| {
-                self.on_disk(path)
-                    .is_some_and(|path| path.symlink_metadata().is_ok())
-            });
+            let is_there = |path: std::path::PathBuf| path.symlink_metadata().is_ok();
+            found.retain(|path| self.on_disk(path).is_some_and(is_there));
             found.sort();
         }
         if found.is_empty() {

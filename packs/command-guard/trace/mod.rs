@@ -18,6 +18,8 @@ pub(super) mod symbolic;
 mod syntax;
 mod variables;
 
+use std::rc::Rc;
+
 use budget::Budget;
 use effects::Effects;
 use files::Files;
@@ -25,7 +27,7 @@ use state::State;
 pub(super) use state::{Language, Machine};
 use symbolic::{ReservedCharacter, Symbols, UNKNOWN};
 
-use super::effect::{Effect, Source, Step};
+use super::effect::{Effect, Listing, Source, Step, Target};
 use super::guard::Guard;
 use crate::shared::fs::slashed;
 use crate::shared::shell::{self, ParseError};
@@ -74,6 +76,11 @@ pub(super) struct Outcome {
 impl Outcome {
     pub fn printing(output: impl Into<String>) -> Self {
         let (output, succeeds) = (output.into(), None);
+        Self { output, succeeds }
+    }
+
+    pub fn success(output: impl Into<String>) -> Self {
+        let (output, succeeds) = (output.into(), Some(true));
         Self { output, succeeds }
     }
 
@@ -138,8 +145,14 @@ impl<'a> Tracer<'a> {
         &mut self.state
     }
 
-    pub fn symbols(&self) -> &Symbols {
-        &self.symbols
+    /// The listing that is the whole of `text`.
+    pub fn as_listing(&self, text: &str) -> Option<Rc<Listing>> {
+        self.symbols.as_listing(text)
+    }
+
+    /// The files that `text` was read from.
+    pub fn files_in(&self, text: &str) -> Vec<Target> {
+        self.symbols.files_in(text)
     }
 
     pub fn files(&mut self) -> &mut Files {

@@ -12,7 +12,7 @@ use crate::shared::fs::slashed;
 use crate::shared::shell::{Assignment, Modifier, Part};
 
 const SET_BY_THE_SHELL: &str = "? $ ! # - _ 0 RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE \
-    BASHPID BASH_SOURCE BASH_REMATCH PIPESTATUS REPLY OPTARG EPOCHSECONDS PID PSSCRIPTROOT PROFILE";
+    OLDPWD BASHPID BASH_SOURCE BASH_REMATCH PIPESTATUS REPLY OPTARG EPOCHSECONDS PID PSSCRIPTROOT PROFILE";
 const SECRET_NAMES: &str =
     "*_key|*apikey|*_token|*_secret|*password|*_passwd|*_secret_*_key|token|secret";
 
@@ -50,12 +50,7 @@ impl Tracer<'_> {
             (_, Ok(number @ 1..)) => self.state.arguments.get(number - 1)?.clone(),
             ("HOME", _) => self.home(),
             ("PWD", _) => self.state.cwd.clone(),
-            ("OLDPWD", _) => self
-                .state
-                .earlier_folders
-                .last()
-                .map_or(UNKNOWN, String::as_str)
-                .into(),
+            ("OLDPWD", _) if let [.., last] = &self.state.earlier_folders[..] => last.clone(),
             _ if among(SET_BY_THE_SHELL, name) || self.state.machine != Machine::Here => {
                 UNKNOWN.into()
             }

@@ -6,6 +6,7 @@ mod values;
 use std::collections::BTreeMap;
 
 use self::tokens::{Token, arguments, expression, receiver, tokens};
+use self::values::evaluate;
 use crate::command_guard::effect::{Change, Effect};
 use crate::command_guard::options::among;
 use crate::command_guard::trace::symbolic::{DOWNLOAD, UNKNOWN};
@@ -22,6 +23,8 @@ const WRITES: &str =
     "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
 const QUERIES: &str = "execute executescript query executeRawUnsafe";
 const PRINTS: &str = "print pprint log puts echo stdout";
+const FETCHES: &str = "urlopen requests httpx fetch";
+
 struct Program<'a> {
     tokens: Vec<Token<'a>>,
     has_conditions: bool,
@@ -32,11 +35,9 @@ struct Program<'a> {
     database: Option<String>,
 }
 
-fn is_fetch(token: &Token<'_>) -> bool {
-    matches!(
-        token,
-        Token::Name("urlopen" | "requests" | "httpx" | "fetch")
-    )
+fn has_name(tokens: &[Token<'_>], names: &str) -> bool {
+    let is_one = |token: &Token<'_>| matches!(token, Token::Name(name) if among(names, name));
+    tokens.iter().any(is_one)
 }
 
 pub(super) fn follow(tracer: &mut Tracer<'_>, code: &str) -> Traced {
@@ -79,11 +80,7 @@ fn statements(tracer: &mut Tracer<'_>, code: &str) -> Traced {
             _ => {}
         }
     }
-    if program
-        .tokens
-        .iter()
-        .any(|token| matches!(token, Token::Name(name) if among(PRINTS, name)))
-    {
+    if has_name(&program.tokens, PRINTS) {
         output += &program.read;
     }
     Ok(Outcome::printing(output))
@@ -109,7 +106,7 @@ fn call_in(
     let value = if among(DELETES, name) || among(DELETES_TREE, name) {
         values::each_of(tracer, subject, program)?
     } else {
-        values::evaluate(tracer, subject, program)
+        evaluate(tracer, subject, program)
     };
     tracer.spend(value.len() + subject.len() * 16)?;
     let is_of =
@@ -117,7 +114,7 @@ fn call_in(
     let mode = args.get(1).and_then(|mode| mode.last());
     match name {
         "chdir" => drop(tracer.change_folder(&value)),
-        "exec" | "eval" if subject.iter().any(is_fetch) => tracer.note(Effect::RunDownload),
+        "exec" | "eval" if has_name(subject, FETCHES) => tracer.note(Effect::RunDownload),
         _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno")) => {
             tracer.delete(&value, true);
         }
@@ -155,17 +152,11 @@ fn call_in(
 }
 
 fn rewrite(tracer: &mut Tracer<'_>, path: &str, program: &Program<'_>) {
-    let was_read = tracer
-        .target(path)
-        .is_some_and(|target| tracer.symbols().files_in(&program.read).contains(&target));
-    tracer.change(
-        path,
-        if was_read {
-            Change::Amend(None)
-        } else {
-            Change::Generate
-        },
-    );
+    if tracer.came_from(&program.read, path) {
+        tracer.change(path, Change::Amend(None));
+    } else {
+        tracer.change(path, Change::Generate);
+    }
 }
 
 /// `system("a b")`, `system("a", "b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
@@ -180,21 +171,21 @@ fn start_process(
     for (number, arg) in args.iter().enumerate() {
         match arg {
             [Token::Text(..)] if starts_with_program => {
-                words.push(values::evaluate(tracer, arg, program));
+                words.push(evaluate(tracer, arg, program));
             }
             [Token::Mark('['), list @ ..] if number < 2 => words.extend(
                 arguments(list)
                     .iter()
-                    .map(|item| values::evaluate(tracer, item, program)),
+                    .map(|item| evaluate(tracer, item, program)),
             ),
-            _ if number == 0 => words.push(values::evaluate(tracer, arg, program)),
+            _ if number == 0 => words.push(evaluate(tracer, arg, program)),
             _ => {}
         }
     }
     let folder = args.iter().find_map(|arg| match arg {
-        [Token::Name("cwd"), _, path @ ..] => Some(values::evaluate(tracer, path, program)),
+        [Token::Name("cwd"), _, path @ ..] => Some(evaluate(tracer, path, program)),
         [Token::Mark('{'), Token::Name("cwd"), _, path @ ..] => {
-            Some(values::evaluate(tracer, expression(path, ","), program))
+            Some(evaluate(tracer, expression(path, ","), program))
         }
         _ => None,
     });

@@ -1,7 +1,7 @@
 //! The paths and strings that the expressions of a short program stand for.
 
-use super::Program;
 use super::tokens::{Token, arguments, expression, receiver};
+use super::{Program, has_name};
 use crate::command_guard::effect::Test;
 use crate::command_guard::options::among;
 use crate::command_guard::trace::symbolic::UNKNOWN;
@@ -70,11 +70,7 @@ pub(super) fn each_of(
         return Ok(tracer.as_one(&items));
     }
     let value = evaluate(tracer, expression, program);
-    let calls = |names| {
-        expression
-            .iter()
-            .any(|token| matches!(token, Token::Name(name) if among(names, name)))
-    };
+    let calls = |names| has_name(expression, names);
     let deep = value
         .split_once("/**/")
         .or(value.rsplit_once('/').filter(|_| calls("rglob")));
@@ -99,6 +95,7 @@ pub(super) fn evaluate(
     program: &Program<'_>,
 ) -> String {
     let is_sum = expression.contains(&Token::Mark('+'));
+    let is_home = |token: &Token<'_>| matches!(token, Token::Text("HOME", _));
     let mut pieces = Vec::new();
     for (at, token) in expression.iter().enumerate() {
         let earlier = &expression[at.saturating_sub(2)..at];
@@ -120,11 +117,7 @@ pub(super) fn evaluate(
                 pieces.push(tracer.state().cwd().to_owned());
             }
             Token::Name(name) if !among(PLUMBING, name) => return UNKNOWN.into(),
-            Token::Name("environ" | "getenv")
-                if !expression
-                    .iter()
-                    .any(|token| matches!(token, Token::Text("HOME", _))) =>
-            {
+            Token::Name("environ" | "getenv") if !expression.iter().any(is_home) => {
                 return UNKNOWN.into();
             }
             _ => {}
@@ -150,16 +143,10 @@ fn string_value(tracer: &Tracer<'_>, text: &str, fills: bool, program: &Program<
     let mut pieces = text.split('{');
     let mut value = pieces.next().unwrap_or_default().to_owned();
     for (name, after) in pieces.map(|piece| piece.split_once('}').unwrap_or(("", piece))) {
-        let known = program
-            .values
-            .get(name)
-            .filter(|value| value.len() < 4096)
-            .cloned();
+        let known = program.values.get(name).filter(|value| value.len() < 4096);
         let home = || name.to_lowercase().contains("home").then(|| tracer.home());
-        value.extend([
-            &known.or_else(home).unwrap_or_else(|| UNKNOWN.into()),
-            after,
-        ]);
+        let filled = known.cloned().or_else(home);
+        value.extend([filled.as_deref().unwrap_or(UNKNOWN), after]);
     }
     value
 }

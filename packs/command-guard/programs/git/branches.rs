@@ -5,7 +5,7 @@ use crate::command_guard::options::Options;
 use crate::command_guard::trace::Tracer;
 
 fn branch_named(tracer: &Tracer<'_>, name: &str) -> Branch {
-    tracer.symbols().as_listing(name).map_or_else(
+    tracer.as_listing(name).map_or_else(
         || Branch::Named(name.trim_start_matches("refs/heads/").into()),
         Branch::Listed,
     )
@@ -13,20 +13,12 @@ fn branch_named(tracer: &Tracer<'_>, name: &str) -> Branch {
 
 pub(super) fn branch_action(tracer: &Tracer<'_>, options: &Options<'_>) -> Option<GitAction> {
     let forced = options.has("-f --force");
-    let moved = |branch: &str, to: &str| GitAction::MoveBranch {
-        branch: Some(branch.into()),
-        to: to.into(),
-    };
+    let moved = |branch: &str, to: &str| GitAction::move_branch(Some(branch), to);
     Some(match options.operands[..] {
         _ if options.has("-r --remotes") => return None,
         _ if options.has("-D") || (forced && options.has("-d --delete")) => {
-            GitAction::DeleteBranches(
-                options
-                    .operands
-                    .iter()
-                    .map(|name| branch_named(tracer, name))
-                    .collect(),
-            )
+            let named = |name: &&str| branch_named(tracer, name);
+            GitAction::DeleteBranches(options.operands.iter().map(named).collect())
         }
         [new] if options.has("-M -C") => moved(new, "HEAD"),
         [old, new] if options.has("-M -C") => moved(new, old),
@@ -43,24 +35,15 @@ pub(super) fn push(tracer: &Tracer<'_>, options: &Options<'_>) -> Vec<GitAction>
     let forced = options.has("-f --force --force-with-lease --mirror");
     let mut refspecs = options.from(1).to_vec();
     if refspecs.is_empty() && !options.has("--tags -d --delete") {
-        refspecs.push(if options.has("--all --mirror --branches") {
-            "*"
-        } else {
-            "HEAD"
-        });
+        let pushes_all = options.has("--all --mirror --branches");
+        refspecs.push(if pushes_all { "*" } else { "HEAD" });
     }
     let actions = refspecs.into_iter().flat_map(|refspec| {
         let deletes = options.has("-d --delete") || refspec.starts_with(':');
-        let destination = refspec
-            .rsplit(':')
-            .next()
-            .unwrap_or(refspec)
-            .trim_start_matches('+');
+        let destination = refspec.rsplit(':').next().unwrap_or(refspec);
         if deletes || forced || refspec.starts_with('+') {
-            vec![GitAction::RewriteRemote {
-                branch: branch_named(tracer, destination),
-                deletes,
-            }]
+            let branch = branch_named(tracer, destination.trim_start_matches('+'));
+            vec![GitAction::RewriteRemote { branch, deletes }]
         } else {
             kept(refspec.split(':').next().filter(|source| *source != "*"))
         }
@@ -80,19 +63,13 @@ pub(super) fn update_ref(options: &Options<'_>) -> Option<GitAction> {
     if reference == "refs/stash" {
         return Some(GitAction::DropStash(None));
     }
-    let branch = if reference == "HEAD" {
-        None
-    } else {
-        Some(reference.strip_prefix("refs/heads/")?.to_owned())
+    let branch = match reference {
+        "HEAD" => None,
+        _ => Some(reference.strip_prefix("refs/heads/")?),
     };
     Some(match options.operands.get(1) {
-        Some(to) if !options.has("-d") => GitAction::MoveBranch {
-            branch,
-            to: (*to).to_owned(),
-        },
-        _ => {
-            GitAction::DeleteBranches(vec![Branch::Named(branch.unwrap_or_else(|| "HEAD".into()))])
-        }
+        Some(to) if !options.has("-d") => GitAction::move_branch(branch, to),
+        _ => GitAction::DeleteBranches(vec![Branch::Named(branch.unwrap_or("HEAD").into())]),
     })
 }
 
@@ -108,10 +85,7 @@ pub(super) fn reset(options: &Options<'_>) -> Vec<GitAction> {
         .operands
         .first()
         .filter(|to| !matches!(**to, "HEAD" | "@"));
-    let moved = to.map(|to| GitAction::MoveBranch {
-        branch: None,
-        to: (*to).to_owned(),
-    });
+    let moved = to.map(|to| GitAction::move_branch(None, to));
     if options.has("--hard") {
         [discard_all()].into_iter().chain(moved).collect()
     } else if options.has("--keep --merge") {
@@ -133,10 +107,9 @@ pub(super) fn fetch(options: &Options<'_>) -> Vec<GitAction> {
     let moves = options.from(1).iter().filter_map(|refspec| {
         let (source, branch) = refspec.trim_start_matches('+').split_once(':')?;
         let is_forced = refspec.starts_with('+') || options.has("-f --force");
-        is_forced.then(|| GitAction::MoveBranch {
-            branch: Some(branch.trim_start_matches("refs/heads/").to_owned()),
-            to: format!("{}/{source}", options.operands[0]),
-        })
+        let branch = Some(branch.trim_start_matches("refs/heads/"));
+        let to = format!("{}/{source}", options.operands[0]);
+        is_forced.then(|| GitAction::move_branch(branch, &to))
     });
     moves.collect()
 }

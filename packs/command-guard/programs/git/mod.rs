@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use self::branches::{discard_all, fetch, kept, reset, update_ref};
 
 use crate::command_guard::effect::{Change, Clean, Discard, Effect, GitAction, Target};
-use crate::command_guard::options::{Flag, Options};
+use crate::command_guard::options::{Flag, Options, or_here};
 use crate::command_guard::paths;
 use crate::command_guard::trace::{Call, Outcome, Tracer};
 use crate::shared::git::checkout_top;
@@ -46,26 +46,18 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         return Outcome::unknown();
     }
     let cwd = tracer.state().cwd().to_owned();
-    let by_variable = tracer
-        .state()
-        .variables()
-        .get("GIT_WORK_TREE")
-        .map(|value| value.concat());
-    for folder in global
-        .values("-C --work-tree")
-        .into_iter()
-        .chain(by_variable.as_deref())
-    {
+    let by_variable = tracer.state().variables().get("GIT_WORK_TREE");
+    let by_variable = by_variable.map(|value| value.concat());
+    let by_flag = global.values("-C --work-tree");
+    for folder in by_flag.into_iter().chain(by_variable.as_deref()) {
         let folder = paths::join(tracer.state().cwd(), folder);
         tracer.state_mut().set_cwd(folder);
     }
     // A repository on another machine is known by its name alone.
     let dir = tracer.on_disk(".").unwrap_or_default();
     for action in git_actions(tracer, subcommand, &options, call.input) {
-        tracer.note(Effect::Git {
-            dir: dir.clone(),
-            action,
-        });
+        let dir = dir.clone();
+        tracer.note(Effect::Git { dir, action });
     }
     let output = output::git_output(tracer, subcommand, args, &options, dir);
     tracer.state_mut().set_cwd(cwd);
@@ -84,24 +76,19 @@ fn git_actions(
         "commit" => {
             let paths = pathspecs(tracer, options.from(0));
             let stages = options.has("-a --all") || !paths.is_empty();
-            let stage = stages.then_some(GitAction::Stage {
-                paths,
-                untracked: false,
-            });
+            let untracked = false;
+            let stage = stages.then_some(GitAction::Stage { paths, untracked });
             stage.into_iter().chain([GitAction::Commit]).collect()
         }
         "stash" => stash(tracer, options).into_iter().collect(),
         "reset" => reset(options),
         "checkout" | "switch" => checkout(tracer, subcommand, options),
         "restore" if !options.has("-p --patch") => {
-            match (options.has("-S --staged"), options.has("-W --worktree")) {
-                (true, false) => vec![GitAction::Unstage],
-                (staged, _) => discard(
-                    tracer,
-                    options.from(0),
-                    staged || options.has("-s --source"),
-                ),
+            if options.has("-S --staged") && !options.has("-W --worktree") {
+                return vec![GitAction::Unstage];
             }
+            let staged = options.has("-S --staged -s --source");
+            discard(tracer, options.from(0), staged)
         }
         "checkout-index" if forced && options.has("-a --all") => discard(tracer, &["."], false),
         "checkout-index" if forced => discard(tracer, options.from(0), false),
@@ -111,17 +98,15 @@ fn git_actions(
         {
             Vec::new()
         }
-        "apply" if options.has("-R --reverse") && tracer.symbols().as_listing(input).is_some() => {
+        "apply" if options.has("-R --reverse") && tracer.as_listing(input).is_some() => {
             discard(tracer, &[input], false)
         }
         "read-tree" if options.has("--reset") && options.has("-u") => vec![discard_all()],
         "clean" if forced && !options.has("-n -i") => vec![clean(tracer, options)],
         "rm" if !options.has("--cached -n") => {
             // Without -f, git refuses to lose uncommitted work, but it still removes committed settings.
-            let settings = options
-                .operands
-                .iter()
-                .filter(|path| paths::gate_folders().any(|name| path.contains(name)));
+            let is_gate = |path: &&&str| paths::gate_folders().any(|name| path.contains(name));
+            let settings = options.operands.iter().filter(is_gate);
             settings.for_each(|path| tracer.delete(path, true));
             if forced {
                 discard(tracer, options.from(0), true)
@@ -133,34 +118,26 @@ fn git_actions(
             if let (true, [_, replaced]) = (forced, options.from(0)) {
                 tracer.change(replaced, Change::Replace(None));
             }
-            let ends: Vec<_> = options
-                .operands
-                .iter()
-                .filter_map(|path| tracer.target(path))
-                .collect();
+            let ends = tracer.targets(&options.operands);
             if let Ok([from, to]) = <[Target; 2]>::try_from(ends) {
                 tracer.note(Effect::Move { from, to });
             }
             Vec::new()
         }
         "worktree" if forced && options.operands.first() == Some(&"remove") => {
-            options
-                .from(1)
-                .iter()
-                .for_each(|path| tracer.delete(path, true));
+            for path in options.from(1) {
+                tracer.delete(path, true);
+            }
             Vec::new()
         }
         "worktree" if let Some(branch) = options.value("-B") => {
             let to = options.operands.get(2).unwrap_or(&"HEAD");
-            let (branch, to) = (Some(branch.to_owned()), (*to).to_owned());
-            vec![GitAction::MoveBranch { branch, to }]
+            vec![GitAction::move_branch(Some(branch), to)]
         }
         "filter-branch" | "filter-repo" if !options.has("--analyze --version") => {
             vec![GitAction::RewriteHistory]
         }
-        "branch" => branches::branch_action(tracer, options)
-            .into_iter()
-            .collect(),
+        "branch" => Vec::from_iter(branches::branch_action(tracer, options)),
         "fetch" => fetch(options),
         "tag" if !options.has("-d -l") && !options.operands.is_empty() => {
             kept(options.operands.get(1).copied())
@@ -175,7 +152,7 @@ fn git_actions(
 fn pathspecs(tracer: &Tracer<'_>, operands: &[&str]) -> Vec<PathBuf> {
     let located = operands.iter().filter_map(|&operand| match operand {
         // A list of files that git printed, and `:/`, are taken as the whole tree.
-        _ if operand == ":/" || tracer.symbols().as_listing(operand).is_some() => {
+        _ if operand == ":/" || tracer.as_listing(operand).is_some() => {
             checkout_top(&tracer.on_disk(".")?).map(Path::to_owned)
         }
         _ => tracer.on_disk(operand),
@@ -192,7 +169,7 @@ fn discard(tracer: &Tracer<'_>, operands: &[&str], staged: bool) -> Vec<GitActio
         let excluded = [":!", ":^", ":(exclude)"]
             .iter()
             .find_map(|mark| operand.strip_prefix(mark));
-        match (excluded, tracer.symbols().as_listing(operand)) {
+        match (excluded, tracer.as_listing(operand)) {
             (Some(path), _) => discard.spared.extend(tracer.on_disk(path)),
             (_, Some(listing)) => discard.paths.push(Target::Listed(listing)),
             _ => discard
@@ -206,23 +183,12 @@ fn discard(tracer: &Tracer<'_>, operands: &[&str], staged: bool) -> Vec<GitActio
 
 fn add(tracer: &mut Tracer<'_>, options: &Options<'_>) -> Vec<GitAction> {
     if options.has("-f --force") {
-        let added = if options.operands.is_empty() {
-            &["."]
-        } else {
-            options.from(0)
-        };
-        for target in added
-            .iter()
-            .filter_map(|path| tracer.target(path))
-            .collect::<Vec<_>>()
-        {
+        for target in tracer.targets(or_here(&options.operands)) {
             tracer.note(Effect::Send(target));
         }
     }
-    let (paths, untracked) = (
-        pathspecs(tracer, options.from(0)),
-        !options.has("-u --update"),
-    );
+    let paths = pathspecs(tracer, options.from(0));
+    let untracked = !options.has("-u --update");
     vec![GitAction::Stage { paths, untracked }]
 }
 
@@ -232,19 +198,11 @@ fn stash(tracer: &Tracer<'_>, options: &Options<'_>) -> Option<GitAction> {
         .first()
         .filter(|_| options.dashes != Some(0));
     let untracked = options.has("-u --include-untracked -a --all");
+    let stash = |paths| GitAction::Stash { paths, untracked };
     Some(match verb.copied() {
-        None => GitAction::Stash {
-            paths: pathspecs(tracer, options.from(0)),
-            untracked,
-        },
-        Some("push") => GitAction::Stash {
-            paths: pathspecs(tracer, options.from(1)),
-            untracked,
-        },
-        Some("save") => GitAction::Stash {
-            paths: Vec::new(),
-            untracked,
-        },
+        None => stash(pathspecs(tracer, options.from(0))),
+        Some("push") => stash(pathspecs(tracer, options.from(1))),
+        Some("save") => stash(Vec::new()),
         Some(verb @ ("pop" | "apply")) => GitAction::Unstash {
             drops: verb == "pop",
         },
@@ -264,8 +222,8 @@ fn checkout(tracer: &Tracer<'_>, subcommand: &str, options: &Options<'_>) -> Vec
     let is_path = |operand: &&str| {
         paths::has_wildcard(operand)
             || *operand == ":/"
-            || tracer.symbols().as_listing(operand).is_some()
-            || tracer.on_disk(operand).is_some_and(|path| path.exists())
+            || tracer.as_listing(operand).is_some()
+            || tracer.exists(operand)
     };
     let revisions = options
         .dashes
@@ -278,14 +236,11 @@ fn checkout(tracer: &Tracer<'_>, subcommand: &str, options: &Options<'_>) -> Vec
         };
     }
     let start = options.operands.first().copied();
-    let mut actions = Vec::from_iter(
-        options
-            .has("-f --force --discard-changes")
-            .then(discard_all),
-    );
+    let forced = options.has("-f --force --discard-changes");
+    let mut actions = Vec::from_iter(forced.then(discard_all));
     if let Some(branch) = options.value("-B -C --force-create") {
-        let (branch, to) = (Some(branch.to_owned()), start.unwrap_or("HEAD").to_owned());
-        actions.push(GitAction::MoveBranch { branch, to });
+        let to = start.unwrap_or("HEAD");
+        actions.push(GitAction::move_branch(Some(branch), to));
     }
     let created = options.value("-b -B -c -C --create --force-create --orphan");
     actions.extend((created.is_some() && start.is_none()).then_some(GitAction::Keep));
@@ -299,7 +254,7 @@ fn checkout(tracer: &Tracer<'_>, subcommand: &str, options: &Options<'_>) -> Vec
 fn clean(tracer: &Tracer<'_>, options: &Options<'_>) -> GitAction {
     let named = !options.operands.is_empty();
     GitAction::Clean(Clean {
-        paths: pathspecs(tracer, if named { options.from(0) } else { &["."] }),
+        paths: pathspecs(tracer, or_here(&options.operands)),
         folders: named || options.has("-d"),
         untracked: !options.has("-X"),
         ignored: options.has("-x -X"),

@@ -64,11 +64,7 @@ pub(super) fn git_output(
         {
             UNKNOWN.into()
         }
-        "diff" if options.has("--no-index") => options
-            .operands
-            .iter()
-            .map(|path| tracer.contents(path, None))
-            .collect(),
+        "diff" if options.has("--no-index") => tracer.all_contents(&options.operands, None),
         "diff" if args.iter().all(|arg| among("HEAD --binary", arg)) => {
             let args = PATCH
                 .iter()

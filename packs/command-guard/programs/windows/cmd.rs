@@ -48,7 +48,7 @@ pub fn cmd_builtin(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Out
 /// `del /s` looks for the last name in every folder beneath the rest.
 fn delete_beneath(tracer: &mut Tracer<'_>, path: &str) {
     let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
-    if tracer.on_disk(path).is_some_and(|path| path.is_dir()) {
+    if tracer.is_dir(path) {
         return tracer.delete(path, true);
     }
     let test = Test::All(vec![Test::Name(name.replace("*.*", "*")), Test::Acts]);

@@ -18,15 +18,8 @@ pub fn cmdlet(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>
             remove_item(tracer, given, call.input)?
         }
         method if any_of("*io.{directory,file}?::*", method) => file_method(tracer, method, given)?,
-        "test-path"
-            if tracer
-                .on_disk(given.take_path().unwrap_or_default())
-                .is_some_and(|path| path.exists()) =>
-        {
-            Outcome {
-                output: TRUE.into(),
-                succeeds: Some(true),
-            }
+        "test-path" if tracer.exists(given.take_path().unwrap_or_default()) => {
+            Outcome::success(TRUE)
         }
         "-not" | "!" => Outcome::ending((call.args == [TRUE]).then_some(false)),
         "get-childitem" | "gci" | "ls" | "dir" => child_items(tracer, given),
@@ -37,7 +30,7 @@ pub fn cmdlet(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>
         "select-string" | "sls" if !given.has("quiet") => {
             let pattern = given.take(&["pattern"]).unwrap_or_default();
             match call.input {
-                text if !text.is_empty() && tracer.symbols().as_listing(text).is_none() => {
+                text if !text.is_empty() && tracer.as_listing(text).is_none() => {
                     tracer.run_as(&["grep", "-E", "-e", pattern], &[], text)?
                 }
                 files => on_paths(tracer, &["grep", "-E", "-e", pattern], given, files)?,
@@ -56,15 +49,10 @@ pub fn cmdlet(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>
         "start-process" | "saps" => start_program(tracer, call.args)?,
         "pop-location" => tracer.go_back(),
         "get-location" => Outcome::printing(tracer.state().cwd()),
-        "join-path" => Outcome::printing(
-            [
-                given.values("path"),
-                given.positional.clone(),
-                given.values("childpath"),
-            ]
-            .concat()
-            .join("/"),
-        ),
+        "join-path" => {
+            let (parent, child) = (given.values("path"), given.values("childpath"));
+            Outcome::printing([parent, given.positional, child].concat().join("/"))
+        }
         "write-output" | "echo" => Outcome::printing(call.args.join("\n")),
         "write-host" => {
             tracer.show(&call.args.concat());
@@ -172,11 +160,8 @@ fn remove_item<'a>(tracer: &mut Tracer<'_>, mut given: Parameters<'a>, input: &'
         } else {
             0
         };
-        paths = vec![tracer.found(
-            &roots,
-            0..depth,
-            Test::All([tests, vec![Test::Acts]].concat()),
-        )];
+        let test = Test::All([tests, vec![Test::Acts]].concat());
+        paths = vec![tracer.found(&roots, 0..depth, test)];
     }
     for path in paths {
         tracer.delete(&path, recursive);
@@ -187,16 +172,12 @@ fn remove_item<'a>(tracer: &mut Tracer<'_>, mut given: Parameters<'a>, input: &'
 fn child_items(tracer: &mut Tracer<'_>, mut given: Parameters<'_>) -> Outcome {
     let mut tests = given.name_tests();
     tests.extend(given.has("directory").then_some(Test::Folder));
-    tests.extend(
-        given
-            .named
-            .iter()
-            .any(|(name, _)| name == "file")
-            .then(|| Test::Not(Box::new(Test::Folder))),
-    );
+    if given.named.iter().any(|(name, _)| name == "file") {
+        tests.push(Test::Not(Box::new(Test::Folder)));
+    }
     let path = tracer.with_home(&given.take_path().unwrap_or(".").replace('\\', "/"));
     let (folder, name) = path.rsplit_once('/').unwrap_or((".", &path));
-    let is_pattern = name.contains('*') || tracer.on_disk(&path).is_some_and(|path| path.is_file());
+    let is_pattern = name.contains('*') || tracer.is_file(&path);
     let names = is_pattern
         .then_some(name)
         .into_iter()
@@ -226,20 +207,14 @@ fn put_content(tracer: &mut Tracer<'_>, call: Call<'_>, mut given: Parameters<'_
     let appends = matches!(call.program, "add-content" | "ac") || given.has("append");
     for path in paths.iter().filter(|_| !makes_new || given.has("force")) {
         // Unlike a redirect, a cmdlet may write the file that the pipe was read from.
-        if tracer
-            .target(path)
-            .is_some_and(|target| tracer.symbols().files_in(text).contains(&target))
-        {
+        if tracer.came_from(text, path) {
             tracer.change(path, Change::Amend(None));
         } else {
             tracer.write(path, text, appends);
         }
     }
-    Ok(Outcome::printing(if makes_new {
-        paths.join("\n")
-    } else {
-        String::new()
-    }))
+    let made = makes_new.then(|| paths.join("\n"));
+    Ok(Outcome::printing(made.unwrap_or_default()))
 }
 
 fn web_request(tracer: &mut Tracer<'_>, given: &mut Parameters<'_>) -> Traced {
@@ -250,13 +225,9 @@ fn web_request(tracer: &mut Tracer<'_>, given: &mut Parameters<'_>) -> Traced {
         ("infile", "-T"),
         ("body", "-d"),
     ] {
-        args.extend(
-            given
-                .values(name)
-                .pop()
-                .into_iter()
-                .flat_map(|value| [flag.into(), value.replace('\\', "/")]),
-        );
+        if let Some(value) = given.values(name).pop() {
+            args.extend([flag.into(), value.replace('\\', "/")]);
+        }
     }
     tracer.run_as(&["curl"], &args, "")
 }

@@ -87,14 +87,7 @@ impl<'a> Parameters<'a> {
 
     /// The name tests of `-Filter`, `-Include` and `-Exclude`.
     pub fn name_tests(&self) -> Vec<Test> {
-        let any = |full| {
-            let names: Vec<_> = self
-                .values(full)
-                .into_iter()
-                .map(|name| Test::Name(name.into()))
-                .collect();
-            (!names.is_empty()).then_some(Test::Any(names))
-        };
+        let any = |full| Test::any_name(self.values(full));
         let excluded = any("exclude").map(|test| Test::Not(Box::new(test)));
         [any("filter"), any("include"), excluded]
             .into_iter()
