@@ -73,7 +73,11 @@ fn no_pack_imports_another_and_the_shared_code_imports_none() {
 
 #[test]
 fn no_circle_of_imports_crosses_folders() {
-    for (folder, module) in [("cli", "crate"), ("packs/shared", "crate::shared")] {
+    for (folder, module) in [
+        ("cli", "crate"),
+        ("packs/shared", "crate::shared"),
+        ("packs/command-guard", "crate::command_guard"),
+    ] {
         let mut graph = imports(folder, module);
         let is_leaf = |graph: &BTreeMap<_, BTreeSet<String>>, name: &String| {
             graph[name].iter().all(|target| !graph.contains_key(target))

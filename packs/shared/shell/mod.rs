@@ -1,8 +1,6 @@
 //! Bash source to a small typed syntax tree. Nothing is expanded or run.
 //!
-//! tree-sitter-bash is sound on how commands nest, but rejects or misreads many valid words and
-//! heredocs. So `word` and `token` read those, and `grammar` shows tree-sitter only an outline of
-//! the rest. A flat list of commands needs no grammar, and so does not pay for setting it up.
+//! `word` and `token` read the text, and `grammar` nests what they found.
 
 mod classify;
 mod command;
