@@ -50,6 +50,9 @@ pub struct Event {
     pub(crate) mode: Mode,
     /// Set inside a subagent.
     pub(crate) subagent_id: Option<String>,
+    /// The prompt's text on a prompt, and the agent's final message on a stop, if the agent sends it.
+    #[allow(dead_code)]
+    pub(crate) message: Option<String>,
     pub(super) agent: Agent,
     /// What a hook's matcher is compared with, such as the tool's name.
     pub(super) matched: Option<String>,

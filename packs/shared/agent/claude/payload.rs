@@ -59,6 +59,10 @@ pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
         _ => Mode::Ordinary,
     };
     let cwd = payload.get("cwd").or_else(|| std::env::current_dir().ok());
+    let message = payload.text(match name.as_str() {
+        "UserPromptSubmit" => "prompt",
+        _ => "last_assistant_message",
+    });
     Ok(Event {
         session_id: payload.text("session_id").unwrap_or_default(),
         cwd: cwd.unwrap_or_default(),
@@ -67,7 +71,8 @@ pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
         agent: Agent::Claude,
         matched: vocabulary::matched_field(&name).and_then(|field| payload.text(field)),
         can_ask: name == BEFORE_TOOL && mode != Mode::Unattended,
-        kind: payload.kind(&name),
+        kind: payload.kind(&name, message.as_deref()),
+        message,
         mode,
         name,
     })
@@ -107,19 +112,16 @@ impl<'a> Payload<'a> {
         self.get(field)
     }
 
-    fn kind(&self, event: &str) -> EventKind {
+    fn kind(&self, event: &str, message: Option<&str>) -> EventKind {
         match event {
             "SessionStart" => EventKind::SessionStart(match self.text("source").as_deref() {
                 Some("resume" | "fork") => StartSource::Resumed,
                 Some("compact") => StartSource::Compacted,
                 _ => StartSource::Fresh,
             }),
-            "UserPromptSubmit" => {
-                let prompt = self.text("prompt").unwrap_or_default();
-                EventKind::Prompt {
-                    by_person: !prompt.starts_with("<task-notification>"),
-                }
-            }
+            "UserPromptSubmit" => EventKind::Prompt {
+                by_person: !message.is_some_and(|text| text.starts_with("<task-notification>")),
+            },
             "PreToolUse" | "PreSkillShellCommand" => EventKind::BeforeTool(self.call()),
             "PostToolUse" => {
                 let call = self.call();
