@@ -40,6 +40,17 @@ pub(super) fn steps(guard: &Guard<'_>, tool: &Tool) -> Traced<Vec<Step>> {
             });
             tracer.source(command, "")
         }),
+        Tool::Server {
+            server,
+            tool,
+            arguments,
+        } => Tracer::steps(guard, PROGRAMS, &format!("{server} {tool}"), |tracer| {
+            let arguments: serde_json::Value = serde_json::from_str(arguments)?;
+            let command = arguments["command"]
+                .as_str()
+                .filter(|_| tool == "run_command");
+            tracer.bash(command.unwrap_or_default())
+        }),
         _ => Tracer::steps(guard, PROGRAMS, "this call", |tracer| {
             file_tools::file_tool(tracer, tool)
         }),

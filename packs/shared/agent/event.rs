@@ -139,6 +139,14 @@ pub(crate) enum Tool {
     },
     /// An edit tool, or a patch.
     Edit(Vec<FileChange>),
+    /// A tool of an MCP server, with its arguments as a JSON object.
+    Server {
+        server: String,
+        tool: String,
+        arguments: String,
+    },
+    /// The agent leaves its worktree and removes it, with whatever is not merged.
+    DiscardWorktree,
     /// A known tool whose input is not as expected, with the cause. It may do anything.
     Unreadable(String),
     Other,

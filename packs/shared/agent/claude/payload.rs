@@ -32,6 +32,8 @@ struct Input {
     path: Option<PathBuf>,
     glob: Option<String>,
     output_mode: Option<String>,
+    action: Option<String>,
+    discard_changes: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -266,7 +268,25 @@ fn tool(name: &str, input: &str) -> Result<Tool, String> {
             edit(path(input.file_path)?, kind)
         }
         "NotebookEdit" => edit(path(read()?.notebook_path)?, ChangeKind::Amend),
-        _ => Tool::Other,
+        "ExitWorktree" => match read()? {
+            Input {
+                action: Some(action),
+                discard_changes: Some(true),
+                ..
+            } if action == "remove" => Tool::DiscardWorktree,
+            _ => Tool::Other,
+        },
+        _ => match name
+            .strip_prefix("mcp__")
+            .and_then(|it| it.split_once("__"))
+        {
+            Some((server, tool)) => Tool::Server {
+                server: server.to_owned(),
+                tool: tool.to_owned(),
+                arguments: input.to_owned(),
+            },
+            None => Tool::Other,
+        },
     })
 }
 
