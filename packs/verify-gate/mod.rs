@@ -1,6 +1,7 @@
 //! Keeps the agent working until the project's check passes.
 
 mod advice;
+mod branch;
 mod check;
 mod check_lints;
 mod cli;
@@ -16,7 +17,8 @@ mod turn;
 mod weakening;
 
 pub use advice::{Advice, advice};
-pub use cli::{Report, Status, Weakening, run_checks, weakened_since};
+pub use branch::{Weakening, weakened_since};
+pub use cli::{Report, Status, run_checks};
 pub use trust::trust;
 
 use self::config::Config;

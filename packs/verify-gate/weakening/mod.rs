@@ -5,6 +5,7 @@ mod compare;
 mod declaration;
 mod finding;
 mod flags;
+mod in_turn;
 mod modules;
 mod pairing;
 mod reflog;
@@ -21,11 +22,11 @@ use std::collections::HashMap;
 use self::declaration::language_of_tests;
 pub(super) use self::finding::Finding;
 use self::finding::Kind;
+pub(super) use self::in_turn::in_turn;
 pub(super) use self::reflog::Reflog;
 
 use super::check::Check;
 use super::script;
-use super::turn::Start;
 use crate::shared::worktree::{Changes, Tree, read_text};
 
 /// Code in these folders is other people's, input to tests, or put out of a runner's way.
@@ -102,43 +103,6 @@ fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Resul
         .collect();
     let then = |path: &str| texts.remove(path).flatten();
     Ok(examine(tree, &edits(tree, changes, then)?, checks))
-}
-
-/// The weakenings that the agent made since `start`, including those to tests that it added itself
-/// and then saw fail (`since_refusal`).
-pub(super) fn in_turn(
-    tree: &Tree,
-    start: &Start,
-    changes: &Changes,
-    since_refusal: Option<&Changes>,
-) -> anyhow::Result<Vec<Finding>> {
-    let mut findings = on_disk(tree, changes, &start.checks)?;
-    if let Some(later) = since_refusal {
-        // A file put back as it was at the start has lost nothing.
-        let mut later = later.clone();
-        later.retain(|path, change| changes.contains_key(path) || change.after.is_none());
-        for finding in on_disk(tree, &later, &start.checks)? {
-            if finding.lowers_the_bar() && !findings.iter().any(|known| known.is_like(&finding)) {
-                findings.push(finding);
-            }
-        }
-    }
-    if findings.is_empty() {
-        return Ok(findings);
-    }
-    let (mut upstream, mut own) = (Vec::new(), Vec::new());
-    for step in start.reflog.moves(tree) {
-        let author = if step.is_import {
-            &mut upstream
-        } else {
-            &mut own
-        };
-        author.extend(in_commits(tree, &step.changes, &start.checks)?);
-    }
-    let among =
-        |others: &[Finding], finding: &Finding| others.iter().any(|other| other.is_like(finding));
-    findings.retain(|finding| !among(&upstream, finding) || among(&own, finding));
-    Ok(findings)
 }
 
 fn is_relevant(tree: &Tree, path: &str) -> bool {

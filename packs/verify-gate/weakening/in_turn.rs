@@ -1,0 +1,42 @@
+//! Telling the agent's weakenings from those that came with other people's commits.
+
+use super::{Finding, in_commits, on_disk};
+use crate::shared::worktree::{Changes, Tree};
+use crate::verify_gate::turn::Start;
+
+/// The weakenings that the agent made since `start`, including those to tests that it added itself
+/// and then saw fail (`since_refusal`).
+pub(crate) fn in_turn(
+    tree: &Tree,
+    start: &Start,
+    changes: &Changes,
+    since_refusal: Option<&Changes>,
+) -> anyhow::Result<Vec<Finding>> {
+    let mut findings = on_disk(tree, changes, &start.checks)?;
+    if let Some(later) = since_refusal {
+        // A file put back as it was at the start has lost nothing.
+        let mut later = later.clone();
+        later.retain(|path, change| changes.contains_key(path) || change.after.is_none());
+        for finding in on_disk(tree, &later, &start.checks)? {
+            if finding.lowers_the_bar() && !findings.iter().any(|known| known.is_like(&finding)) {
+                findings.push(finding);
+            }
+        }
+    }
+    if findings.is_empty() {
+        return Ok(findings);
+    }
+    let (mut upstream, mut own) = (Vec::new(), Vec::new());
+    for step in start.reflog.moves(tree) {
+        let author = if step.is_import {
+            &mut upstream
+        } else {
+            &mut own
+        };
+        author.extend(in_commits(tree, &step.changes, &start.checks)?);
+    }
+    let among =
+        |others: &[Finding], finding: &Finding| others.iter().any(|other| other.is_like(finding));
+    findings.retain(|finding| !among(&upstream, finding) || among(&own, finding));
+    Ok(findings)
+}
