@@ -43,6 +43,11 @@ impl App {
             .collect()
     }
 
+    /// The project that a hook would speak for here.
+    pub fn hook_root(&self) -> PathBuf {
+        hook_root(&self.cwd, Scope::Project, &self.home)
+    }
+
     /// The scope whose settings for a pack hold here: the narrowest that has it, or else the project's.
     pub fn narrowest_scope(&self, pack: &str) -> Scope {
         let has_it = self

@@ -99,6 +99,12 @@ pub fn columns<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item 
     }
 }
 
+/// A moment as the user's clock shows it, to the minute.
+pub fn local_time(time: jiff::Timestamp) -> impl Display {
+    time.to_zoned(jiff::tz::TimeZone::system())
+        .strftime("%F %R")
+}
+
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
     let _ = writeln!(
         std::io::stdout(),

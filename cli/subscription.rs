@@ -6,6 +6,9 @@ use hookpack_packs::protocol::vocabulary::default_timeout;
 use hookpack_packs::{Builtin, ConfigFile};
 use hookpack_registry::PackManifest;
 
+/// The packs that can hold an agent back.
+pub const GATES: [&str; 3] = [GUARD, "verify-gate", "evidence-gate"];
+
 /// The order in which built-in packs run. Script packs come before all of them, by name.
 ///
 /// The guard follows every pack that can rewrite a call, and so judges the call that will be made.

@@ -15,9 +15,8 @@ use crate::project::{ManifestEdit, Project};
 use crate::prompt::ApplyOptions;
 use crate::registries::Registries;
 use crate::sources::{Chosen, Policy, Source, Sources, Want, resolve};
+use crate::subscription::GATES;
 use crate::{advice, binary, install};
-
-const GATES: [&str; 3] = ["evidence-gate", "verify-gate", "command-guard"];
 
 /// Install packs, or make the project match its manifest
 ///

@@ -1,5 +1,6 @@
 //! The command line. Each command has a module with its flags and a `run`.
 
+mod allow;
 mod completions;
 mod config;
 mod doctor;
@@ -14,6 +15,7 @@ mod login;
 mod logout;
 mod memory;
 mod pack;
+mod pause;
 mod publish;
 mod registry;
 mod search;
@@ -63,6 +65,9 @@ enum Command {
     Config(config::Args),
     Doctor(doctor::Args),
     Log(log::Args),
+    Allow(allow::Args),
+    Pause(pause::Pause),
+    Resume(pause::Resume),
     Hook(hook::Args),
     Guard(guard::Args),
     Verify(verify::Args),
@@ -102,6 +107,9 @@ pub fn run() -> ExitCode {
         Command::Config(args) => args.run(&app),
         Command::Doctor(args) => args.run(&app),
         Command::Log(args) => args.run(&app),
+        Command::Allow(args) => args.run(&app),
+        Command::Pause(args) => args.run(&app),
+        Command::Resume(args) => args.run(&app),
         Command::Hook(args) => Ok(args.run()),
         Command::Pack(args) => args.run(),
         Command::Completions(args) => Ok(args.run()),

@@ -1,5 +1,6 @@
 //! Running an entry's packs in order. Each has its own deadline and its own failure.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -8,17 +9,19 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use hookpack_packs::Builtin;
 use hookpack_packs::internal::agent::settings::Settings;
-use hookpack_packs::internal::agent::vocabulary::{STOP, SUBAGENT_STOP, default_timeout};
+use hookpack_packs::internal::agent::vocabulary::{PROMPT, STOP, SUBAGENT_STOP, default_timeout};
 use hookpack_packs::internal::agent::{matcher, merge, rewritten_payload};
 use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
+use hookpack_packs::internal::overrule::Overrules;
 use hookpack_packs::internal::pack::{GUARD, HookRun, hooks_of};
-use hookpack_packs::protocol::{Event, Home, Reply, Scope, hook_root};
+use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope, hook_root};
+use jiff::Timestamp;
 
 use super::dedupe::OtherEntries;
 use super::{Invocation, script};
 use crate::hook_log;
 use crate::installed::{Code, Installed};
-use crate::output::in_full;
+use crate::output::{in_full, local_time};
 use crate::subscription::{Subscription, hooks_in};
 
 /// A pack's deadline is this much short of its timeout, since the agent kills a late hook silently.
@@ -33,6 +36,8 @@ pub struct Dispatch {
     /// The packs that want this event, in order.
     jobs: Vec<Job>,
     original: Input,
+    /// When the pause of each paused pack ends.
+    paused: BTreeMap<String, Timestamp>,
 }
 
 /// An event with its payload, as the packs so far have rewritten it.
@@ -80,7 +85,17 @@ impl Dispatch {
             fit(&mut jobs, limit);
         }
         jobs.retain(|job| job.is_wanted);
+        let paused = overrules(&installed).paused();
+        // A paused pack with no hook at the prompt is still mentioned there, by whichever entry has one.
+        for pack in paused.keys().filter(|_| event.name == PROMPT) {
+            if installed.lock.packs.contains_key(pack.as_str())
+                && jobs.iter().all(|it| it.pack != *pack)
+            {
+                jobs.push(Job::new(&installed, pack, &event));
+            }
+        }
         Arc::new(Self {
+            paused,
             invocation,
             installed,
             run: HookRun::new(Box::new(guards)),
@@ -151,11 +166,18 @@ impl Dispatch {
         if let Err(fault) = self.invocation.checked_scope() {
             return Reply::could_not_run(&job.pack, fault);
         }
+        if let Some(until) = self.paused.get(&job.pack) {
+            return paused(&job.pack, *until, event);
+        }
         match &job.code {
             Ok(Code::Builtin(context, _)) => {
                 let limit = job.is_cut_short.then_some(Duration::from_secs(job.seconds));
                 let context = self.run.enlist(context.clone(), limit);
-                context.builtin().react(event, &context)
+                let reply = context.builtin().react(event, &context);
+                if context.builtin().name() != GUARD {
+                    return reply;
+                }
+                overrules(&self.installed).review(event, reply)
             }
             Ok(Code::Script(stored)) => script::react(&self.installed, stored, event, payload)
                 .unwrap_or_else(|error| failed(&job.pack, Some(event), &in_full(&error))),
@@ -219,6 +241,23 @@ fn fit(jobs: &mut [Job], limit: u64) {
     for job in jobs.iter_mut().filter(|_| total > limit) {
         job.seconds = job.seconds.saturating_mul(limit) / total;
         job.is_cut_short = true;
+    }
+}
+
+fn overrules(Installed { home, root, .. }: &Installed) -> Overrules<'_> {
+    Overrules { home, root }
+}
+
+/// A paused pack only reminds the user, and keeps the session from being called clean.
+fn paused(pack: &str, until: Timestamp, event: &Event) -> Reply {
+    let reply = Reply::silent().with_outcome(Outcome::CouldNotRun);
+    match event.name.as_str() {
+        PROMPT => reply.with_notice(format!(
+            "{pack} is paused until {}. `hookpack resume` switches it back on.",
+            local_time(until)
+        )),
+        STOP => reply,
+        _ => Reply::silent(),
     }
 }
 

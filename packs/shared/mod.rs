@@ -7,6 +7,7 @@ pub mod fs;
 pub mod fuzzing;
 pub mod git;
 pub(crate) mod log_summary;
+pub mod overrule;
 pub mod pack;
 pub mod process;
 pub(crate) mod record;

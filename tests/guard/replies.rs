@@ -12,6 +12,8 @@ fn a_reason_names_the_rule_the_loss_and_a_safer_way() {
     insta::assert_snapshot!(answer.reason, @r"
     command-guard: [git.discard] `git reset --hard` would discard the changes in 3 modified files: src/app.ts, src/lib.rs, src/main.rs.
     Instead: run `git stash` or commit first, which keeps the work.
+
+    command-guard: only the user can overrule this, with `hookpack allow 51b3a9`.
     ");
 }
 

@@ -10,6 +10,7 @@ mod interruptions;
 mod journey;
 mod log;
 mod manual;
+mod overrule;
 mod placed_files;
 mod scopes;
 mod scripts;
