@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use hookpack_packs::internal::state::trust_git_in;
 use hookpack_packs::protocol::{Home, Scope, hook_root, project_root};
 use hookpack_packs::text::closest;
 use hookpack_packs::{Builtin, Context};
@@ -25,10 +26,9 @@ impl App {
                 .with_context(|| format!("cannot enter {}", directory.display()))?;
         }
         let cwd = std::env::current_dir().context("cannot read the working directory")?;
-        Ok(Self {
-            home: Home::from_env()?,
-            cwd,
-        })
+        let home = Home::from_env()?;
+        trust_git_in(&home, None);
+        Ok(Self { home, cwd })
     }
 
     /// A scope's files for the working directory.

@@ -49,7 +49,7 @@ impl Builtin {
 
 /// Asking the `git` program, without changing the repository.
 pub mod git {
-    pub use crate::shared::git::{output as ask, text as ask_text};
+    pub use crate::shared::git::{ask, ask_text};
 }
 
 /// An [`Event`](protocol::Event) in, a [`Reply`](protocol::Reply) out, and where state lives.

@@ -13,4 +13,5 @@ mod packs;
 mod public_api;
 mod registry;
 mod shipping;
+mod trust;
 mod verify;

@@ -12,7 +12,8 @@ use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
 use hookpack_packs::internal::agent::merge;
-use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply};
+use hookpack_packs::internal::state::trust_git_in;
+use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope};
 
 use crate::output::in_full;
 use dispatch::{Dispatch, failed};
@@ -27,7 +28,14 @@ pub fn run(mut invocation: Invocation) -> ExitCode {
     };
     let event = Event::parse(&payload);
     let reply = match (&event, Home::from_env()) {
-        (Ok(event), Ok(home)) => Dispatch::new(invocation, home, event.clone(), payload).answer(),
+        (Ok(event), Ok(home)) => {
+            let is_the_projects = matches!(
+                invocation.checked_scope(),
+                Ok(Scope::Project | Scope::Local)
+            );
+            trust_git_in(&home, is_the_projects.then_some(&event.cwd));
+            Dispatch::new(invocation, home, event.clone(), payload).answer()
+        }
         (Ok(event), Err(error)) => all_fail(Some(event), &in_full(&error)),
         (Err(error @ PayloadError::TooLarge), _) => all_fail(None, &error.to_string()),
         (Err(_), _) => match invocation.checked_scope() {

@@ -1,9 +1,6 @@
 //! The user's permission for a user-scope gate to run a repository's checks.
 
-use std::collections::BTreeMap;
 use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
@@ -11,16 +8,7 @@ use crate::shared::agent::{Outcome, Reply};
 use crate::shared::fs::real;
 use crate::shared::git::Checkout;
 use crate::shared::pack::Context;
-use crate::shared::state::{Scope, Stored};
-
-/// For each project, the definition of the `verify.txt` that was trusted; empty if it had none.
-#[derive(Default, Serialize, Deserialize)]
-struct Trusted(BTreeMap<String, String>);
-
-impl Stored for Trusted {
-    const NAME: &'static str = "trusted-checks";
-    const PRECIOUS: bool = true;
-}
+use crate::shared::state::{Scope, Trusted};
 
 fn key(root: &Path) -> String {
     real(root).to_string_lossy().into_owned()

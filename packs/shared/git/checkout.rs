@@ -2,11 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::shared::fs::{read_hint, real};
+use super::path_of;
+use crate::shared::fs::{MAX_DOCUMENT, read, read_hint, real};
 
 /// The top of the checkout that holds `path`.
 pub fn checkout_top(path: &Path) -> Option<&Path> {
     path.ancestors().find(|dir| Checkout::at(dir).is_some())
+}
+
+/// The path in one of git's one-line files, byte for byte as git reads it.
+fn named_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let bytes = read(file, MAX_DOCUMENT).ok()??;
+    let end = bytes.iter().rposition(|byte| !b"\r\n".contains(byte))?;
+    bytes[..=end].strip_prefix(prefix.as_bytes()).map(path_of)
+}
+
+pub(super) fn common_dir_of(git_dir: &Path) -> PathBuf {
+    git_dir.join(named_in(&git_dir.join("commondir"), "").unwrap_or_default())
 }
 
 /// A folder with a `.git`: a clone, a linked worktree or a submodule.
@@ -30,15 +42,13 @@ impl<'a> Checkout<'a> {
 
     /// Where its HEAD is: `.git`, or the folder that this names in a worktree or a submodule.
     pub fn git_dir(self) -> PathBuf {
-        let link = read_hint(&self.top.join(".git"));
-        self.top
-            .join(link.strip_prefix("gitdir:").map_or(".git", str::trim))
+        let own = self.top.join(".git");
+        named_in(&own, "gitdir: ").map_or(own, |named| self.top.join(named))
     }
 
     /// The git folder that it shares with all the repository's worktrees.
     pub fn common_dir(self) -> PathBuf {
-        let own = self.git_dir();
-        real(&own.join(read_hint(&own.join("commondir")).trim()))
+        real(&common_dir_of(&self.git_dir()))
     }
 
     pub fn is_linked_worktree(self) -> bool {
@@ -48,7 +58,7 @@ impl<'a> Checkout<'a> {
     /// The main checkout of a linked worktree, provided that it names the worktree in return.
     pub fn main_checkout(self) -> Option<PathBuf> {
         let own = real(&self.git_dir());
-        let named_back = own.join(read_hint(&own.join("gitdir")).trim());
+        let named_back = own.join(named_in(&own.join("gitdir"), "")?);
         let is_genuine = own.parent()?.ends_with(".git/worktrees")
             && real(&named_back) == real(&self.top.join(".git"));
         own.ancestors()

@@ -5,12 +5,15 @@ mod home;
 mod lines;
 mod root;
 mod scope;
+mod trust;
 
 pub use dir::{StateDir, Stored};
 pub use home::Home;
 pub use lines::Lines;
 pub use root::{hook_root, project_root};
 pub use scope::Scope;
+pub(crate) use trust::Trusted;
+pub use trust::trust_git_in;
 
 use crate::shared::agent::Agent;
 

@@ -1,0 +1,4 @@
+//! What is not known is never called fine, and a stranger's code or text never crosses over.
+#![cfg(unix)]
+
+mod git;
