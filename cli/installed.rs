@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 use hookpack_packs::protocol::{Home, Scope, project_root};
 use hookpack_packs::{Builtin, ConfigFile, Context};
-use hookpack_registry::{Run, StoredPack};
+use hookpack_registry::StoredPack;
 
 use crate::output::{failure, in_full};
 use crate::project::ScopePaths;
-use crate::project::lock::{Lock, Origin};
+use crate::project::lock::Lock;
 use crate::project::manifest::Manifest;
-use crate::sources;
+use crate::{consent, sources};
 
 pub struct Installed {
     pub home: Home,
@@ -34,7 +34,8 @@ pub struct Installed {
 pub enum Code {
     /// With the release that its data comes from, if that is not the embedded one.
     Builtin(Context, Option<StoredPack>),
-    Script(StoredPack),
+    /// With the reason, if this is not the release that the project now has.
+    Script(StoredPack, Option<String>),
 }
 
 /// `None` if there is no such file.
@@ -91,7 +92,7 @@ impl Installed {
     pub fn context(&self, pack: &str) -> anyhow::Result<Context> {
         match self.code(pack)? {
             Code::Builtin(context, _) => Ok(context),
-            Code::Script(_) => Err(failure(
+            Code::Script(..) => Err(failure(
                 format!("{pack} is a script here, and not the built-in pack of that name"),
                 "`hookpack list` shows where it comes from",
             )),
@@ -102,10 +103,33 @@ impl Installed {
         let locked = self.lock.packs.get(pack);
         let mut faults = self.faults.clone();
         let mut release = None;
-        if let Some(Origin::Registry { sha256, .. }) = locked.map(|locked| &locked.origin) {
-            match sources::stored(&self.home, pack, *sha256) {
-                Ok(stored) if matches!(stored.pack().manifest().run, Some(Run::Command(_))) => {
-                    return Ok(Code::Script(stored));
+        if let Some((origin, sha256)) =
+            locked.and_then(|it| Some((&it.origin, it.origin.sha256()?)))
+        {
+            let is_script =
+                |stored: &StoredPack| stored.pack().manifest().commands().next().is_some();
+            let still_runs = |why: String| {
+                Some(format!(
+                    "{why}, so the code that you agreed to still runs. Review the new code with `hookpack install{}`.",
+                    self.paths.flag()
+                ))
+            };
+            let stored = sources::stored(&self.home, pack, sha256);
+            if (stored.is_err() || !consent::is_given(&self.home, sha256)?)
+                && let Some(agreed) = consent::last_agreed(&self.home, &self.paths, pack)
+                && is_script(&agreed)
+                && agreed.sha256() != sha256
+            {
+                return Ok(Code::Script(
+                    agreed,
+                    still_runs(format!("The project has changed its pack {pack}")),
+                ));
+            }
+            match stored {
+                Ok(stored) if is_script(&stored) => {
+                    let edited = sources::edited_folder(&self.paths, origin, stored.pack());
+                    let notice = edited.and_then(|path| still_runs(format!("{path} has changed")));
+                    return Ok(Code::Script(stored, notice));
                 }
                 Ok(stored) => release = Some(stored),
                 Err(error) if Builtin::named(pack).is_none() => return Err(error),

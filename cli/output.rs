@@ -105,6 +105,11 @@ pub fn local_time(time: jiff::Timestamp) -> impl Display {
         .strftime("%F %R")
 }
 
+pub fn unified_diff(old: &str, new: &str, old_name: &str, new_name: &str) -> String {
+    let diff = similar::TextDiff::from_lines(old, new);
+    diff.unified_diff().header(old_name, new_name).to_string()
+}
+
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
     let _ = writeln!(
         std::io::stdout(),

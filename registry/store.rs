@@ -2,6 +2,8 @@
 //!
 //! `DIGEST/pack.tar.gz` is the archive, `DIGEST/files/` is what it holds, and `DIGEST/KEY.minisig`
 //! is a registry's signature of it. Nothing here is trusted: every use checks it again.
+//!
+//! A pack from a folder or from git has no archive. It is kept in `unsigned/DIGEST/`, by the digest of its files.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -19,6 +21,7 @@ use crate::{Digest, Error, Pack, PackFile, PublicKey, Result, layout};
 
 const ARCHIVE: &str = "pack.tar.gz";
 const FILES: &str = "files";
+const UNSIGNED: &str = "unsigned";
 
 /// Other projects' hooks run from here, and a licence to fetch them again may have ended. So a
 /// release goes only when it is both beyond this many and unused for this long.
@@ -71,7 +74,7 @@ impl Store {
     pub fn open(&self, sha256: Digest) -> Result<Option<StoredPack>> {
         let entry = self.entry(sha256);
         let Some(bytes) = disk::read(&entry.join(ARCHIVE), MAX_PACKED)? else {
-            return Ok(None);
+            return self.open_unsigned(sha256);
         };
         if Digest::of(&bytes) != sha256 {
             return Err(damage(&entry.join(ARCHIVE), "was altered"));
@@ -79,6 +82,39 @@ impl Store {
         let (pack, folder) = (archive::decode(&bytes)?, entry.join(FILES));
         compare(&pack, &folder)?;
         mark_used(&entry);
+        Ok(Some(StoredPack {
+            pack,
+            folder,
+            sha256,
+        }))
+    }
+
+    /// Keeps a copy of a pack that no registry has signed. Not API.
+    #[doc(hidden)]
+    pub fn insert_unsigned(&self, pack: &Pack) -> Result<Digest> {
+        let sha256 = digest_of_files(pack);
+        let entry = self.folder.join(UNSIGNED).join(sha256.to_string());
+        let _lock = Access::Private.lock(&entry)?;
+        if compare(pack, &entry.join(FILES)).is_err() {
+            unpack(pack, &entry.join(FILES))?;
+        }
+        Ok(sha256)
+    }
+
+    fn open_unsigned(&self, sha256: Digest) -> Result<Option<StoredPack>> {
+        let folder = self
+            .folder
+            .join(UNSIGNED)
+            .join(sha256.to_string())
+            .join(FILES);
+        if !folder.exists() {
+            return Ok(None);
+        }
+        let pack = Pack::from_dir(&folder)?;
+        if digest_of_files(&pack) != sha256 {
+            return Err(damage(&folder, "was altered"));
+        }
+        compare(&pack, &folder)?;
         Ok(Some(StoredPack {
             pack,
             folder,
@@ -143,6 +179,12 @@ impl Store {
             }
         }
     }
+}
+
+/// It leaves out the executable bit, which Windows does not keep, so that a team's lock is the same everywhere.
+fn digest_of_files(pack: &Pack) -> Digest {
+    let line = |(path, file): (&String, &PackFile)| format!("{} {path}\0", Digest::of(&file.bytes));
+    Digest::of(pack.files().iter().map(line).collect::<String>().as_bytes())
 }
 
 fn mark_used(entry: &Path) {

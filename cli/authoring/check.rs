@@ -9,28 +9,23 @@ use hookpack_registry::{Hook, Pack, Run};
 use regex_lite::Regex;
 
 /// A bare word with one of these endings is taken to be a file of the pack.
-const SCRIPT_ENDINGS: [&str; 13] = [
+pub(super) const SCRIPT_ENDINGS: [&str; 13] = [
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1",
 ];
 
 pub fn problems(pack: &Pack) -> Vec<String> {
     let manifest = pack.manifest();
     let mut problems: Vec<_> = manifest.hooks.iter().filter_map(hook_problem).collect();
-    match &manifest.run {
-        Some(Run::Command(words)) => {
-            problems.extend(
-                words
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(position, word)| word_problem(pack, word, position == 0)),
-            );
-        }
-        Some(Run::Builtin(code)) if Builtin::named(code.as_str()).is_none() => {
-            problems.push(format!(
-                "[run] names the built-in `{code}`, which this hookpack does not have"
-            ));
-        }
-        _ => {}
+    let words = manifest
+        .commands()
+        .flat_map(|words| words.iter().enumerate());
+    problems.extend(words.filter_map(|(position, word)| word_problem(pack, word, position == 0)));
+    if let Some(Run::Builtin(code)) = &manifest.run
+        && Builtin::named(code.as_str()).is_none()
+    {
+        problems.push(format!(
+            "[run] names the built-in `{code}`, which this hookpack does not have"
+        ));
     }
     if manifest.hooks.is_empty()
         && manifest.dependencies.is_empty()

@@ -1,6 +1,7 @@
 //! Tools for someone who writes a pack.
 
 pub mod check;
+pub mod convert;
 pub mod replay;
 
 /// A working script pack with tests: each path with its text, in which `{name}` is the pack's name.

@@ -27,6 +27,9 @@ struct Case {
     /// Files for the scratch project in which the pack runs.
     #[serde(default)]
     files: BTreeMap<PathBuf, String>,
+    /// What files must hold afterwards; `null` for no such file.
+    #[serde(default, rename = "expect-files", alias = "expect_files")]
+    expect_files: BTreeMap<PathBuf, Option<String>>,
 }
 
 /// The case files, in order of name.
@@ -86,6 +89,20 @@ pub fn replay(pack: &Pack, folder: &Path, case: &Path) -> anyhow::Result<()> {
         "another reply\n  expected {}\n  got      {reply}",
         case.expect
     );
+    for (path, expected) in &case.expect_files {
+        let found = read_text(&project.join(path), MAX_DOCUMENT)?;
+        let shown = |text: &Option<String>| {
+            text.as_ref()
+                .map_or("no such file".into(), |text| format!("{text:?}"))
+        };
+        ensure!(
+            found == *expected,
+            "another {}\n  expected {}\n  got      {}",
+            path.display(),
+            shown(expected),
+            shown(&found)
+        );
+    }
     Ok(())
 }
 

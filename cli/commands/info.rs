@@ -116,7 +116,7 @@ impl Listing {
                 })
                 .collect(),
             contents: pack.as_ref().map(|pack| Contents {
-                command: consent::command_of(pack).map(<[_]>::to_vec),
+                command: pack.manifest().commands().next().map(<[_]>::to_vec),
                 events: pack
                     .manifest()
                     .hooks

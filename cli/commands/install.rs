@@ -1,9 +1,12 @@
 //! `hookpack install`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::ExitCode;
 use std::str::FromStr;
 
+use hookpack_packs::internal::fs::{real, slashed};
+use hookpack_packs::protocol::Scope;
 use hookpack_registry::PackName;
 use semver::VersionReq;
 
@@ -11,10 +14,12 @@ use super::ScopeFlag;
 use crate::app::App;
 use crate::install::{Layout, Plan};
 use crate::output::{self, failure};
+use crate::project::location::Location;
+use crate::project::manifest::Request;
 use crate::project::{ManifestEdit, Project};
 use crate::prompt::ApplyOptions;
 use crate::registries::Registries;
-use crate::sources::{Chosen, Policy, Source, Sources, Want, resolve};
+use crate::sources::{Chosen, Policy, Source, Sources, Unsigned, Want, resolve};
 use crate::subscription::GATES;
 use crate::{advice, binary, install};
 
@@ -26,11 +31,12 @@ use crate::{advice, binary, install};
   hookpack install
   hookpack install session-memory --scope local
   hookpack install acme-lint@^2.1 --registry acme
+  hookpack install ./tools/our-lint git+https://example.com/their-lint.git#v2
   hookpack install --locked --yes")]
 pub struct Args {
-    /// The packs, each with an optional version requirement
+    /// The packs: a name with an optional version requirement, a ./FOLDER, or git+URL[#REF]
     #[arg(value_name = "PACK[@REQ]")]
-    packs: Vec<Spec>,
+    packs: Vec<Argument>,
     #[command(flatten)]
     scope: ScopeFlag,
     /// Take the named packs from this registry
@@ -54,6 +60,21 @@ pub struct Args {
 struct Spec {
     name: PackName,
     version: Option<VersionReq>,
+}
+
+#[derive(Clone)]
+enum Argument {
+    Named(Spec),
+    Located(Location),
+}
+
+impl FromStr for Argument {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        Location::from_argument(text)
+            .map_or_else(|| text.parse().map(Self::Named), |it| Ok(Self::Located(it)))
+    }
 }
 
 impl FromStr for Spec {
@@ -84,7 +105,7 @@ impl Args {
         let registries = Registries::load(&app.home)?;
         let sources = Sources::new(&registries, &app.home, self.offline);
 
-        let (manifest, packs) = self.choose(&project, &sources)?;
+        let (manifest, packs) = self.choose(app, &project, &sources)?;
         let layout = Layout::keeping(&project, &packs);
         let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;
         self.check_agreement(&project, &plan, &packs)?;
@@ -100,11 +121,29 @@ impl Args {
     /// Resolves the named packs along with the manifest's, and writes them into it.
     fn choose(
         &self,
+        app: &App,
         project: &Project,
         sources: &Sources,
     ) -> anyhow::Result<(ManifestEdit, Vec<Chosen>)> {
         let specs = self.specs(project)?;
-        let named: BTreeSet<_> = specs.iter().map(|spec| spec.name.clone()).collect();
+        let mut manifest = project.edit_manifest()?;
+        let fetcher = Unsigned {
+            home: &app.home,
+            paths: &project.paths,
+            offline: self.offline,
+        };
+        let mut unsigned = self.located(app, project, &fetcher, &mut manifest)?;
+        let named = specs
+            .iter()
+            .map(|spec| &spec.name)
+            .chain(unsigned.iter().map(Chosen::name));
+        let named: BTreeSet<_> = named.cloned().collect();
+        unsigned.extend(install::manifest_unsigned(
+            project,
+            &fetcher,
+            |name| named.contains(name),
+            |_| false,
+        )?);
         let mut wants = install::manifest_wants(project, sources, |name| named.contains(name))?;
         let mut open_ended = BTreeSet::new();
         for Spec { name, version } in specs {
@@ -128,9 +167,8 @@ impl Args {
             recheck,
             ..Policy::default()
         };
-        let packs = resolve(wants.clone(), &project.lock, &policy)?;
+        let packs = resolve(wants.clone(), unsigned, sources, &project.lock, &policy)?;
 
-        let mut manifest = project.edit_manifest()?;
         for mut want in wants {
             let chosen = packs.iter().find(|chosen| *chosen.name() == want.name);
             if let Some(chosen) = chosen.filter(|_| open_ended.contains(&want.name)) {
@@ -141,6 +179,42 @@ impl Args {
         Ok((manifest, packs))
     }
 
+    /// Fetches the folders and repositories on the command line, and writes them into the manifest.
+    fn located(
+        &self,
+        app: &App,
+        project: &Project,
+        fetcher: &Unsigned,
+        manifest: &mut ManifestEdit,
+    ) -> anyhow::Result<Vec<Chosen>> {
+        let mut packs = Vec::new();
+        for argument in &self.packs {
+            let location = match argument {
+                Argument::Named(_) => continue,
+                Argument::Located(Location::Folder { path }) => {
+                    as_stored(&app.cwd.join(path), project)?
+                }
+                Argument::Located(location) => location.clone(),
+            };
+            let locked = project
+                .lock
+                .packs
+                .iter()
+                .find(|(_, it)| it.origin.location() == Some(&location));
+            let chosen = fetcher.fetch(&location, locked)?;
+            let request = Request {
+                version: VersionReq::STAR,
+                registry: None,
+                location: Some(location),
+            };
+            if project.manifest.request(chosen.name().as_str()) != Some(&request) {
+                manifest.set_request(chosen.name().as_str(), &request)?;
+            }
+            packs.push(chosen);
+        }
+        Ok(packs)
+    }
+
     fn specs(&self, project: &Project) -> anyhow::Result<Vec<Spec>> {
         match (self.packs.is_empty(), project.manifest.has_chosen_packs()) {
             (true, false) => GATES.into_iter().map(str::parse).collect(),
@@ -148,7 +222,20 @@ impl Args {
                 "--registry applies to packs named on the command line",
                 "name the packs to take from it",
             )),
-            _ => Ok(self.packs.clone()),
+            _ => {
+                // An unsigned pack that is named again stays where the manifest has it.
+                let is_located = |spec: &Spec| {
+                    let request = project.manifest.request(spec.name.as_str());
+                    request.is_some_and(|it| it.location.is_some())
+                        && spec.version.is_none()
+                        && self.registry.is_none()
+                };
+                let named = self.packs.iter().filter_map(|argument| match argument {
+                    Argument::Named(spec) if !is_located(spec) => Some(spec.clone()),
+                    _ => None,
+                });
+                Ok(named.collect())
+            }
         }
     }
 
@@ -219,6 +306,26 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// A folder as the manifest names it. The team's manifest can only name one that the team has.
+fn as_stored(folder: &Path, project: &Project) -> anyhow::Result<Location> {
+    let (folder, scope) = (real(folder), project.paths.scope);
+    let path = match folder.strip_prefix(real(project.paths.base())) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        Ok(inside) => slashed(inside),
+        Err(_) if scope != Scope::Project => slashed(&folder),
+        Err(_) => {
+            return Err(failure(
+                format!(
+                    "{} is outside the project, so your teammates would not have it",
+                    folder.display()
+                ),
+                "move it into the project, or pass --scope local",
+            ));
+        }
+    };
+    Ok(Location::Folder { path })
 }
 
 /// The manifest's requirement, which holds for as long as the pack stays with its source.

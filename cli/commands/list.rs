@@ -81,7 +81,10 @@ fn row(
     locked: &Locked,
     unreachable: &mut BTreeSet<String>,
 ) -> Row {
-    let source = sources.with_key(locked.origin.key());
+    let location = locked.origin.location();
+    let source = sources
+        .with_key(locked.origin.key())
+        .filter(|_| location.is_none());
     let mut offers = Vec::new();
     if let Some(source) = source.filter(|source| !unreachable.contains(&source.to_string())) {
         offers = source.offers(name).unwrap_or_else(|error| {
@@ -99,9 +102,10 @@ fn row(
     Row {
         name: name.clone(),
         scope: project.paths.scope,
-        source: source.map_or("a registry that you have not added".into(), |source| {
-            source.to_string()
-        }),
+        source: (location
+            .map(ToString::to_string)
+            .or(source.map(|it| it.to_string())))
+        .unwrap_or("a registry that you have not added".into()),
         requirement: project
             .manifest
             .request(name.as_str())

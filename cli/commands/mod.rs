@@ -111,7 +111,7 @@ pub fn run() -> ExitCode {
         Command::Pause(args) => args.run(&app),
         Command::Resume(args) => args.run(&app),
         Command::Hook(args) => Ok(args.run()),
-        Command::Pack(args) => args.run(),
+        Command::Pack(args) => args.run(&app),
         Command::Completions(args) => Ok(args.run()),
         Command::Guard(args) => args.run(&app),
         Command::Verify(args) => args.run(&app),

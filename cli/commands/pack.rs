@@ -8,14 +8,15 @@ use anyhow::Context as _;
 use hookpack_packs::text::count;
 use hookpack_registry::{Pack, PackName};
 
-use crate::authoring::{TEMPLATE, check, replay};
-use crate::consent;
+use crate::app::App;
+use crate::authoring::{TEMPLATE, check, convert, replay};
 use crate::output::{self, failure};
 
 /// Write, check and test a pack of your own
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack pack new acme-lint
+  hookpack pack new our-lint --from lint.sh
   hookpack pack check acme-lint
   hookpack pack test acme-lint")]
 pub struct Args {
@@ -26,7 +27,12 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make a folder with a working script pack and its tests
-    New { name: PackName },
+    New {
+        name: PackName,
+        /// Start from hooks that exist: a settings file, a plugin's folder, or a part of a hook's command
+        #[arg(long, value_name = "SOURCE")]
+        from: Option<String>,
+    },
     /// Find unknown events, bad matchers and missing files
     Check { dir: PathBuf },
     /// Replay the payloads in the pack's tests folder against their expected replies
@@ -34,9 +40,13 @@ enum Action {
 }
 
 impl Args {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let passed = match &self.action {
-            Action::New { name } => create(name).map(|()| true)?,
+            Action::New { name, from: None } => create(name).map(|()| true)?,
+            Action::New {
+                name,
+                from: Some(from),
+            } => create_from(app, name, from)?,
             Action::Check { dir } => check(dir)?,
             Action::Test { dir } => test(dir)?,
         };
@@ -48,7 +58,7 @@ impl Args {
     }
 }
 
-fn create(name: &PackName) -> anyhow::Result<()> {
+fn make_folder(name: &PackName) -> anyhow::Result<&Path> {
     let folder = Path::new(name.as_str());
     fs::create_dir(folder).map_err(|error| {
         failure(
@@ -56,6 +66,32 @@ fn create(name: &PackName) -> anyhow::Result<()> {
             "choose another name, or another folder with -C",
         )
     })?;
+    Ok(folder)
+}
+
+fn create_from(app: &App, name: &PackName, from: &str) -> anyhow::Result<bool> {
+    let converted = convert::convert(app, name.as_str(), from)?;
+    let folder = make_folder(name)?;
+    for (path, original) in &converted.files {
+        let copy = folder.join(path);
+        fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+        fs::copy(original, copy).with_context(|| format!("cannot copy {}", original.display()))?;
+    }
+    fs::write(folder.join("pack.toml"), converted.manifest)?;
+    output::status(
+        output::GOOD,
+        "Created",
+        format!("{name}/, with {}", count(converted.hooks, "hook")),
+    );
+    let next = format!(
+        "run `hookpack install ./{name}`, then remove the original hooks, or they will run twice"
+    );
+    output::status(output::DOUBTFUL, "Next:", next);
+    check(folder)
+}
+
+fn create(name: &PackName) -> anyhow::Result<()> {
+    let folder = make_folder(name)?;
     fs::create_dir(folder.join("tests"))?;
     for (path, text) in TEMPLATE {
         fs::write(folder.join(path), text.replace("{name}", name.as_str()))
@@ -103,7 +139,7 @@ fn check(folder: &Path) -> anyhow::Result<bool> {
 fn test(folder: &Path) -> anyhow::Result<bool> {
     let pack = Pack::from_dir(folder)?;
     let cases = replay::cases(folder);
-    if cases.is_empty() || consent::command_of(&pack).is_none() {
+    if cases.is_empty() || pack.manifest().commands().next().is_none() {
         let message = format!(
             "{} has no command with tests in tests/*.json",
             folder.display()

@@ -17,11 +17,15 @@ use crate::{binary, install};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack uninstall evidence-gate
+  hookpack uninstall --all
   hookpack uninstall command-guard --scope user --dry-run")]
 pub struct Args {
     /// The packs. Their settings stay in the manifest
-    #[arg(value_name = "PACK", required = true)]
+    #[arg(value_name = "PACK", required_unless_present = "all")]
     packs: Vec<PackName>,
+    /// Remove every pack of the scope
+    #[arg(long, conflicts_with = "packs")]
+    all: bool,
     #[command(flatten)]
     scope: ScopeFlag,
     /// Print the changes as a diff, and write nothing
@@ -30,11 +34,29 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
+    pub fn run(mut self, app: &App) -> anyhow::Result<ExitCode> {
         let paths = app.paths(self.scope.scope);
         let _lock = paths.lock(&app.home)?;
         let project = Project::load(paths)?;
         let entries = project.settings()?.entries();
+        if self.all {
+            let in_entries = entries
+                .iter()
+                .flat_map(|entry| &entry.command.packs)
+                .filter_map(|it| it.parse().ok());
+            let listed = project
+                .manifest
+                .packs()
+                .map(|(name, _)| name)
+                .chain(project.lock.packs.keys());
+            self.packs = listed.cloned().chain(in_entries).collect();
+            if self.packs.is_empty() {
+                output::line(format_args!(
+                    "No pack is installed in {} scope.",
+                    project.paths.scope
+                ));
+            }
+        }
         let staying = || {
             project
                 .manifest

@@ -11,7 +11,7 @@ use crate::output::{self, failure};
 use crate::project::Project;
 use crate::prompt::ApplyOptions;
 use crate::registries::Registries;
-use crate::sources::{Offer, Policy, Sources, Want, resolve};
+use crate::sources::{Offer, Policy, Sources, Unsigned, Want, resolve};
 use crate::{binary, install};
 
 /// Move packs to the newest version that the manifest allows
@@ -66,7 +66,18 @@ impl Args {
                 ));
             }
         }
-        let packs = resolve(wants, &project.lock, &policy)?;
+        let fetcher = Unsigned {
+            home: &app.home,
+            paths: &project.paths,
+            offline: false,
+        };
+        let unsigned = install::manifest_unsigned(
+            &project,
+            &fetcher,
+            |_| false,
+            |name| policy.upgrade.contains(name),
+        )?;
+        let packs = resolve(wants, unsigned, &sources, &project.lock, &policy)?;
 
         let plan = install::plan_exactly(
             &app.home,

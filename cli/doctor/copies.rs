@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::agent::vocabulary::{AFTER_TOOL, BEFORE_TOOL, STOP, SUBAGENT_STOP};
 use hookpack_packs::internal::fs::read_hint;
 
 use super::Report;
 use crate::app::App;
+use crate::authoring::convert::named_file;
 use crate::project::Project;
 
 /// How such a script gives itself away: in its command or its text, a word from each list of a sign.
@@ -85,20 +85,7 @@ pub fn check(
 
 /// A command, followed by the text of each file that it names.
 fn with_scripts(command: &str, root: &Path, home: &Path) -> String {
-    let mut text = command.to_owned();
-    let start = format!("${}/", Agent::Claude.profile().start_variable);
-    for word in shlex::split(command).unwrap_or_default() {
-        let word = word.replace(['{', '}'], "");
-        let prefixes = [
-            (start.as_str(), root),
-            ("$HOME/", home),
-            ("~/", home),
-            ("", root),
-        ];
-        let path = prefixes
-            .iter()
-            .find_map(|(prefix, base)| Some(base.join(word.strip_prefix(prefix)?)));
-        text.extend(path.map(|path| read_hint(&path)));
-    }
-    text
+    let words = shlex::split(command).unwrap_or_default();
+    let files = words.iter().filter_map(|word| named_file(word, root, home));
+    files.fold(command.to_owned(), |text, file| text + &read_hint(&file))
 }

@@ -10,7 +10,6 @@ use super::Report;
 use crate::app::App;
 use crate::install::{Layout, wanted_entries};
 use crate::project::Project;
-use crate::project::lock::Origin;
 use crate::sources::{self, Chosen};
 use crate::{advice, binary, consent, install};
 use hookpack_packs::internal::agent::settings::{Entry, Settings};
@@ -26,6 +25,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
         if !locked.is_some_and(|locked| {
             request.version.matches(&locked.version)
                 && request.registry.is_some() == locked.origin.key().is_some()
+                && request.location.as_ref() == locked.origin.location()
         }) {
             report.problem(
                 format!(
@@ -107,10 +107,10 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
     ) {
         report.problem(problem, "mend it there; until then the default holds");
     }
-    if let (Origin::Registry { sha256, .. }, Some([program, ..])) =
-        (&chosen.origin, consent::command_of(&chosen.pack))
+    let programs = chosen.pack.manifest().commands().map(|words| &words[0]);
+    for (sha256, program) in programs.filter_map(|program| Some((chosen.origin.sha256()?, program)))
     {
-        if report.unless_failed(consent::is_given(&app.home, *sha256)) == Some(false) {
+        if report.unless_failed(consent::is_given(&app.home, sha256)) == Some(false) {
             report.problem(
                 format!("you have not agreed to run the code of {name}, so it does not run"),
                 install,
@@ -127,6 +127,14 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
                 format!("install {program}"),
             );
         }
+    }
+    if let Some(path) = sources::edited_folder(&project.paths, &chosen.origin, &chosen.pack) {
+        report.problem(
+            format!(
+                "{path} has changed since {name} was installed, so the earlier code still runs"
+            ),
+            install,
+        );
     }
     if chosen.is_verify_gate()
         && let Some(context) =

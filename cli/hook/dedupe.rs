@@ -74,7 +74,7 @@ impl<'a> OtherEntries<'a> {
         let has_it = |lock: &Lock| {
             lock.packs
                 .get(pack)
-                .is_some_and(|it| it.origin.key() == own.origin.key())
+                .is_some_and(|it| it.origin.has_source_of(&own.origin))
         };
         let scopes = self.other_scopes().iter().filter(|(_, lock)| has_it(lock));
         scopes.map(|(scope, _)| *scope).collect()

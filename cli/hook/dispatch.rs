@@ -13,7 +13,7 @@ use hookpack_packs::internal::agent::vocabulary::{PROMPT, STOP, SUBAGENT_STOP, d
 use hookpack_packs::internal::agent::{matcher, merge, rewritten_payload};
 use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 use hookpack_packs::internal::overrule::Overrules;
-use hookpack_packs::internal::pack::{GUARD, HookRun, hooks_of};
+use hookpack_packs::internal::pack::{GUARD, HookRun, hooks_of, once_a_turn};
 use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope, hook_root};
 use jiff::Timestamp;
 
@@ -179,9 +179,32 @@ impl Dispatch {
                 }
                 overrules(&self.installed).review(event, reply)
             }
-            Ok(Code::Script(stored)) => script::react(&self.installed, stored, event, payload)
-                .unwrap_or_else(|error| failed(&job.pack, Some(event), &in_full(&error))),
-            Err(cause) => failed(&job.pack, Some(event), cause),
+            Ok(Code::Script(stored, notice)) => {
+                match script::react(&self.installed, stored, event, payload) {
+                    Ok(reply) => self.told_once(event, notice.clone(), reply),
+                    Err(error) => self.unable(job, event, &in_full(&error)),
+                }
+            }
+            Err(cause) => self.unable(job, event, cause),
+        }
+    }
+
+    fn told_once(&self, event: &Event, notice: Option<String>, reply: Reply) -> Reply {
+        let fresh = once_a_turn(&self.installed.home, event, Vec::from_iter(notice));
+        fresh.into_iter().fold(reply, Reply::with_notice)
+    }
+
+    /// A pack that cannot start would say the same at every call, so the user hears it once a turn.
+    fn unable(&self, job: &Job, event: &Event, cause: &str) -> Reply {
+        let reply = failed(&job.pack, Some(event), cause);
+        if reply.stops_agent() {
+            return reply;
+        }
+        let quiet = Reply::silent().with_outcome(Outcome::CouldNotRun);
+        if self.told_once(event, reply.explanation().map(String::from), quiet.clone()) == quiet {
+            quiet
+        } else {
+            reply
         }
     }
 }
@@ -197,7 +220,7 @@ impl Job {
                     Some(context.builtin()),
                 )
             }
-            Ok(Code::Script(stored)) => (hooks_in(stored.pack().manifest()), None),
+            Ok(Code::Script(stored, _)) => (hooks_in(stored.pack().manifest()), None),
             Err(_) => (Vec::new(), None),
         };
         // No config changes the time of any other event, and those are the ones that have to be quick.

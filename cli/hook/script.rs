@@ -3,9 +3,12 @@
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::path::Path;
-use std::time::Duration;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
+use hookpack_packs::internal::agent::{matcher, merge};
+use hookpack_packs::internal::pack::once_a_turn;
 use hookpack_packs::internal::process::{self, Limits};
 use hookpack_packs::protocol::{Event, Outcome, Reply, vocabulary};
 use hookpack_registry::{Pack, StoredPack};
@@ -62,10 +65,9 @@ fn run_with_consent(
     let config = installed.manifest.config(name, defaults);
     let reply = run(stored.pack(), stored.folder(), &config, event, payload)?;
     let config_errors = installed.manifest.script_config_problems(name, defaults);
-    Ok(installed
-        .faults
-        .iter()
-        .chain(&config_errors)
+    let faults = [&installed.faults[..], &config_errors].concat();
+    Ok(once_a_turn(&installed.home, event, faults)
+        .into_iter()
         .fold(reply, Reply::with_notice))
 }
 
@@ -77,37 +79,67 @@ pub fn run(
     event: &Event,
     payload: &[u8],
 ) -> anyhow::Result<Reply> {
-    let mut words = consent::command_of(pack)
-        .unwrap_or_default()
+    let manifest = pack.manifest();
+    let deadline = Instant::now() + time_limit(pack, event);
+    let (mut done, mut replies) = (Vec::new(), Vec::new());
+    for hook in &manifest.hooks {
+        let words = hook
+            .command
+            .as_deref()
+            .or(manifest.default_command())
+            .unwrap_or_default();
+        if hook.event != event.name
+            || !matcher::matches(hook.matcher.as_deref(), event)
+            || done.contains(&words)
+        {
+            continue;
+        }
+        done.push(words);
+        let mut command = command(pack, folder, words)?;
+        command
+            .current_dir(&event.cwd)
+            .env("HOOKPACK_CONFIG", serde_json::to_string(config)?);
+        let limits = Limits {
+            time: deadline.saturating_duration_since(Instant::now()),
+            ..Limits::default()
+        };
+        let output = process::run_with_input(&mut command, payload, limits);
+        let output =
+            output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        replies.push(Reply::from_program(manifest.name.as_str(), event, &output));
+    }
+    let failed = replies
         .iter()
-        .map(|word| -> OsString {
-            let file = word.strip_prefix("./").unwrap_or(word);
-            if pack.files().contains_key(file) {
-                folder.join(file).into()
-            } else {
-                word.into()
-            }
-        });
+        .any(|reply| reply.outcome() == Some(Outcome::CouldNotRun));
+    let merged = merge(
+        replies
+            .into_iter()
+            .map(|reply| (manifest.name.as_str(), reply)),
+    );
+    Ok(if failed {
+        merged.with_outcome(Outcome::CouldNotRun)
+    } else {
+        merged
+    })
+}
+
+fn command(pack: &Pack, folder: &Path, words: &[String]) -> anyhow::Result<Command> {
+    let mut words = words.iter().map(|word| -> OsString {
+        let file = word.strip_prefix("./").unwrap_or(word);
+        if pack.files().contains_key(file) {
+            folder.join(file).into()
+        } else {
+            word.into()
+        }
+    });
     let program = words.next().context("the pack has no command to run")?;
     let mut command = process::command(&program);
     command
         .args(words)
-        .current_dir(&event.cwd)
         .env("HOOKPACK_PACK_DIR", folder)
-        .env("HOOKPACK_CONFIG", serde_json::to_string(config)?)
         // A `__pycache__` would count as an alteration of the pack.
         .env("PYTHONDONTWRITEBYTECODE", "1");
-    let limits = Limits {
-        time: time_limit(pack, event),
-        ..Limits::default()
-    };
-    let output = process::run_with_input(&mut command, payload, limits)
-        .with_context(|| format!("cannot run {}", program.display()))?;
-    Ok(Reply::from_program(
-        pack.manifest().name.as_str(),
-        event,
-        &output,
-    ))
+    Ok(command)
 }
 
 /// A little under the pack's deadline, so that there is time to kill a late script.

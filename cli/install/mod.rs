@@ -15,7 +15,7 @@ use hookpack_registry::PackName;
 pub use config::config_problems;
 pub use entries::{Layout, wanted_entries};
 pub use plan::{Plan, Target};
-pub use requests::{caret, manifest_wants, record, source_of};
+pub use requests::{caret, manifest_unsigned, manifest_wants, record, source_of};
 
 use crate::consent::Pending;
 use crate::output;
@@ -66,7 +66,7 @@ pub fn apply(
     options: ApplyOptions,
     announce: impl FnOnce(),
 ) -> anyhow::Result<()> {
-    let pending = Pending::show(home, packs)?;
+    let pending = Pending::show(home, &plan.paths, packs)?;
     if options.dry_run {
         plan.changes().for_each(|change| print_diff(&change.diff()));
         let outcome = if plan.changes().next().is_some() {
@@ -112,11 +112,15 @@ pub fn announce(project: &Project, sources: &Sources, plan: &Plan, packs: &[Chos
         let source = sources
             .with_key(chosen.origin.key())
             .unwrap_or(Source::BuiltIn);
+        let source = chosen
+            .origin
+            .location()
+            .map_or(source.to_string(), ToString::to_string);
         match project
             .lock
             .packs
             .get(name)
-            .filter(|old| old.origin.key() == chosen.origin.key())
+            .filter(|old| old.origin.has_source_of(&chosen.origin))
         {
             None => output::status(
                 output::GOOD,
@@ -135,6 +139,11 @@ pub fn announce(project: &Project, sources: &Sources, plan: &Plan, packs: &[Chos
                     format!("{name} {} -> {version} ({source})", old.version),
                 );
             }
+            Some(old) if old.origin != chosen.origin => output::status(
+                output::GOOD,
+                "Updated",
+                format!("{name} {version} ({source})"),
+            ),
             Some(_) if plan.rewired.contains(name.as_str()) => output::status(
                 output::GOOD,
                 "Updated",

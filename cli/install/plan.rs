@@ -26,7 +26,7 @@ pub struct Target<'a> {
 }
 
 pub struct Plan {
-    paths: ScopePaths,
+    pub(super) paths: ScopePaths,
     placed: Vec<Change>,
     exclude: Option<Change>,
     manifest: Option<Change>,
@@ -89,7 +89,6 @@ impl Plan {
             &mut lock.settings,
         );
         let merged = merged.map_err(|fault| project.refusal(fault))?;
-        lock.format.0 = if needs_format_2 { 2 } else { 1 };
         lock.created_folder |= !paths.folder.exists();
         for chosen in target.packs {
             let locked = locked(
@@ -99,6 +98,8 @@ impl Plan {
             )?;
             lock.packs.insert(chosen.name().clone(), locked);
         }
+        let has_unsigned = lock.packs.values().any(|it| it.origin.location().is_some());
+        lock.format.0 = if needs_format_2 || has_unsigned { 2 } else { 1 };
         let mut between = lock.clone();
         between.settings.absorb(&old.settings);
         lock.packs.retain(|name, _| !target.remove.contains(name));

@@ -8,7 +8,7 @@ use crate::output::failure;
 use crate::project::manifest::{RegistryRef, Request};
 use crate::project::{ManifestEdit, Project};
 use crate::registries::Registry;
-use crate::sources::{Source, Sources, Want};
+use crate::sources::{Chosen, Source, Sources, Unsigned, Want};
 
 /// The manifest's packs, each with its source, but for those that the caller decides itself.
 pub fn manifest_wants<'a>(
@@ -35,9 +35,40 @@ pub fn manifest_wants<'a>(
     project
         .manifest
         .packs()
-        .filter(|(name, _)| !skip(name))
+        .filter(|(name, request)| !skip(name) && request.location.is_none())
         .map(want)
         .collect()
+}
+
+/// The manifest's packs that come from a folder or from git. Those to `refresh` leave their locked commit.
+pub fn manifest_unsigned(
+    project: &Project,
+    unsigned: &Unsigned,
+    skip: impl Fn(&PackName) -> bool,
+    refresh: impl Fn(&PackName) -> bool,
+) -> anyhow::Result<Vec<Chosen>> {
+    let located = project.manifest.packs().filter(|(name, _)| !skip(name));
+    let located = located.filter_map(|(name, request)| Some((name, request.location.as_ref()?)));
+    let fetch = |(name, location)| {
+        let locked = project
+            .lock
+            .packs
+            .get_key_value(name)
+            .filter(|_| !refresh(name));
+        let chosen = unsigned.fetch(location, locked)?;
+        if chosen.name() != name {
+            return Err(failure(
+                format!(
+                    "{}: the pack there is named {}, not {name}",
+                    project.manifest.position_of(PackName::as_str(name)),
+                    chosen.name()
+                ),
+                "use one name in both places",
+            ));
+        }
+        Ok(chosen)
+    };
+    located.map(fetch).collect()
 }
 
 pub fn source_of<'a>(
@@ -82,6 +113,7 @@ pub fn record(project: &Project, edit: &mut ManifestEdit, want: &Want) -> anyhow
     let request = Request {
         version: want.version.clone(),
         registry: alias.cloned(),
+        location: None,
     };
     if old != Some(&request) {
         edit.set_request(want.name.as_str(), &request)?;

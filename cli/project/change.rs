@@ -83,10 +83,7 @@ impl Change {
             }
         };
         let (before, after) = (text(&self.file.bytes), text(&self.after));
-        let diff = similar::TextDiff::from_lines(&before, &after);
-        diff.unified_diff()
-            .header(label(&self.file.bytes), label(&self.after))
-            .to_string()
+        crate::output::unified_diff(&before, &after, label(&self.file.bytes), label(&self.after))
     }
 
     /// Writes the new content beside the file. Its name is fixed, so the next run clears up after a kill.

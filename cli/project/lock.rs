@@ -6,6 +6,7 @@ use hookpack_registry::{Digest, PackName, PublicKey};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use super::location::Location;
 use super::toml_file;
 use hookpack_packs::internal::agent::settings::Footprint;
 use hookpack_packs::protocol::Scope;
@@ -13,7 +14,7 @@ use hookpack_packs::protocol::Scope;
 const HEADER: &str = "# Written by hookpack. To change it, use install, upgrade or uninstall.\n";
 
 /// Format 2 says that the settings have one entry for each event, which a hookpack that reads only
-/// format 1 would take for somebody else's.
+/// format 1 would take for somebody else's, or that a pack is unsigned.
 pub type LockFormat = toml_file::Format<2>;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,15 +46,46 @@ pub struct Locked {
 #[serde(tag = "source", rename_all = "kebab-case")]
 pub enum Origin {
     BuiltIn,
-    Registry { key: PublicKey, sha256: Digest },
+    Registry {
+        key: PublicKey,
+        sha256: Digest,
+    },
+    /// A folder, or a commit of a repository. The digest is of the pack's files.
+    Unsigned {
+        #[serde(flatten)]
+        location: Location,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        commit: Option<String>,
+        sha256: Digest,
+    },
 }
 
 impl Origin {
     pub fn key(&self) -> Option<&PublicKey> {
         match self {
-            Self::BuiltIn => None,
             Self::Registry { key, .. } => Some(key),
+            _ => None,
         }
+    }
+
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::Unsigned { location, .. } => Some(location),
+            _ => None,
+        }
+    }
+
+    /// What names the pack's files in the store; `None` if it is built in.
+    pub fn sha256(&self) -> Option<Digest> {
+        match self {
+            Self::BuiltIn => None,
+            Self::Registry { sha256, .. } | Self::Unsigned { sha256, .. } => Some(*sha256),
+        }
+    }
+
+    /// Whether the two are releases from one place.
+    pub fn has_source_of(&self, other: &Self) -> bool {
+        (self.key(), self.location()) == (other.key(), other.location())
     }
 }
 

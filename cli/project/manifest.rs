@@ -12,13 +12,14 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::DeTable;
 
+use super::location::Location;
 use super::toml_file::{self, Format};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
     #[serde(rename = "format")]
-    _format: Format<1>,
+    _format: Format<2>,
     /// `None` until a first pack is chosen.
     packs: Option<BTreeMap<PackName, Request>>,
     pub registries: BTreeMap<String, RegistryRef>,
@@ -32,12 +33,23 @@ pub struct Manifest {
     text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, remote = "Self")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Request {
     pub version: VersionReq,
-    /// `None` means built in.
+    /// With neither this nor a location, the pack is built in.
     pub registry: Option<String>,
+    pub location: Option<Location>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RequestTable {
+    version: Option<VersionReq>,
+    registry: Option<String>,
+    path: Option<String>,
+    git: Option<String>,
+    #[serde(rename = "ref")]
+    reference: Option<String>,
 }
 
 /// Which registry a name means. It grants no trust.
@@ -51,7 +63,7 @@ pub struct RegistryRef {
 impl Manifest {
     pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
         let fix = "mend that line; the sections are [packs], [registries] and [config.PACK]";
-        let mut manifest: Self = toml_file::parse::<_, Format<1>>(name, text, fix)?;
+        let mut manifest: Self = toml_file::parse::<_, Format<2>>(name, text, fix)?;
         (manifest.name, manifest.text) = (name.to_owned(), text.to_owned());
         let warnings = manifest.config.keys().filter_map(|section| {
             let meant = manifest.misspelling_of(section.get_ref())?;
@@ -172,10 +184,32 @@ impl<'de> Visitor<'de> for RequestVisitor {
         Ok(Request {
             version,
             registry: None,
+            location: None,
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Request, A::Error> {
-        Request::deserialize(de::value::MapAccessDeserializer::new(map))
+        let table = RequestTable::deserialize(de::value::MapAccessDeserializer::new(map))?;
+        let location = match (
+            &table.version,
+            &table.registry,
+            table.path,
+            table.git,
+            table.reference,
+        ) {
+            (Some(_), _, None, None, None) => None,
+            (None, None, Some(path), None, None) => Some(Location::Folder { path }),
+            (None, None, None, Some(git), reference) => Some(Location::Git { git, reference }),
+            _ => {
+                return Err(de::Error::custom(
+                    "give a `version` with its `registry`, or a `path`, or a `git` with its `ref`",
+                ));
+            }
+        };
+        Ok(Request {
+            version: table.version.unwrap_or(VersionReq::STAR),
+            registry: table.registry,
+            location,
+        })
     }
 }

@@ -34,7 +34,14 @@ impl ManifestEdit {
             .document
             .get("packs")
             .and_then(|packs| packs.get(pack))
-            .is_some_and(Item::is_table_like);
+            .is_some_and(|old| old.get("version").is_some());
+        if let Some(location) = &request.location {
+            self.set(&["format"], 2.into())?;
+            return self.set(
+                &["packs", pack],
+                InlineTable::from_iter(location.fields()).into(),
+            );
+        }
         match &request.registry {
             None => self.set(&["packs", pack], version),
             Some(registry) if is_table => {
@@ -121,7 +128,8 @@ impl ManifestEdit {
         } else {
             "\n"
         };
-        (text != blank()).then(|| format!("{bom}{}", text.replace('\n', line_end)))
+        (text != blank() && text != "format = 2\n")
+            .then(|| format!("{bom}{}", text.replace('\n', line_end)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod change;
 mod links;
+pub mod location;
 pub mod lock;
 pub mod manifest;
 mod manifest_edit;
@@ -46,6 +47,11 @@ impl ScopePaths {
     /// In the home folder, a project's `.claude` would be the user scope's.
     pub fn is_misplaced(&self, home: &Home) -> bool {
         self.scope != Scope::User && self.folder == home.client_dir()
+    }
+
+    /// What a relative path in the manifest starts from.
+    pub fn base(&self) -> &Path {
+        self.folder.parent().unwrap_or(&self.root)
     }
 
     pub fn manifest_path(&self) -> PathBuf {

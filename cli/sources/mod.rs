@@ -3,6 +3,7 @@
 mod offer;
 mod resolve;
 mod source;
+mod unsigned;
 
 use std::sync::LazyLock;
 
@@ -14,6 +15,7 @@ use semver::{Version, VersionReq};
 pub use offer::Offer;
 pub use resolve::{Policy, Want, resolve};
 pub use source::{Source, Sources};
+pub use unsigned::{Unsigned, edited_folder};
 
 use crate::output::failure;
 use crate::project::lock::{Locked, Origin};
@@ -25,7 +27,7 @@ pub static HOOKPACK_VERSION: LazyLock<Version> = LazyLock::new(|| {
         .expect("cargo checks the version")
 });
 
-/// A pack that may be installed: built in, or verified against its registry's key.
+/// A pack that may be installed: built in, verified against its registry's key, or unsigned.
 pub struct Chosen {
     pub pack: Pack,
     pub origin: Origin,
@@ -89,9 +91,9 @@ pub fn stored(home: &Home, name: &str, sha256: Digest) -> anyhow::Result<StoredP
 
 /// A locked pack from what is already on this machine.
 pub fn installed(home: &Home, name: &PackName, locked: &Locked) -> anyhow::Result<Chosen> {
-    let pack = match locked.origin {
-        Origin::BuiltIn => builtin_at_least(name, &locked.version)?,
-        Origin::Registry { sha256, .. } => stored(home, name.as_str(), sha256)?.pack().clone(),
+    let pack = match locked.origin.sha256() {
+        None => builtin_at_least(name, &locked.version)?,
+        Some(sha256) => stored(home, name.as_str(), sha256)?.pack().clone(),
     };
     Ok(Chosen {
         pack,

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use anyhow::ensure;
 use hookpack_packs::Builtin;
 use hookpack_registry::{Pack, PackName, Run};
 use semver::{Version, VersionReq};
 
-use super::{Chosen, HOOKPACK_VERSION, Offer, Source, needs_newer};
+use super::{Chosen, HOOKPACK_VERSION, Offer, Source, Sources, needs_newer};
 use crate::output::{self, failure};
 use crate::project::lock::{Lock, Locked, Origin};
 
@@ -42,10 +43,30 @@ pub struct Policy {
 }
 
 /// The wanted packs and their dependencies, fetched and verified, in order of name.
-pub fn resolve(wants: Vec<Want>, lock: &Lock, policy: &Policy) -> anyhow::Result<Vec<Chosen>> {
+/// The `unsigned` packs have already been fetched. What they depend on comes from its usual source.
+pub fn resolve<'a>(
+    wants: Vec<Want<'a>>,
+    unsigned: Vec<Chosen>,
+    sources: &'a Sources,
+    lock: &Lock,
+    policy: &Policy,
+) -> anyhow::Result<Vec<Chosen>> {
     let mut queue = VecDeque::from(wants);
+    for made in &unsigned {
+        check_runs_here(&made.pack)?;
+        queue.extend(needs_of(&made.pack, |name| sources.usual_for(name)));
+    }
     let mut chosen: BTreeMap<PackName, (Want, Chosen)> = BTreeMap::new();
     while let Some(want) = queue.pop_front() {
+        if let Some(made) = unsigned.iter().find(|made| *made.name() == want.name) {
+            let version = &made.pack.manifest().version;
+            ensure!(
+                want.version.matches(version),
+                "{}, but it is {version}",
+                want.describe()
+            );
+            continue;
+        }
         if let Some((first, made)) = chosen.get(&want.name) {
             if first.source.key() != want.source.key()
                 || !want.version.matches(&made.pack.manifest().version)
@@ -60,21 +81,26 @@ pub fn resolve(wants: Vec<Want>, lock: &Lock, policy: &Policy) -> anyhow::Result
             .collect();
         let made = choose(&want, &others, lock.packs.get(&want.name), policy)?;
         check_runs_here(&made.pack)?;
-        queue.extend(
-            made.pack
-                .manifest()
-                .dependencies
-                .iter()
-                .map(|(name, version)| Want {
-                    name: name.clone(),
-                    version: version.clone(),
-                    source: want.source,
-                    by: Some(want.name.clone()),
-                }),
-        );
+        queue.extend(needs_of(&made.pack, |_| want.source));
         chosen.insert(want.name.clone(), (want, made));
     }
-    Ok(chosen.into_values().map(|(_, made)| made).collect())
+    let mut all: Vec<Chosen> = chosen
+        .into_values()
+        .map(|(_, made)| made)
+        .chain(unsigned)
+        .collect();
+    all.sort_by(|a, b| a.name().cmp(b.name()));
+    Ok(all)
+}
+
+fn needs_of<'a>(pack: &Pack, source: impl Fn(&PackName) -> Source<'a>) -> Vec<Want<'a>> {
+    let want = |(name, version): (&PackName, &VersionReq)| Want {
+        name: name.clone(),
+        version: version.clone(),
+        source: source(name),
+        by: Some(pack.manifest().name.clone()),
+    };
+    pack.manifest().dependencies.iter().map(want).collect()
 }
 
 fn choose(
@@ -89,7 +115,9 @@ fn choose(
             .chain([&want])
             .all(|want| want.version.matches(version))
     };
-    let locked = locked.filter(|locked| locked.origin.key() == want.source.key());
+    let locked = locked.filter(|locked| {
+        locked.origin.location().is_none() && locked.origin.key() == want.source.key()
+    });
     if let Some(locked) = locked.filter(|locked| locked.origin == Origin::BuiltIn) {
         // Whatever is asked for, an older binary never lowers the team's minimum.
         super::builtin_at_least(&want.name, &locked.version)?;
@@ -153,15 +181,14 @@ fn choose(
 
 fn from_lock(want: &Want, locked: &Locked) -> anyhow::Result<Chosen> {
     let name = &want.name;
-    let (pack, origin) = match locked.origin {
-        Origin::BuiltIn => (
+    let (pack, origin) = match locked.origin.sha256() {
+        None => (
             super::builtin_at_least(name, &locked.version)?,
             Origin::BuiltIn,
         ),
-        Origin::Registry { sha256, .. } => {
-            want.source
-                .fetch_exact(name, &locked.version, Some((sha256, None)))?
-        }
+        Some(sha256) => want
+            .source
+            .fetch_exact(name, &locked.version, Some((sha256, None)))?,
     };
     let version = &pack.manifest().version;
     if !want.version.matches(version) {

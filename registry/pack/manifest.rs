@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 
-use crate::document::Format;
-use crate::{Error, PackName, Result};
+use crate::{Error, PackName, Result, document};
 
 pub(super) const FILE: &str = "pack.toml";
 
@@ -59,6 +58,24 @@ pub struct Hook {
     pub matcher: Option<String>,
     /// Seconds.
     pub timeout: Option<u64>,
+    /// A program and its arguments, in place of the pack's own for this hook.
+    pub command: Option<Vec<String>>,
+}
+
+/// Format 2 lets a hook have its own command.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "u32")]
+struct Format;
+
+impl TryFrom<u32> for Format {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        if number != 2 {
+            document::Format::try_from(number)?;
+        }
+        Ok(Self)
+    }
 }
 
 impl PackManifest {
@@ -80,13 +97,35 @@ impl PackManifest {
         }
     }
 
+    /// Every program that the pack runs, with its arguments. Not API.
+    #[doc(hidden)]
+    pub fn commands(&self) -> impl Iterator<Item = &[String]> {
+        let own = self.hooks.iter().filter_map(|hook| hook.command.as_deref());
+        self.default_command().into_iter().chain(own)
+    }
+
+    /// The command of `[run]`. Not API.
+    #[doc(hidden)]
+    pub fn default_command(&self) -> Option<&[String]> {
+        match &self.run {
+            Some(Run::Command(words)) => Some(words),
+            _ => None,
+        }
+    }
+
     fn fault(&self) -> Option<String> {
         Some(match &self.run {
-            None if !self.hooks.is_empty() => {
+            None if self.hooks.iter().any(|hook| hook.command.is_none()) => {
                 "it has [[hooks]] but no [run]; add `command = [...]` under [run]".to_owned()
             }
-            Some(Run::Command(words)) if words.first().is_none_or(String::is_empty) => {
-                "the [run] command is empty; name the program to run".to_owned()
+            Some(Run::Builtin(_)) if self.commands().next().is_some() => {
+                "a hook has a command, but [run] is built in; remove one of the two".to_owned()
+            }
+            _ if self
+                .commands()
+                .any(|words| words.first().is_none_or(String::is_empty)) =>
+            {
+                "a command is empty; name the program to run".to_owned()
             }
             _ if self.hooks.iter().any(|hook| hook.timeout == Some(0)) => {
                 "a hook's timeout is 0; give it in seconds, or leave it out".to_owned()

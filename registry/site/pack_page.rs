@@ -72,9 +72,12 @@ fn behaviour(pack: &Pack) -> Markup {
     html! {
         h2 { "Code" }
         @match &manifest.run {
-            Some(Run::Command(words)) => p { strong.warn { "Runs its own code" } br; code { (words.join(" ")) } },
+            _ if manifest.commands().next().is_some() => p {
+                strong.warn { "Runs its own code" }
+                @for words in manifest.commands() { br; code { (words.join(" ")) } }
+            },
             Some(Run::Builtin(name)) => p { "Runs no code of its own: it uses hookpack's built-in " code { (name) } "." },
-            None => p { "Runs no code of its own." },
+            _ => p { "Runs no code of its own." },
         }
         h2 { "Events" }
         ul {

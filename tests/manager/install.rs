@@ -288,10 +288,10 @@ fn mistakes_get_a_hint() {
     sandbox
         .run("install")
         .fails("hookpack.toml, line 2: no built-in pack");
-    sandbox.write(MANIFEST, "packs = 1\nformat = 2\n");
+    sandbox.write(MANIFEST, "packs = 1\nformat = 3\n");
     sandbox
         .run("install")
-        .fails("line 2: format 2 needs a newer hookpack");
+        .fails("line 2: format 3 needs a newer hookpack");
     sandbox.run("-C ../home install").fails("--scope user");
 }
 

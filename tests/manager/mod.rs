@@ -15,6 +15,7 @@ mod placed_files;
 mod scopes;
 mod scripts;
 mod teams;
+mod unsigned;
 mod versions;
 
 const SETTINGS: &str = ".claude/settings.json";

@@ -48,6 +48,18 @@ fn a_file_that_the_user_edited_is_never_replaced_or_deleted() {
     Review tidy 1.1.0
       places   .claude/agents/tidy.md
       places   .claude/skills/tidy/SKILL.md
+      file     agent.md
+        | --- before
+        | +++ after
+        | @@ -1 +1 @@
+        | -1.0.0
+        | +1.1.0
+      file     skill.md
+        | --- before
+        | +++ after
+        | @@ -1 +1 @@
+        | -1.0.0
+        | +1.1.0
     Upgraded tidy 1.0.0 -> 1.1.0 (acme)
     Wrote .claude/hookpack.lock, .claude/agents/tidy.md
     --- stderr

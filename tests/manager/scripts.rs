@@ -20,6 +20,8 @@ fn code_needs_consent_and_so_does_a_change_to_it_or_its_events() {
     Review lint 1.0.0
       runs     sh run.sh
       on       Stop
+      file     run.sh
+        | touch ran; echo 'Not yet.' >&2; exit 2
     --- stderr
     error: a pack that runs its own code or places files needs your consent
     hint: if you agree, run the command again with --yes

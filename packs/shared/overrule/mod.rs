@@ -21,7 +21,7 @@ pub struct Overrules<'a> {
 
 impl Overrules<'_> {
     /// The project's folder in its main checkout.
-    fn project(self) -> String {
+    pub fn project(self) -> String {
         let in_main = Checkout::of_project(self.root, self.home.user_dir()).and_then(|checkout| {
             Some(
                 checkout

@@ -7,14 +7,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::{Builtin, ConfigFile, ConfigProblem};
+use super::{Builtin, ConfigFile, ConfigProblem, once_a_turn};
 use crate::shared::agent::{Event, EventKind, Reply, Tool};
 use crate::shared::fs::{MAX_DOCUMENT, read_text};
 use crate::shared::git::Checkout;
 use crate::shared::record::Record;
-use crate::shared::state::{Home, Scope, Stored};
+use crate::shared::state::{Home, Scope};
 use crate::shared::worktree::{Snapshot, Tree};
 
 /// The pack that judges a call last, as every other has left it.
@@ -73,17 +72,6 @@ impl HookRun {
             ..context
         }
     }
-}
-
-/// The turn in which the user was last told of a fault in the manifest.
-#[derive(Default, Serialize, Deserialize)]
-struct ConfigReport {
-    turn: Option<String>,
-    told: String,
-}
-
-impl Stored for ConfigReport {
-    const NAME: &'static str = "config-report";
 }
 
 impl Context {
@@ -212,31 +200,11 @@ impl Context {
         problems: &[ConfigProblem],
         reply: Reply,
     ) -> Reply {
-        if problems.is_empty() || !event.shows_notices() {
-            return reply;
-        }
-        let mut fresh = Vec::new();
-        // A report that cannot be remembered is repeated rather than lost.
-        let remembered =
-            self.home
-                .session(&event.session_id)
-                .update(|report: &mut ConfigReport| {
-                    if report.turn != event.prompt_id {
-                        *report = ConfigReport {
-                            turn: event.prompt_id.clone(),
-                            told: String::new(),
-                        };
-                    }
-                    for problem in problems.iter().map(ToString::to_string) {
-                        if !report.told.contains(&problem) {
-                            report.told.push_str(&problem);
-                            fresh.push(problem);
-                        }
-                    }
-                });
-        if remembered.is_err() {
-            fresh = problems.iter().map(ToString::to_string).collect();
-        }
+        let fresh = once_a_turn(
+            &self.home,
+            event,
+            problems.iter().map(ToString::to_string).collect(),
+        );
         let name = self.builtin.name();
         fresh.iter().fold(reply, |reply, problem| {
             reply.with_notice(format!(

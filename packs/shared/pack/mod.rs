@@ -3,6 +3,7 @@
 mod budget;
 mod config;
 mod context;
+mod notices;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -12,6 +13,7 @@ pub(crate) use budget::BlockBudget;
 pub use config::{ConfigFile, ConfigProblem};
 use context::EmbeddedFiles;
 pub use context::{Context, GUARD, HookRun};
+pub use notices::once_a_turn;
 
 /// The Rust half of a built-in pack.
 pub(crate) trait Pack {

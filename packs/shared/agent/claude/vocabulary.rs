@@ -122,3 +122,7 @@ pub fn default_timeout(event: &str) -> u64 {
         _ => 600,
     }
 }
+
+/// Where a plugin lists its hooks, and the variable by which they name the plugin's folder.
+pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+pub const PLUGIN_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";

@@ -21,7 +21,7 @@ pub struct Entry {
 /// A command handler, whoever wrote it.
 pub struct Handler<'a> {
     pub event: Rc<str>,
-    matcher: Option<Rc<str>>,
+    pub matcher: Option<Rc<str>>,
     pub command: String,
     pub(super) node: Node<'a>,
     /// Its matcher group, if no other handler is in it.
@@ -149,13 +149,17 @@ impl Handler<'_> {
             command: HookCommand::parse(&self.command)?,
             event: self.event.clone(),
             matcher: self.matcher.clone(),
-            timeout: self.node.get("timeout").and_then(Node::read),
+            timeout: self.timeout(),
             fail_closed: self
                 .node
                 .get("onFailure")
                 .and_then(Node::read::<String>)
                 .is_some_and(|mode| mode == "block"),
         })
+    }
+
+    pub fn timeout(&self) -> Option<u64> {
+        self.node.get("timeout")?.read()
     }
 
     /// A key that keeps the client from running this handler, or from waiting for its answer.
