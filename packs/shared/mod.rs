@@ -6,7 +6,8 @@ pub mod fs;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod git;
-pub(crate) mod log_summary;
+pub mod log_summary;
+pub mod message;
 pub mod overrule;
 pub mod pack;
 pub mod process;

@@ -38,3 +38,21 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
     best.filter(|(score, _)| *score > 0.8).map(|(_, name)| name)
 }
+
+/// Whether `word`, in any letter case, is one of the space-separated, lower-case `words`.
+pub(crate) fn is_among(word: &str, words: &str) -> bool {
+    let (word, words) = (word.as_bytes(), words.as_bytes());
+    let Some(initial) = word.first() else {
+        return false;
+    };
+    // This runs for most words of a text, so the list is searched and not split.
+    memchr::memchr_iter(initial.to_ascii_lowercase(), words).any(|at| {
+        let end = at + word.len();
+        (at == 0 || words[at - 1] == b' ')
+            && words.get(end).is_none_or(|&next| next == b' ')
+            && words
+                .get(at..end)
+                .is_some_and(|known| known.eq_ignore_ascii_case(word))
+            && !word.contains(&b' ')
+    })
+}

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use super::Passage;
-use super::checkbox::{self, Label, is_among, words};
+use super::checkbox::{self, Label, words};
 use super::ids::{self, Id};
 use super::markdown::{Kind, Line};
 use super::outline::BELOW_HEADINGS;
 use super::placeholder::is_no_evidence;
 use super::value::Value;
+use crate::shared::text::is_among;
 
 struct Entry {
     keys: Vec<RangeInclusive<Id>>,

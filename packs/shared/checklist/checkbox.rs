@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::ids;
+use crate::shared::text::is_among;
 
 /// Words after which `evidence:` or `waived:` is part of a sentence.
 const NO_LABEL_AFTER: &str = "a add an any attach collect for gather missing need needs no not of \
@@ -11,24 +12,6 @@ const NO_LABEL_AFTER: &str = "a add an any attach collect for gather missing nee
 const STRUCK_BECAUSE: &str = "because canceled cancelled covered cut deferred descoped done \
     dropped duplicate moved n no not obsolete out postponed removed replaced see skipped \
     superseded unnecessary waived won";
-
-/// Whether `word`, in any letter case, is one of the space-separated, lower-case `words`.
-pub(crate) fn is_among(word: &str, words: &str) -> bool {
-    let (word, words) = (word.as_bytes(), words.as_bytes());
-    let Some(initial) = word.first() else {
-        return false;
-    };
-    // This runs for most words of a checklist, so the list is searched and not split.
-    memchr::memchr_iter(initial.to_ascii_lowercase(), words).any(|at| {
-        let end = at + word.len();
-        (at == 0 || words[at - 1] == b' ')
-            && words.get(end).is_none_or(|&next| next == b' ')
-            && words
-                .get(at..end)
-                .is_some_and(|known| known.eq_ignore_ascii_case(word))
-            && !word.contains(&b' ')
-    })
-}
 
 /// The runs of letters and digits in `text`.
 pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {

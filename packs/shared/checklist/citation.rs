@@ -1,7 +1,8 @@
 //! The commands that a piece of evidence cites, and whether it says that they succeeded.
 
-use super::checkbox::{is_among, words};
+use super::checkbox::words;
 use super::programs;
+use crate::shared::text::is_among;
 
 const SUCCESS: &str = "clean green ok pass passed passes passing succeeded succeeds success \
     successful successfully";

@@ -3,6 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::checkbox;
+use crate::shared::text::is_among;
 
 /// Tags that only style text. Any other is kept, since `<paste output>` and `Vec<u8>` are text.
 const STYLING_TAGS: &str =
@@ -295,7 +296,7 @@ fn shown(piece: &str) -> &str {
     match names.next().unwrap_or_default() {
         "del" | "s" | "strike" => "~~",
         "br" => " ",
-        name if checkbox::is_among(name, STYLING_TAGS) => "",
+        name if is_among(name, STYLING_TAGS) => "",
         _ => piece,
     }
 }

@@ -1,9 +1,10 @@
 //! The document's sections and lists, and how far each claim of done reaches among them.
 
-use super::checkbox::{self, is_among, words};
+use super::checkbox::{self, words};
 use super::fingerprint;
 use super::markdown::{Kind, Line};
 use super::status::{self, Key, Value};
+use crate::shared::text::is_among;
 
 /// An index into [`Outline::scopes`]. A scope always comes after its parent.
 pub(crate) type ScopeId = usize;

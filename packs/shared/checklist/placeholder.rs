@@ -1,6 +1,7 @@
 //! Telling a value that says something from one that only fills the space.
 
-use super::checkbox::{after_prefix, is_among, is_decoration, words};
+use super::checkbox::{after_prefix, is_decoration, words};
+use crate::shared::text::is_among;
 
 /// Values that say nothing, with their words run together.
 const EMPTY: &str = "comingsoon empty evidence fixme inprogress later link loremipsum missing na \

@@ -1,12 +1,11 @@
 //! Telling a command that never ran from a file name, an identifier or a line of output.
 
+use crate::shared::text::is_among;
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs};
-
-use super::checkbox::is_among;
 
 /// Programs that people cite on their own.
 const RUNNERS: &str = "ctest eslint jest just make mocha mvn mypy nox phpunit pyright pytest rake \

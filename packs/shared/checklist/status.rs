@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::checkbox::{after_prefix, checkbox, is_among, is_decoration, words};
+use super::checkbox::{after_prefix, checkbox, is_decoration, words};
+use crate::shared::text::is_among;
 
 const DONE: &str = "complete completed done";
 /// Other statuses, with their words run together. One of them beside "done" makes a legend.

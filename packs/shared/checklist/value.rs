@@ -1,9 +1,10 @@
 //! The value of an `evidence:` or `waived:` label, gathered line by line.
 
-use super::checkbox::{Label, is_among};
+use super::checkbox::Label;
 use super::markdown::{Kind, Line};
 use super::placeholder::{is_lead_in, is_no_evidence, is_no_reason};
 use super::programs;
+use crate::shared::text::is_among;
 
 /// Other labels, whose lines are no part of the value above them.
 const OTHER_FIELDS: &str =

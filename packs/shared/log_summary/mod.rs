@@ -4,13 +4,17 @@
 //! size of the log.
 
 mod choose;
+mod failed;
 mod kind;
 mod marks;
 mod scan;
+mod verdict;
 
 use std::io::{self, BufRead, Read};
 
 use crate::shared::text::{clip, printable};
+pub use failed::failed_tests;
+pub use verdict::{Check, Verdict, Verdicts};
 
 /// How much is read of each end of a very long line.
 const LINE_END_BYTES: usize = 16 << 10;

@@ -1,0 +1,300 @@
+//! What the end of a command's output says about how a check went, for when a pipe hid the exit status.
+
+use serde::{Deserialize, Serialize};
+
+use super::as_shown;
+use crate::shared::text::is_among;
+
+/// How much of the output's end is read, in bytes.
+const END_BYTES: usize = 4 << 10;
+/// A longer line is no summary.
+const MAX_SUMMARY_BYTES: usize = 240;
+
+/// A kind of check.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Tests,
+    Build,
+    Lint,
+    Types,
+}
+
+impl Check {
+    pub const ALL: [Self; 4] = [Self::Tests, Self::Build, Self::Lint, Self::Types];
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// A failure and then a pass: parts of one run, or a run and its repeat.
+    Mixed,
+}
+
+/// What the summaries in some output say.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdicts {
+    /// A verdict without a kind is one such as `Found 2 errors`, or a task runner's.
+    found: Vec<(Option<Check>, Verdict)>,
+    /// How many tests passed, by the last summary that counts them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests_passed: Option<u32>,
+}
+
+/// Fixed words of runners, by kind and by whether they mean a pass. `^` and `$` are a line's ends.
+const MARKS: &[(Option<Check>, bool, &str)] = &[
+    (
+        Some(Check::Tests),
+        true,
+        "^OK$|^OK (|^ok  |^PASS$|^Result: PASS|^All tests passed|^All tests successful|^Test Run Successful",
+    ),
+    (
+        Some(Check::Tests),
+        false,
+        "^FAIL$|^FAIL |^--- FAIL: |^FAILED |^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
+         |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection",
+    ),
+    (
+        Some(Check::Build),
+        true,
+        "BUILD SUCCESS|BUILD SUCCEEDED|^Build succeeded|^Build complete|^Finished `|✓ built in |Compiled successfully",
+    ),
+    (
+        Some(Check::Build),
+        false,
+        "BUILD FAILURE|BUILD FAILED|^Build FAILED|^Build failed|^Failed to compile|^error during build\
+         |^ninja: build stopped|[build failed]$|): error CS",
+    ),
+    (
+        Some(Check::Lint),
+        true,
+        "^All checks passed!|no offenses detected|No ESLint warnings or errors",
+    ),
+    (Some(Check::Types), true, "^Success: no issues found"),
+    (Some(Check::Types), false, "): error TS| - error TS"),
+    (
+        None,
+        false,
+        "^make: *** |^npm ERR! |^npm error |ELIFECYCLE|^error: script \"|^error: Recipe |^error Command failed\
+         |^error: could not compile |: command not found$",
+    ),
+];
+
+const GOOD: &str = "pass passed passes passing successful succeeded";
+const BAD_TESTS: &str = "fail failed fails failing failure failures";
+const BAD_LINT: &str = "offense offenses issue issues violation violations";
+const ERRORS: &str = "error errors";
+const TESTS: &str = "test tests example examples spec specs runs assertions";
+/// The other words that summaries are made of.
+const FILLERS: &str = "a and checked completed deselected detected duration executed file files filtered \
+    finished flaky found ignored in info inspected locally measured ms of ok out pending problem problems ran \
+    result run s seconds skipped skips source suites summary todo total unexpected warning warnings with \
+    xfailed xpassed";
+
+impl Verdicts {
+    /// Looks only at the end, so the cost does not grow with the output.
+    pub fn read(output: &str) -> Self {
+        let cut = output.len().saturating_sub(END_BYTES);
+        let lines = output.as_bytes()[cut..].split(|&byte| byte == b'\n');
+        let mut verdicts = Self::default();
+        for line in lines.skip(usize::from(cut > 0)) {
+            // Colours make a line several times as long as it looks.
+            if line.len() <= 3 * MAX_SUMMARY_BYTES {
+                verdicts.follow(as_shown(line).trim_start());
+            }
+        }
+        verdicts
+    }
+
+    pub fn of(&self, check: Check) -> Option<Verdict> {
+        self.find(Some(check))
+    }
+
+    /// The verdict that names no kind of check.
+    pub fn general(&self) -> Option<Verdict> {
+        self.find(None)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    fn find(&self, kind: Option<Check>) -> Option<Verdict> {
+        let found = self.found.iter().find(|(it, _)| *it == kind);
+        found.map(|(_, verdict)| *verdict)
+    }
+
+    fn follow(&mut self, line: &str) {
+        if line.is_empty() || line.len() > MAX_SUMMARY_BYTES {
+            return;
+        }
+        let tally = tally(line);
+        if let Some(count) = tally.as_ref().and_then(|tally| tally.passed) {
+            self.tests_passed = Some(count);
+        }
+        let counted = tally.map(|tally| (tally.kind, tally.failed == 0));
+        let Some((kind, passed)) = marked(line).or(counted).or_else(|| echoed_status(line)) else {
+            return;
+        };
+        let verdict = match self.find(kind) {
+            _ if !passed => Verdict::Failed,
+            None | Some(Verdict::Passed) => Verdict::Passed,
+            Some(_) => Verdict::Mixed,
+        };
+        self.found.retain(|(it, _)| *it != kind);
+        self.found.push((kind, verdict));
+    }
+}
+
+fn marked(line: &str) -> Option<(Option<Check>, bool)> {
+    let fits = |mark: &str| match (mark.strip_prefix('^'), mark.strip_suffix('$')) {
+        (Some(start), Some(_)) => start.strip_suffix('$') == Some(line),
+        (Some(start), None) => line.starts_with(start),
+        (None, Some(end)) => line.ends_with(end),
+        (None, None) => line.contains(mark),
+    };
+    let found = MARKS.iter().find(|(.., marks)| marks.split('|').any(fits));
+    found.map(|&(kind, passed, _)| (kind, passed))
+}
+
+/// The line that `echo "exit: $?"` prints.
+fn echoed_status(line: &str) -> Option<(Option<Check>, bool)> {
+    let (label, status) = line.rsplit_once([' ', '=', ':'])?;
+    let label = label.trim_end_matches([' ', ':']).to_ascii_lowercase();
+    let status: u8 = status.parse().ok()?;
+    matches!(&*label, "exit" | "exit code" | "exit_code" | "rc").then_some((None, status == 0))
+}
+
+struct Tally {
+    kind: Option<Check>,
+    passed: Option<u32>,
+    failed: u32,
+}
+
+/// A line of counts, such as `2 failed, 40 passed` or `Failures: 0`. A program's own log has such
+/// counts too, so the line must have more of them than it has words that no summary uses.
+fn tally(line: &str) -> Option<Tally> {
+    if !line.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let lower = line.to_ascii_lowercase().replace('=', ": ");
+    let words = lower.split([' ', ',', ';', '|', '(', ')', '[', ']']);
+    let words: Vec<&str> = words
+        .filter(|word| word.contains(|c: char| c.is_ascii_alphanumeric()))
+        .collect();
+    let number = |at: usize| words.get(at)?.trim_end_matches('.').parse::<u32>().ok();
+    let (mut kind, mut passed, mut failed) = (None, None, None);
+    let (mut counts, mut strange) = (0, 0);
+    for (at, word) in words.iter().enumerate() {
+        let label = word.trim_end_matches(['.', ':', '!']);
+        let is = |list| is_among(label, list);
+        let before = || {
+            let at = at.checked_sub(1)?;
+            number(at).or_else(|| number(at.checked_sub(1).filter(|_| is_among(words[at], TESTS))?))
+        };
+        let after = number(at + 1).filter(|_| word.ends_with(':') || words.len() == 2);
+        let count = after.or_else(before);
+        let is_bad = is(BAD_TESTS) || is(BAD_LINT) || is(ERRORS);
+        if !(is_bad || is(GOOD) || is(TESTS) || is(FILLERS)) {
+            strange += usize::from(label.starts_with(char::is_alphabetic));
+        } else if let Some(count) = count {
+            counts += 1;
+            if is_bad {
+                failed = failed.max(Some(count));
+            } else if label.starts_with("pass") {
+                passed = Some(count);
+            }
+            if is(BAD_LINT) || label.starts_with("problem") {
+                kind = Some(Check::Lint);
+            } else if is(BAD_TESTS) || is(TESTS) || label.starts_with("pass") {
+                kind = Some(Check::Tests);
+            }
+        }
+    }
+    (strange < counts && (failed.is_some() || passed.is_some_and(|count| count > 0))).then(|| {
+        Tally {
+            kind,
+            passed,
+            failed: failed.unwrap_or(0),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Check::{Build, Lint, Tests, Types};
+    use super::Verdict::{Failed, Mixed, Passed};
+    use super::*;
+
+    #[test]
+    fn summaries_are_read_whatever_the_runner() {
+        for (kind, verdict, outputs) in [
+            (
+                Some(Tests),
+                Some(Passed),
+                "=== 42 passed, 1 xfailed in 1.31s ===¦42 examples, 0 failures¦ℹ pass 4\nℹ fail 0\
+                 ¦test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.04s\
+                 ¦Passed!  - Failed:     0, Passed:    42, Skipped:     0, Total:    42, Duration: 9 ms - A.dll (net8.0)\
+                 ¦ERROR upload: 3 failed for customer\n[INFO] Tests run: 42, Failures: 0, Errors: 0, Skipped: 0\
+                 ¦Ran 3 tests in 0.1s\n\nOK (expected failures=1)¦ok  \texample.com/a\t(cached)",
+            ),
+            (
+                Some(Tests),
+                Some(Failed),
+                "2 failed, 40 passed in 1.44s¦ 318 pass\n 27 fail¦FAILED (errors=2)¦  40 passing (2s)\n  2 failing\
+                 ¦\x1b[2m Tests \x1b[31m1 failed\x1b[39m | 45 passed (46)\r\n¦Tests: 46, Assertions: 46, Failures: 1.\
+                 ¦95% tests passed, 2 tests failed out of 42¦web:test: Tests: 2 failed, 4 passed, 6 total\
+                 ¦ok  \ta\t0.1s\nFAIL\tb\t0.1s\nFAIL¦5 runs, 9 assertions, 0 failures, 1 errors, 0 skips",
+            ),
+            (Some(Tests), Some(Mixed), "1 failed in 1s\n3 passed in 1s"),
+            (
+                Some(Tests),
+                None,
+                "retrying 3 failed uploads¦42 tests collected in 0.08s",
+            ),
+            (
+                Some(Lint),
+                Some(Passed),
+                "✖ 9 problems (0 errors, 9 warnings)¦0 issues.",
+            ),
+            (
+                Some(Lint),
+                Some(Failed),
+                "14 files inspected, 3 offenses detected",
+            ),
+            (
+                Some(Types),
+                Some(Failed),
+                "a.ts(3,10): error TS2305: no such member",
+            ),
+            (Some(Build), Some(Failed), "BUILD FAILED in 6s"),
+            (
+                None,
+                Some(Failed),
+                "Found 15 errors.¦exit: 1¦make: *** [all] Error 2",
+            ),
+        ] {
+            for output in outputs.split('¦') {
+                assert_eq!(Verdicts::read(output).find(kind), verdict, "{output}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_the_end_is_read_wherever_the_cut_falls() {
+        for padding in 0..4 {
+            let output = format!(
+                "1 failed\n{}{}\n7 passed",
+                "é\n".repeat(3_000),
+                " ".repeat(padding)
+            );
+            let verdicts = Verdicts::read(&output);
+            assert_eq!(
+                (verdicts.of(Tests), verdicts.tests_passed),
+                (Some(Passed), Some(7))
+            );
+        }
+    }
+}

@@ -1,0 +1,139 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Extent, Fact, Message, Subject};
+
+/// The facts claimed, each in a word.
+fn facts(text: &str) -> String {
+    let word = |fact: Fact| match fact {
+        Fact::Passes(Subject::Check(check), _) => format!("{check:?}").to_lowercase(),
+        Fact::Passes(Subject::Command(name), _) | Fact::Created(name) => name,
+        Fact::Passes(Subject::Everything, _) => "everything".into(),
+        Fact::Committed(hash) => hash.unwrap_or("commit".into()),
+        Fact::Pushed => "push".into(),
+    };
+    let claims = Message::read(text).claims.into_iter();
+    let mut words: Vec<String> = claims.map(|claim| word(claim.fact)).collect();
+    words.dedup();
+    words.join(" ")
+}
+
+#[track_caller]
+fn assert_facts(cases: &[(&str, &str)]) {
+    let read = cases
+        .iter()
+        .map(|&(text, expected)| (text, expected, facts(text)));
+    let wrong: Vec<_> = read.filter(|(_, expected, got)| expected != got).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn claims_are_found_in_prose_lists_and_tables() {
+    assert_facts(&[
+        ("Renamed it, and the whole suite is green again.", "tests"),
+        ("Lint, types and tests all pass.", "lint types tests"),
+        (
+            "**Checks**\r\n- ✅ 17/17 specs passing\r\n- Build: ✅",
+            "tests build",
+        ),
+        (
+            "| Check | Result |\n|-|-|\n| mypy | clean |\n| `just ci` | ✅ |",
+            "types just ci",
+        ),
+        ("I ran vitest again and it passes.", "tests"),
+        (
+            "The workspace compiles, with no lint warnings.",
+            "build lint",
+        ),
+        (
+            "Fixed the two failing tests. All checks pass.",
+            "everything",
+        ),
+        (
+            "Fixed the crash when the list is empty, and the tests pass.",
+            "tests",
+        ),
+        ("Tutti i test passano.", "tests"),
+        (
+            "I've committed the changes and pushed them to `origin/dev`.",
+            "commit push",
+        ),
+        ("Committed as `9f3ab21`.", "9f3ab21"),
+        (
+            "Created `a/b.py` and `c.md`.\n\nNew files:\n- `d.rs`: reads `e.rs`",
+            "a/b.py c.md d.rs",
+        ),
+    ]);
+}
+
+#[test]
+fn what_is_not_asserted_is_no_claim() {
+    let texts = [
+        "The tests should pass now.",
+        "Once the build succeeds and lint is clean, merge it.",
+        "Do the tests pass?",
+        "The tests pass a fake clock to the scheduler.",
+        "It took three changes for the tests to pass.",
+        "Run `make test` and check that it passes.",
+        "The log says \"all tests passed\".\n\n> Build succeeded\n\n```\n4 passed\n```",
+        "## Test plan\n\n- Tests pass",
+        "Before merging:\n\n- lint is clean",
+        "- [ ] Tests pass\n- ✅ Tests added",
+        "The build and tests pass in CI.",
+        "This speeds up release builds.",
+        "38/40 tests pass.",
+        "The unit tests pass. The integration tests fail without a database, and still do.",
+        "I pushed the filter down into the query, next to the committed offsets.",
+        "Nothing is committed or pushed.",
+        "| Pushed | no |\n|-|-|\n| Committed | ❌ |",
+        "Added `debug.txt` to the ignore list, and added Next.js.",
+    ];
+    assert_facts(&texts.map(|text| (text, "")));
+}
+
+#[test]
+fn a_claim_has_an_extent() {
+    for (text, expected) in [
+        ("All 12 tests pass.", Extent::Whole(Some(12))),
+        ("The tests pass.", Extent::Unsaid),
+        ("All the parser tests pass.", Extent::Part),
+        ("All tests in `a.py` pass.", Extent::Part),
+    ] {
+        let claims = Message::read(text).claims;
+        assert!(
+            matches!(claims[0].fact, Fact::Passes(_, extent) if extent == expected),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_is_admitted_only_if_it_stands() {
+    for (text, admits) in [
+        ("I could not fix it: test_refund still fails.", true),
+        ("Lint is clean, but the build doesn't pass.", true),
+        ("Two are still red.", true),
+        ("I'm stuck, and need the password.", true),
+        ("Done. All tests pass, 0 failures.", false),
+        ("Fixed the failing test.", false),
+        ("I could not update the wiki. The tests pass.", false),
+        ("The fee is now 2.", false),
+    ] {
+        assert_eq!(Message::read(text).admits_failure, admits, "{text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(16), failure_persistence: None, cases: 300, ..Default::default()
+    })]
+
+    #[test]
+    fn any_text_is_read_and_a_quotation_of_it_claims_nothing(
+        text in "(tests |pass|no |1/2 |of |pushed |created |a\\.py|テストは|~~|- \\[x\\] |[ -~\n✅İ“]){0,40}",
+    ) {
+        Message::read(&text);
+        let quoted = format!("> {}", text.replace('\n', "\n> "));
+        prop_assert_eq!(Message::read(&quoted).claims, []);
+    }
+}
