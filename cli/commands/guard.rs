@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use hookpack_packs::Context;
 use hookpack_packs::command_guard::{self, Verdict};
 
 use crate::app::App;
@@ -26,30 +27,62 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         words: Vec<String>,
     },
+    /// List the guard's rules, and what each answers with your settings
+    Rules {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let Action::Explain { powershell, words } = self.action;
         let context = app.pack_context("command-guard")?;
-        let explanation = command_guard::explain(&context, &app.cwd, &words.join(" "), powershell)?;
-        for finding in &explanation.findings {
-            match finding.verdict {
-                Verdict::Deny => output::status(output::BAD, "deny", finding),
-                _ => output::status(output::DOUBTFUL, "ask", finding),
+        match self.action {
+            Action::Explain { powershell, words } => {
+                explain(app, &context, &words.join(" "), powershell)
             }
+            Action::Rules { json } => list_rules(&context, json),
         }
-        let passes = explanation.findings.is_empty();
-        if passes {
-            output::status(output::GOOD, "pass", "Nothing would be lost or exposed.");
-        }
-        for effect in &explanation.effects {
-            output::styled(output::QUIET, &format!("  it {effect}"));
-        }
-        Ok(if passes {
-            ExitCode::SUCCESS
-        } else {
-            ExitCode::FAILURE
-        })
     }
+}
+
+fn list_rules(context: &Context, json: bool) -> anyhow::Result<ExitCode> {
+    let rules = command_guard::rules(context)?;
+    if json {
+        output::json(&rules)?;
+    } else {
+        let rows = rules
+            .into_iter()
+            .map(|it| [it.name, it.answer.into(), it.would]);
+        output::columns(["Rule", "Answer", "Stops a call that would"], rows);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(
+    app: &App,
+    context: &Context,
+    command: &str,
+    powershell: bool,
+) -> anyhow::Result<ExitCode> {
+    let explanation = command_guard::explain(context, &app.cwd, command, powershell)?;
+    for finding in &explanation.findings {
+        match finding.verdict {
+            Verdict::Deny => output::status(output::BAD, "deny", finding),
+            _ => output::status(output::DOUBTFUL, "ask", finding),
+        }
+    }
+    let passes = explanation.findings.is_empty();
+    if passes {
+        output::status(output::GOOD, "pass", "Nothing would be lost or exposed.");
+    }
+    for effect in &explanation.effects {
+        output::styled(output::QUIET, &format!("  it {effect}"));
+    }
+    Ok(if passes {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -9,6 +9,7 @@ use super::rulebook::{ToolFile, Verdict, wildcard};
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Config {
+    on: Vec<String>,
     off: Vec<String>,
     ask: Vec<String>,
     allow: Vec<String>,
@@ -32,6 +33,15 @@ impl Config {
             default
         };
         (!any_matches(&self.off, rule)).then_some(verdict)
+    }
+
+    pub(super) fn opts_in(&self) -> bool {
+        !self.on.is_empty()
+    }
+
+    /// Whether the user has asked for a rule that is off by default.
+    pub(super) fn opts_into(&self, rule: &str) -> bool {
+        any_matches(&self.on, rule)
     }
 
     /// Whether one simple command is allowed.

@@ -4,6 +4,8 @@
 //! in `trace`; `judge` looks at the disk and at git to see what each would cost; and `finding` words
 //! the answer. The first two share only `effect` and `rulebook`, and never import each other.
 
+mod catalog;
+mod checks;
 mod config;
 mod effect;
 mod finding;
@@ -18,6 +20,8 @@ mod trace;
 
 use std::path::Path;
 
+#[doc(hidden)]
+pub use catalog::{ListedRule, rule_matches, rules};
 use config::Config;
 use effect::Step;
 pub use finding::Finding;

@@ -83,10 +83,19 @@ fn pack_files() -> impl Iterator<Item = (&'static str, &'static str)> {
 #[test]
 fn every_rule_file_keeps_to_its_examples() {
     let (world, mut faults) = (World::new(), Vec::new());
+    let manifest = "[packs]\ncommand-guard = '*'\n[config.command-guard]\n";
     for (path, text) in
         pack_files().filter(|(path, _)| path.starts_with("rules/") && *path != "rules/aliases.txt")
     {
         let file: RuleFile = toml::from_str(text).unwrap_or_else(|error| panic!("{path}: {error}"));
+        let on = if path == "rules/opt-in.toml" {
+            "on = ['*']"
+        } else {
+            ""
+        };
+        world
+            .sandbox
+            .write(".claude/hookpack.toml", [manifest, on].concat());
         for verdict in ["stop", "pass"] {
             let examples = &file.examples[verdict];
             assert!(!examples.is_empty(), "{path} has no example to {verdict}");

@@ -21,6 +21,39 @@ fn a_rule_is_turned_off_or_to_ask() {
 }
 
 #[test]
+fn shipping_is_stopped_only_on_request() {
+    let world = configured("on = ['ship.*']\noff = ['ship.apply']");
+    world
+        .judge("clean", "npm publish")
+        .assert_blocks("[ship.publish]");
+    world.judge("clean", "terraform apply").assert_silent();
+    configured("").judge("clean", "npm publish").assert_silent();
+}
+
+#[test]
+fn the_rules_are_listed_with_their_answers() {
+    let sandbox = configured(
+        "on = ['ship.merge']\noff = ['redis.*']\nask = ['files.vital']
+        tools.zap.rule = [{ name = 'zap.all', when = ['all'], would = 'zap', instead = 'stop' }]",
+    )
+    .sandbox;
+    let listed = sandbox.run("guard rules --json").ok();
+    let rules: Vec<serde_json::Value> = serde_json::from_str(&listed.stdout).unwrap();
+    for (name, answer) in [
+        ("ship.merge", "ask"),
+        ("ship.publish", "off"),
+        ("redis.flush", "off"),
+        ("files.vital", "ask"),
+        ("git.rewrite-remote", "deny"),
+        ("zap.all", "ask"),
+    ] {
+        let rule = rules.iter().find(|rule| rule["name"] == name).unwrap();
+        assert_eq!(rule["answer"], answer, "{name}");
+    }
+    sandbox.run("guard rules").ok().says("drop stashed work");
+}
+
+#[test]
 fn more_paths_and_branches_are_protected() {
     let world = configured(
         "protected-paths = ['dist/keep', 'docs/*.md']\nprotected-branches = ['release/*']",
@@ -111,7 +144,7 @@ fn a_newer_release_brings_its_rules() {
     for (path, text) in Builtin::named("command-guard").unwrap().files() {
         sandbox.write(
             folder.join(path),
-            text.replace("version = \"1.0.0\"", "version = \"1.1.0\""),
+            text.replace("version = \"1.", "version = \"2."),
         );
     }
     let rule =

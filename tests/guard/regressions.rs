@@ -97,3 +97,23 @@ fn no_character_hides_a_path() {
     bash(&agent, "rm -rf *notes").assert_blocks("files.delete");
     bash(&agent, "rm -rf '\u{40000} notes'").assert_blocks("guard.unreadable");
 }
+
+#[test]
+fn a_repository_that_git_refuses_is_not_taken_for_clean() {
+    let sandbox = Sandbox::with_repo(&[("a.txt", "one\n")]);
+    sandbox.write("a.txt", "two\n");
+    sandbox.sh("git config core.repositoryFormatVersion 99");
+    let agent = Agent::new(&sandbox, "command-guard");
+    for command in [
+        "git reset --hard",
+        "git clean -fd",
+        "git stash clear",
+        "git branch -D old",
+        "git push -f",
+        "git ls-files -m | xargs rm",
+        "rm a.txt",
+    ] {
+        bash(&agent, command).assert_blocks("could not check this call");
+    }
+    bash(&agent, "git status").assert_silent();
+}

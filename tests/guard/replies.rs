@@ -9,11 +9,11 @@ use crate::support::{Agent, Sandbox};
 fn a_reason_names_the_rule_the_loss_and_a_safer_way() {
     let answer = World::new().judge("dirty", "git status && git reset --hard");
     assert_eq!(answer.decision, "ask");
-    insta::assert_snapshot!(answer.reason, @r"
+    // What follows the blank line has an id that depends on the project's path.
+    let (own, _) = answer.reason.split_once("\n\n").unwrap();
+    insta::assert_snapshot!(own, @r"
     command-guard: [git.discard] `git reset --hard` would discard the changes in 3 modified files: src/app.ts, src/lib.rs, src/main.rs.
-    Instead: run `git stash` or commit first, which keeps the work.
-
-    command-guard: only the user can overrule this, with `hookpack allow 51b3a9`.
+    Instead: take back your own edits one by one, and ask the user about any others.
     ");
 }
 
@@ -133,7 +133,7 @@ fn explain_shows_the_same_reasoning() {
     insta::assert_snapshot!(sandbox.run("guard explain 'rm -rf dist data'"), @r"
     exit 1
     ask [files.delete] `rm -rf dist data` would delete 1 irreplaceable ignored file: data/app.db.
-    Instead: delete only what can be rebuilt, or commit or move the rest first.
+    Instead: delete only what can be rebuilt, and ask the user about the rest.
       it deletes [ROOT]/home/code/blog/dist
       it deletes [ROOT]/home/code/blog/data
     ");

@@ -42,6 +42,22 @@ fn limit_one_long_command() {
 }
 
 #[test]
+fn the_shortest_commands_take_little_memory() {
+    let cap = Cap {
+        mebibytes: 256,
+        seconds: 10,
+    };
+    for (tool, unit) in [
+        ("Bash", "a;"),
+        ("Bash", "$(a)"),
+        ("PowerShell", "a;"),
+        ("PowerShell", "(a)"),
+    ] {
+        judged(&cap, tool, &filled(MIB, "", unit, "")).assert_blocks("more commands than");
+    }
+}
+
+#[test]
 fn a_path_longer_than_any_system_opens_is_not_walked() {
     let command = filled(MIB, "rm -r ", "a/", "\nrm -rf ~");
     judged(&REFUSAL, "Bash", &command).assert_blocks("files.vital");
@@ -56,7 +72,7 @@ fn limit_more_commands_than_the_guard_follows_are_asked_about() {
         ("PowerShell", "ls a\n"),
     ] {
         let answer = judged(&WORK, tool, &filled(MIB, "", unit, "ls"));
-        answer.assert_blocks("more commands than the guard follows");
+        answer.assert_blocks("more commands than");
     }
 }
 

@@ -54,7 +54,7 @@ fn a_pack_that_comes_and_goes_leaves_the_entry_as_it_was() {
     sandbox.write(SETTINGS, &own_key);
     let before = sandbox.snapshot();
     sandbox.run("install verify-gate").ok();
-    assert_eq!(sandbox.read(SETTINGS).matches("Mine").count(), 2);
+    assert_eq!(sandbox.read(SETTINGS).matches("Mine").count(), 3);
     sandbox.run("uninstall verify-gate").ok();
     assert_eq!(sandbox.snapshot(), before);
 }

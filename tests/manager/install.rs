@@ -12,7 +12,7 @@ fn bare_install_puts_in_the_gates_from_a_subfolder_and_uninstall_leaves_nothing(
     let before = sandbox.snapshot();
     shows!(sandbox.run("-C src install"), @"
     exit 0
-    Installed command-guard 1.0.0 (built in)
+    Installed command-guard 1.1.0 (built in)
     Installed evidence-gate 1.1.0 (built in)
     Installed verify-gate 1.1.0 (built in)
     Wrote .claude/settings.json, .claude/hookpack.toml, .claude/hookpack.lock
@@ -24,14 +24,14 @@ fn bare_install_puts_in_the_gates_from_a_subfolder_and_uninstall_leaves_nothing(
     format = 1
 
     [packs]
-    command-guard = "^1.0.0"
+    command-guard = "^1.1.0"
     evidence-gate = "^1.1.0"
     verify-gate = "^1.1.0"
     "#);
     shows!(sandbox.run("list"), @"
     exit 0
     PACK           VERSION  SCOPE    SOURCE    NOTE
-    command-guard  1.0.0    project  built in
+    command-guard  1.1.0    project  built in
     evidence-gate  1.1.0    project  built in
     verify-gate    1.1.0    project  built in
     ");
@@ -57,14 +57,14 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     exit 0
     --- .claude/settings.json
     +++ .claude/settings.json
-    @@ -3,6 +3,29 @@
+    @@ -3,6 +3,40 @@
      	"hooks": {
      		"Stop": [
      			{ "hooks": [{ "type": "command", "command": "./notify.sh" }] }
     +		],
     +		"PreToolUse": [
     +			{
-    +				"matcher": "Bash|PowerShell|Monitor|Read|Grep|Edit|Write|NotebookEdit",
+    +				"matcher": "^(Bash|PowerShell|Monitor|Read|Grep|Edit|Write|NotebookEdit|ExitWorktree|mcp__.*)$",
     +				"hooks": [
     +					{
     +						"type": "command",
@@ -84,6 +84,17 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     +					}
     +				]
     +			}
+    +		],
+    +		"UserPromptSubmit": [
+    +			{
+    +				"hooks": [
+    +					{
+    +						"type": "command",
+    +						"command": "hookpack hook command-guard",
+    +						"timeout": 30
+    +					}
+    +				]
+    +			}
      		]
      	}
      }
@@ -93,21 +104,22 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     +format = 1
     +
     +[packs]
-    +command-guard = "^1.0.0"
+    +command-guard = "^1.1.0"
     --- /dev/null
     +++ .claude/hookpack.lock
-    @@ -0,0 +1,12 @@
+    @@ -0,0 +1,13 @@
     +# Written by hookpack. To change it, use install, upgrade or uninstall.
-    +format = 1
+    +format = 2
     +
     +[settings]
     +created = [
     +    "PreSkillShellCommand",
     +    "PreToolUse",
+    +    "UserPromptSubmit",
     +]
     +
     +[packs.command-guard]
-    +version = "1.0.0"
+    +version = "1.1.0"
     +source = "built-in"
     Dry run: nothing was written
     "#);
@@ -221,14 +233,14 @@ fn the_manifest_keeps_its_comments_line_ends_and_bom() {
     sandbox.run("install command-guard").ok();
     assert_eq!(
         sandbox.read(MANIFEST),
-        manifest.replace("[packs]", "[packs]\r\ncommand-guard = \"^1.0.0\"")
+        manifest.replace("[packs]", "[packs]\r\ncommand-guard = \"^1.1.0\"")
     );
     sandbox.write(LOCK, sandbox.read(LOCK).replace('\n', "\r\n"));
     sandbox.run("install --locked").ok();
     sandbox.run("uninstall verify-gate").ok();
     assert_eq!(
         sandbox.read(MANIFEST),
-        "\u{feff}# Ours\r\n[packs]\r\ncommand-guard = \"^1.0.0\"\r\n# the important one\r\n"
+        "\u{feff}# Ours\r\n[packs]\r\ncommand-guard = \"^1.1.0\"\r\n# the important one\r\n"
     );
 }
 

@@ -12,7 +12,7 @@ fn local_files_stay_out_of_git_and_name_the_binary_by_path() {
     let before = sandbox.snapshot();
     shows!(sandbox.run("install command-guard --scope local"), @"
     exit 0
-    Installed command-guard 1.0.0 (built in)
+    Installed command-guard 1.1.0 (built in)
     Wrote .claude/settings.local.json, .claude/hookpack.local.toml, .claude/hookpack.local.lock, .git/info/exclude
     Next: run `hookpack doctor` to check the hooks
     ");

@@ -26,7 +26,7 @@ fn a_clone_gets_the_locked_bytes_once_its_user_has_added_the_registry() {
     format = 1
 
     [packs]
-    command-guard = "^1.0.0"
+    command-guard = "^1.1.0"
     lint = { version = "^1.0.0", registry = "acme" }
 
     [registries]
@@ -34,7 +34,7 @@ fn a_clone_gets_the_locked_bytes_once_its_user_has_added_the_registry() {
     "#);
     shows!(origin.read(LOCK), @r#"
     # Written by hookpack. To change it, use install, upgrade or uninstall.
-    format = 1
+    format = 2
     created-folder = true
 
     [settings]
@@ -45,10 +45,11 @@ fn a_clone_gets_the_locked_bytes_once_its_user_has_added_the_registry() {
         "PreSkillShellCommand",
         "PreToolUse",
         "Stop",
+        "UserPromptSubmit",
     ]
 
     [packs.command-guard]
-    version = "1.0.0"
+    version = "1.1.0"
     source = "built-in"
 
     [packs.lint]

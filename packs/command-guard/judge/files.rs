@@ -3,38 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::loss::Loss;
-use super::{Check, Judge, Judged, gates, secrets, spelled_remote};
+use super::{Judge, Judged, gates, spelled_remote};
+use crate::command_guard::checks::{DELETE, DISK, LEAK, OVERWRITE, PROTECTED, SETTINGS, VITAL};
 use crate::command_guard::effect::{Access, Change, Find, Source, Target};
 use crate::command_guard::paths;
-use crate::command_guard::rulebook::{Verdict, any_of, wildcard};
+use crate::command_guard::rulebook::{any_of, wildcard};
 use crate::shared::fs::{real, slashed};
 use crate::shared::git::checkout_top;
 
-const VITAL: Check = Check {
-    name: "files.vital",
-    verdict: Verdict::Deny,
-    instead: "name the exact folder that you mean, and write a variable as \"${NAME:?}\"",
-};
-const PROTECTED: Check = Check {
-    name: "files.protected",
-    verdict: Verdict::Deny,
-    instead: "leave it as it is: the user has listed it in protected-paths",
-};
-const DISK: Check = Check {
-    name: "disk.overwrite",
-    verdict: Verdict::Deny,
-    instead: "write to an image file",
-};
-const DELETE: Check = Check {
-    name: "files.delete",
-    verdict: Verdict::Ask,
-    instead: "delete only what can be rebuilt, or commit or move the rest first",
-};
-const OVERWRITE: Check = Check {
-    name: "files.overwrite",
-    verdict: Verdict::Ask,
-    instead: "append with >>, edit the file in place, or copy it first",
-};
 /// No agent writes one of these out by hand.
 const STORES: &str = "*.{db,sqlite,sqlite3,duckdb,tfstate}";
 const DISKS: &str = "/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk,md,dm-,mapper/}*";
@@ -69,7 +45,7 @@ impl Judge<'_> {
                 && (loss.is_empty() || paths::is_gate_folder(&path) || !is_folder)
             {
                 self.report(
-                    &gates::SETTINGS,
+                    &SETTINGS,
                     format!("delete {}, which the gates need", self.shown(&path)),
                 );
             }
@@ -196,7 +172,7 @@ impl Judge<'_> {
                 self.report(&DISK, format!("overwrite the disk {}", path.display()));
             } else if path.is_dir() || self.is_off_limits(&path, "change") {
             } else if let Some(harm) = self.harm_to_gates(&paths::entry(&written), change) {
-                self.report(&gates::SETTINGS, harm);
+                self.report(&SETTINGS, harm);
             } else if self.may_lose_by(&path, change) {
                 loss.merge(self.loss(&path)?);
             }
@@ -242,7 +218,7 @@ impl Judge<'_> {
                 && checkout_top(&path) != Some(&path)
             {
                 self.report(
-                    &gates::SETTINGS,
+                    &SETTINGS,
                     format!("move {}, which the gates need", self.shown(&path)),
                 );
             } else if is_thrown_away {
@@ -281,11 +257,11 @@ impl Judge<'_> {
             {
             } else if self.is_disabled_by(&path, access) {
                 self.report(
-                    &gates::SETTINGS,
+                    &SETTINGS,
                     format!("make {name} unusable, which the gates need"),
                 );
             } else if access.everyone_reads && (is_key || name == "/etc/shadow") {
-                self.report(&secrets::LEAK, format!("let every user read {name}"));
+                self.report(&LEAK, format!("let every user read {name}"));
             }
         }
         Ok(())

@@ -4,20 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{Check, Judge};
+use super::Judge;
 use crate::command_guard::effect::{Access, Change};
 use crate::command_guard::paths;
-use crate::command_guard::rulebook::{Verdict, any_of};
+use crate::command_guard::rulebook::any_of;
 use crate::shared::agent::Agent;
 use crate::shared::agent::settings::Settings;
 use crate::shared::fs::{MAX_DOCUMENT, read, slashed};
 use crate::shared::state::{Scope, VERIFY_FILE};
-
-pub(super) const SETTINGS: Check = Check {
-    name: "gates.files",
-    verdict: Verdict::Ask,
-    instead: "mend what the gate objects to; if the gate is wrong, tell the user",
-};
 
 #[derive(PartialEq)]
 enum Role {

@@ -6,42 +6,12 @@ use super::git_files::is_level;
 use super::listing::git_lines;
 use super::loss::{Kind, Loss};
 use super::repo::{Branches, Entry, commits, resolved};
-use super::{Check, Judge, Judged};
+use super::{Judge, Judged};
+use crate::command_guard::checks::{CLEAN, COMMITS, DISCARD, HISTORY, REWRITE, STASH};
 use crate::command_guard::effect::{Branch, Clean, Discard, GitAction};
-use crate::command_guard::rulebook::{Verdict, wildcard};
+use crate::command_guard::rulebook::wildcard;
 use crate::shared::fs::{real, slashed};
 use crate::shared::git::{Checkout, checkout_top};
-
-const DISCARD: Check = Check {
-    name: "git.discard",
-    verdict: Verdict::Ask,
-    instead: "run `git stash` or commit first, which keeps the work",
-};
-const CLEAN: Check = Check {
-    name: "git.clean",
-    verdict: Verdict::Ask,
-    instead: "name the build folders to clean, or run `git stash -u`",
-};
-const STASH: Check = Check {
-    name: "git.drop-stash",
-    verdict: Verdict::Ask,
-    instead: "leave it, or keep it with `git stash branch NAME`",
-};
-const COMMITS: Check = Check {
-    name: "git.lose-commits",
-    verdict: Verdict::Ask,
-    instead: "push the commits first, or keep them with `git branch backup`",
-};
-const HISTORY: Check = Check {
-    name: "git.rewrite-history",
-    verdict: Verdict::Ask,
-    instead: "do it in a fresh clone in the temp folder",
-};
-const REWRITE: Check = Check {
-    name: "git.rewrite-remote",
-    verdict: Verdict::Deny,
-    instead: "push to a new branch and open a pull request, or undo with `git revert`",
-};
 
 fn names(branch: &Branch) -> Judged<Vec<String>> {
     match branch {
@@ -96,7 +66,7 @@ impl Judge<'_> {
         if pathspecs.is_empty() && !discard.paths.is_empty() {
             return Ok(loss);
         }
-        for entry in self.entries(root)?.unwrap_or_default().iter() {
+        for entry in self.entries(root)?.iter() {
             // Taking one side of a conflict is how it is resolved, and both sides stay in git.
             let resolves = entry.conflicted && !pathspecs.is_empty();
             if (entry.unstaged || (discard.staged && entry.staged))
@@ -139,12 +109,7 @@ impl Judge<'_> {
                 && (clean.folders || !entry.path.is_dir())
                 && !clean.spared.iter().any(spares)
         };
-        for entry in self
-            .entries(root)?
-            .unwrap_or_default()
-            .iter()
-            .filter(is_cleaned)
-        {
+        for entry in self.entries(root)?.iter().filter(is_cleaned) {
             if !pathspecs.is_empty() && entry.is_among(&pathspecs) {
                 self.loss_of_entry(entry, &entry.path, &mut loss);
             }
@@ -311,5 +276,9 @@ fn only_on(root: &Path, branches: &[&str], kept: Option<&str>) -> Judged<Vec<Str
     revisions.extend(kept.filter(|kept| !kept.starts_with('-')));
     revisions.extend(excluded.iter().map(String::as_str));
     revisions.extend(["--branches", "--tags", "--remotes"]);
-    commits(root, &revisions)
+    // A name that git cannot work out yet, such as `@{u}` with no upstream, keeps nothing.
+    commits(root, &revisions).or_else(|error| match kept {
+        Some(_) => only_on(root, &branches, None),
+        None => Err(error),
+    })
 }

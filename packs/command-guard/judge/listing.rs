@@ -82,8 +82,13 @@ pub(super) fn git_lines(listing: &Listing) -> Judged<Vec<String>> {
     let Source::Git { dir, args } = &listing.source else {
         return Ok(Vec::new());
     };
-    let text = git::text(dir, args)?.unwrap_or_default();
-    let lines = text.lines().filter(|line| is_wanted(listing, line));
+    let unquoted = ["-c", "core.quotePath=false"].into_iter();
+    let text = git::text(dir, unquoted.chain(args.iter().map(String::as_str)))?;
+    // A listing that git answers with a plain "no" prints nothing.
+    let text = text.unwrap_or_default();
+    let lines = text
+        .split_terminator(['\n', '\0'])
+        .filter(|line| is_wanted(listing, line));
     let marks = if args[0] == "status" { 3 } else { 0 };
     let names =
         lines.filter_map(|line| Some(line.get(marks..)?.trim_start_matches(['*', '+', ' '])));

@@ -202,15 +202,7 @@ impl Judge<'_> {
         if path.starts_with(&store) {
             return Ok(());
         }
-        let Some(entries) = self.entries(root)? else {
-            // Git refuses to look at the repository, so nothing in it is known to be safe.
-            loss.add_all(
-                Kind::Place,
-                (!self.is_disposable(path)).then(|| self.shown(path)),
-            );
-            return Ok(());
-        };
-        for entry in entries.iter() {
+        for entry in self.entries(root)?.iter() {
             if entry.path.starts_with(path) {
                 self.loss_of_entry(entry, &entry.path, loss);
             } else if path.starts_with(&entry.path) {
@@ -236,12 +228,17 @@ impl Judge<'_> {
             !self.is_saved(found.path())
                 && !self.lists.disposable.names(&self.spelled(found.path()))
         };
-        for found in WalkDir::new(path)
-            .into_iter()
-            .filter_entry(is_kept)
-            .flatten()
-            .take(super::listing::MOST_VISITED)
-        {
+        let walk = WalkDir::new(path).into_iter().filter_entry(is_kept);
+        for found in walk.take(super::listing::MOST_VISITED) {
+            let Ok(found) = found else {
+                // What cannot be listed now may be within reach of `sudo`, or after a `chmod`.
+                let matters = !entry.ignored || self.is_irreplaceable(path, &entry.path);
+                loss.add_all(
+                    Kind::Place,
+                    (matters && path.exists()).then(|| self.shown(path)),
+                );
+                continue;
+            };
             let file = found.path();
             if loss.is_partial {
                 break;

@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::checks::{Check, DESTROY, REVEAL, RUN_DOWNLOAD, UNREADABLE};
 use super::effect::{Effect, GitAction, Origin, Step, Target};
 use super::finding::Finding;
 use super::guard::Guard;
@@ -25,24 +26,6 @@ use crate::shared::fs::{real, slashed, tidy};
 const ENOUGH_FINDINGS: usize = 20;
 /// The client lets a call through if its hook times out, so the guard gives up first.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
-
-/// A rule that is decided by looking, and so has no rule file.
-struct Check {
-    name: &'static str,
-    verdict: Verdict,
-    instead: &'static str,
-}
-
-const RUN_DOWNLOAD: Check = Check {
-    name: "download.run",
-    verdict: Verdict::Ask,
-    instead: "save it to a file and read it; run it in a later command if it is sound",
-};
-const UNREADABLE: Check = Check {
-    name: "guard.unreadable",
-    verdict: Verdict::Ask,
-    instead: "mend its syntax, or split it into smaller commands",
-};
 
 type Judged<T = ()> = anyhow::Result<T>;
 
@@ -163,7 +146,7 @@ impl<'a> Judge<'a> {
             } => self.permissions(target, *recursive, *access)?,
             Effect::Reveal { target, search } => self.reveal(target, search.as_ref()),
             Effect::RevealVariable(name) => {
-                self.report(&secrets::REVEAL, format!("print the secret in ${name}"));
+                self.report(&REVEAL, format!("print the secret in ${name}"));
             }
             Effect::Send(target) => self.send(target)?,
             Effect::Git { dir, action } => {
@@ -215,7 +198,7 @@ impl<'a> Judge<'a> {
         {
             return Ok(());
         }
-        self.report(&sql::DESTROY, harm);
+        self.report(&DESTROY, harm);
         Ok(())
     }
 
@@ -224,7 +207,13 @@ impl<'a> Judge<'a> {
         match path.strip_prefix(&self.home) {
             Ok(below) if below.as_os_str().is_empty() => "~".into(),
             Ok(below) => format!("~/{}", slashed(below)),
-            Err(_) => slashed(path),
+            // On macOS, `/etc` and `/var` are links into `/private`.
+            Err(_) => match path.strip_prefix("/private") {
+                Ok(below) if below.starts_with("etc") || below.starts_with("var") => {
+                    format!("/{}", slashed(below))
+                }
+                _ => slashed(path),
+            },
         }
     }
 

@@ -19,8 +19,7 @@ pub(super) struct Repo {
 }
 
 struct Status {
-    /// `None` if git would not say.
-    entries: Option<Rc<Vec<Entry>>>,
+    entries: Rc<Vec<Entry>>,
     /// How many of the call's git commands are reflected in the entries.
     replayed: usize,
     stashed: Vec<Vec<Entry>>,
@@ -76,23 +75,20 @@ impl Status {
         } else {
             ["--ignored=matching", "--untracked-files=normal"]
         };
-        let entries = Git::new(root).status(&others)?.map(|status| {
-            let files = status.files.iter();
-            files
-                .filter_map(|file| Entry::of(root.join(&file.path), file.marks))
-                .collect()
-        });
+        let status = Git::new(root).status(&others)?;
+        let files = status.ok_or_else(|| refused(root))?.files;
+        let entries = files
+            .iter()
+            .filter_map(|file| Entry::of(root.join(&file.path), file.marks));
         Ok(Self {
-            entries: entries.map(Rc::new),
+            entries: Rc::new(entries.collect()),
             replayed: 0,
             stashed: Vec::new(),
         })
     }
 
     fn replay(&mut self, action: &GitAction) {
-        let Some(entries) = self.entries.as_mut().map(Rc::make_mut) else {
-            return;
-        };
+        let entries = Rc::make_mut(&mut self.entries);
         let chosen = |paths: &[PathBuf], untracked: bool| {
             let paths = resolved(paths);
             move |entry: &Entry| {
@@ -134,12 +130,17 @@ impl Status {
     }
 }
 
+/// Git failed at a question that it answers in any sound repository.
+fn refused(root: &Path) -> anyhow::Error {
+    anyhow::anyhow!(
+        "git refuses to read {}, so what would be lost there is unknown; `git status` shows why",
+        root.display()
+    )
+}
+
 fn lines(root: &Path, args: &[&str]) -> Judged<Vec<String>> {
-    Ok(git::text(root, args)?
-        .unwrap_or_default()
-        .lines()
-        .map(String::from)
-        .collect())
+    let text = git::text(root, args)?.ok_or_else(|| refused(root))?;
+    Ok(text.lines().map(String::from).collect())
 }
 
 /// The commits that `revisions` select, as `hash subject`.
@@ -174,7 +175,7 @@ impl Judge<'_> {
             .collect()
     }
 
-    pub(super) fn entries(&mut self, root: &Path) -> Judged<Option<Rc<Vec<Entry>>>> {
+    pub(super) fn entries(&mut self, root: &Path) -> Judged<Rc<Vec<Entry>>> {
         let status = match &mut self.repos.entry(root.to_owned()).or_default().status {
             Some(status) => status,
             unread => unread.insert(Status::read(root, self.tracked_only)?),

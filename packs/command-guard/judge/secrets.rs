@@ -6,23 +6,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Check, Judge, Judged, spelled_remote};
+use super::{Judge, Judged, spelled_remote};
+use crate::command_guard::checks::{LEAK, REVEAL};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
 use crate::command_guard::paths;
-use crate::command_guard::rulebook::{Verdict, finds, wildcard};
+use crate::command_guard::rulebook::{finds, wildcard};
 use crate::shared::fs::{real, slashed, tidy};
-
-pub(super) const REVEAL: Check = Check {
-    name: "secrets.read",
-    verdict: Verdict::Ask,
-    instead: "read the example file, list only the names (`cut -d= -f1 FILE`), \
-        or let the program that needs the secret load it",
-};
-pub(super) const LEAK: Check = Check {
-    name: "secrets.leak",
-    verdict: Verdict::Ask,
-    instead: "leave the secret where it is, and pass on a template without the values",
-};
 
 /// What shows a file such as `.npmrc` or `x.pem` to hold a secret after all.
 const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="];

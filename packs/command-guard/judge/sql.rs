@@ -1,13 +1,6 @@
 //! Statements that destroy data, in SQL and in the shells of MongoDB and Neo4j.
 
-use super::Check;
-use crate::command_guard::rulebook::{Verdict, any_of};
-
-pub(super) const DESTROY: Check = Check {
-    name: "database.destroy",
-    verdict: Verdict::Ask,
-    instead: "narrow it with a condition, take a dump first, or use a test database",
-};
+use crate::command_guard::rulebook::any_of;
 
 const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
 

@@ -4,7 +4,7 @@ use crate::command_guard::effect::{Change, Effect};
 use crate::command_guard::lists::List;
 use crate::command_guard::options::Options;
 use crate::command_guard::paths;
-use crate::command_guard::rulebook::{Action, Facts, Patterns, ToolFile, Use};
+use crate::command_guard::rulebook::{Action, Facts, OPT_IN, Patterns, ToolFile, Use};
 use crate::command_guard::trace::symbolic::{self, DOWNLOAD};
 use crate::command_guard::trace::{Call, Traced, Tracer};
 
@@ -82,6 +82,19 @@ pub(super) fn to_call(tracer: &mut Tracer<'_>, tool: &ToolFile, call: Call<'_>) 
         }
     }
     Ok(output)
+}
+
+/// Applies the rules that are off by default, as far as the user has asked for them.
+pub(super) fn opted_into(tracer: &mut Tracer<'_>, tool: &ToolFile, call: Call<'_>) -> Traced<()> {
+    let guard = tracer.guard();
+    if !guard.config.opts_in() {
+        return Ok(());
+    }
+    let mut file = ToolFile::clone(&*guard.rulebook.tool(OPT_IN)?);
+    file.rules.retain(|rule| guard.config.opts_into(&rule.name));
+    file.valued.extend([" ", &tool.valued]);
+    let args = &[&[call.program.to_owned()], call.args].concat();
+    to_call(tracer, &file, Call { args, ..call }).map(drop)
 }
 
 fn apply(

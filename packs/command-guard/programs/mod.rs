@@ -73,6 +73,7 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         return Ok(outcome);
     }
     let tool = tracer.guard().rulebook.tool(call.program)?;
+    apply_rules::opted_into(tracer, &tool, call)?;
     if let Some(outcome) = wrappers::unwrap(tracer, &tool, call)? {
         return Ok(outcome);
     }

@@ -5,7 +5,7 @@ mod pattern;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::{Context as _, ensure};
@@ -15,7 +15,9 @@ pub(super) use pattern::{Facts, Patterns, any_of, finds, wildcard};
 
 use crate::shared::pack::Context;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// The file of the rules that are off by default. In its patterns, the program is the first operand.
+pub(super) const OPT_IN: &str = "opt-in";
 
 pub(super) struct Rulebook<'a> {
     context: &'a Context,
@@ -51,6 +53,14 @@ impl<'a> Rulebook<'a> {
             .borrow_mut()
             .insert(program.to_owned(), Rc::clone(&tool));
         Ok(tool)
+    }
+
+    /// The name of each rule file, the user's own included.
+    pub fn names(&self) -> anyhow::Result<BTreeSet<String>> {
+        let files = self.context.file_names("rules")?;
+        let names = files.iter().filter_map(|name| name.strip_suffix(".toml"));
+        let own = self.users_own.keys().cloned();
+        Ok(names.map(String::from).chain(own).collect())
     }
 
     fn text(&self, program: &str) -> anyhow::Result<Option<Cow<'static, str>>> {

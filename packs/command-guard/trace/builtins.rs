@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{env, mem};
 
+use super::state::Jump;
 use super::symbolic::{self, UNKNOWN};
 use super::variables::is_secret_name;
 use super::{Call, Outcome, Traced, Tracer};
@@ -84,6 +85,9 @@ impl Tracer<'_> {
                 self.environment()
             }
             "printenv" => Outcome::printing(self.variable(first).unwrap_or_default().concat()),
+            "getopts" if let [letters, name] = args => {
+                Outcome::ending(self.next_flag(letters, name))
+            }
             "eval" => self.source(&args.join(" "), input)?,
             "source" | "." => self.source_file(args, input)?,
             "trap" => self.in_child(|child| child.source(first, ""))?,
@@ -98,6 +102,7 @@ impl Tracer<'_> {
     }
 
     fn changes_state(&mut self, program: &str, args: &[String], input: &str) -> bool {
+        let is_sure = self.state.certain && self.state.may_have_jumped != Some(true);
         match program {
             _ if declares(program) => {
                 for (name, value) in args.iter().filter_map(|arg| arg.split_once('=')) {
@@ -114,11 +119,14 @@ impl Tracer<'_> {
             "unset" => args.iter().for_each(|name| self.state.set(name, "")),
             "read" | "mapfile" | "readarray" | "getopts" => self.read(args, input),
             "set" => self.set_options(args),
-            "shift" => {
-                self.state.arguments = self.state.arguments.get(1..).unwrap_or_default().into();
+            "shift" => self.shift(args.first().map_or("1", String::as_str)),
+            "return" => self.state.returned = self.state.returned.and(Some(is_sure)),
+            "exit" => self.state.exited = is_sure,
+            "break" | "continue" if !is_sure || self.state.may_have_jumped.is_none() => {
+                self.state.may_have_jumped = self.state.may_have_jumped.and(Some(true));
             }
-            "return" => self.state.returned = self.state.returned.and(Some(self.state.certain)),
-            "exit" => self.state.exited = self.state.certain,
+            "break" => self.state.jump = Some(Jump::Break),
+            "continue" => self.state.jump = Some(Jump::Continue),
             _ => return false,
         }
         true

@@ -1,7 +1,8 @@
-//! `test`, `[` and `[[`, as far as their answer is certain.
+//! `test`, `[`, `[[` and the patterns of a `case`, as far as their answer is certain.
 
-use super::{Tracer, symbolic};
+use super::{Traced, Tracer, glob, symbolic};
 use crate::command_guard::paths;
+use crate::shared::shell::Part;
 
 impl Tracer<'_> {
     pub(super) fn condition(&self, words: &[String]) -> Option<bool> {
@@ -34,8 +35,76 @@ impl Tracer<'_> {
             [left, operator @ ("=" | "==" | "!="), right] if !paths::has_wildcard(right) => {
                 Some((symbolic::known(left)? == symbolic::known(right)?) == (operator != "!="))
             }
+            [left, operator, right] => {
+                let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);
+                Some(match operator {
+                    "-eq" => order.is_eq(),
+                    "-ne" => order.is_ne(),
+                    "-lt" => order.is_lt(),
+                    "-le" => order.is_le(),
+                    "-gt" => order.is_gt(),
+                    "-ge" => order.is_ge(),
+                    _ => return None,
+                })
+            }
             _ => None,
         }
+    }
+
+    /// A number or a variable, or two of them with one operator between.
+    pub(super) fn arithmetic(&self, sum: &str) -> Option<i64> {
+        let value = |term: &str| {
+            let variable = self.state.variables.get(term.trim()).map(|it| it.concat());
+            variable
+                .as_deref()
+                .unwrap_or(term)
+                .trim()
+                .parse::<i64>()
+                .ok()
+        };
+        let operators = ["==", "!=", ">=", "<=", ">", "<", "+", "-"];
+        let split = |operator| sum.split_once(operator).map(|sides| (operator, sides));
+        let Some((operator, (left, right))) = operators.into_iter().find_map(split) else {
+            return value(sum);
+        };
+        let (left, right) = (value(left)?, value(right)?);
+        Some(match operator {
+            "+" => left.checked_add(right)?,
+            "-" => left.checked_sub(right)?,
+            "!=" => (left != right).into(),
+            _ if left == right => operator.contains('=').into(),
+            _ => operator
+                .contains(if left < right { '<' } else { '>' })
+                .into(),
+        })
+    }
+
+    pub(super) fn fits_patterns(&mut self, subject: &str, parts: &[Part]) -> Traced<Option<bool>> {
+        let mut patterns = String::new();
+        for part in parts {
+            patterns += &match part {
+                Part::Text {
+                    text,
+                    quoted: false,
+                } => {
+                    let text = text.replace(char::is_whitespace, "").replace('|', "\0");
+                    glob::escape_only(&text, "{}")
+                }
+                _ => glob::escape_only(&self.text(std::slice::from_ref(part))?, "\\*?[]{}!"),
+            };
+        }
+        self.spend(patterns.len() + subject.len())?;
+        if patterns.split('\0').any(|pattern| pattern == "*") {
+            return Ok(Some(true));
+        }
+        let is_plain = !parts.is_empty() && !patterns.contains('(') && !patterns.contains("[:");
+        if !is_plain || !symbolic::is_known(&patterns) || !symbolic::is_known(subject) {
+            return Ok(None);
+        }
+        // A slash is like any other character here.
+        let [patterns, subject] = [&*patterns, subject].map(|text| text.replace('/', "\u{1}"));
+        let fits = |pattern: &str| fast_glob::glob_match(pattern, &subject);
+        Ok(Some(patterns.split('\0').any(fits)))
     }
 }
 

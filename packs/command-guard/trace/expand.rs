@@ -153,7 +153,14 @@ impl Tracer<'_> {
                 let output = self.in_child(|child| child.script(script, ""))?.output;
                 vec![format!("\n{output}")]
             }
-            Part::Arithmetic(inside) => self.text(inside).map(|_| vec![UNKNOWN.into()])?,
+            Part::Arithmetic(inside) => {
+                let sum = self.text(inside)?;
+                // Not every round of a loop is followed, so a counter in one is not known.
+                let value = self
+                    .arithmetic(&sum)
+                    .filter(|_| self.state.may_have_jumped.is_none());
+                vec![value.map_or(UNKNOWN.into(), |value| value.to_string())]
+            }
             Part::Array(words) => self.words(words)?,
         };
         self.spend(values.iter().map(|value| value.len() + 1).sum())?;

@@ -4,15 +4,12 @@ use std::mem;
 use std::rc::Rc;
 
 use super::conditions::both;
-use super::symbolic::{self, UNKNOWN};
+use super::symbolic::UNKNOWN;
 use super::{Outcome, Traced, Tracer};
-use crate::command_guard::effect::{Origin, Source};
+use crate::command_guard::effect::Origin;
 use crate::shared::shell::{
-    Command, CommandKind, Joint, List, Pipeline, Redirect, RedirectKind, Script, Simple, Word,
+    Arm, Command, CommandKind, Joint, List, Pipeline, Redirect, RedirectKind, Script, Simple, Word,
 };
-
-/// A loop over more items than this is followed once, for all of them together.
-const MOST_ROUNDS: usize = 24;
 
 impl Tracer<'_> {
     pub(super) fn script(&mut self, script: &Script, input: &str) -> Traced {
@@ -42,7 +39,11 @@ impl Tracer<'_> {
             }
             if runs != Some(false) {
                 let mut next = self.branch(runs, |tracer| tracer.pipeline(pipeline, input))?;
-                next.succeeds = next.succeeds.filter(|_| runs.is_some());
+                // `unknown && false` fails either way, and `unknown || true` succeeds.
+                let settles = Some(pipeline.joint == Joint::Or);
+                next.succeeds = next
+                    .succeeds
+                    .filter(|&it| runs.is_some() || Some(it) == settles);
                 outcome.then(&next);
             }
         }
@@ -62,8 +63,12 @@ impl Tracer<'_> {
     }
 
     /// Traces code that is sure to run, or may run, or (with `Some(false)`) never does.
-    fn branch(&mut self, runs: Option<bool>, trace: impl FnOnce(&mut Self) -> Traced) -> Traced {
-        if runs == Some(false) || self.state.exited || self.state.returned == Some(true) {
+    pub(super) fn branch(
+        &mut self,
+        runs: Option<bool>,
+        trace: impl FnOnce(&mut Self) -> Traced,
+    ) -> Traced {
+        if runs == Some(false) || self.state.is_leaving() {
             return Ok(Outcome::default());
         }
         let certain = self.state.certain;
@@ -131,9 +136,11 @@ impl Tracer<'_> {
             CommandKind::Test(words) => {
                 let words = words.iter().map(|word| self.path(word));
                 let words = words.collect::<Traced<Vec<_>>>()?;
-                // A lone word may be the sum in `(( n ))`, which is not tested for being empty.
-                let is_sum = words.len() == 1 && !words[0].is_empty();
-                Ok(Outcome::ending(self.condition(&words).filter(|_| !is_sum)))
+                Ok(Outcome::ending(match &words[..] {
+                    // A lone word may be the sum in `(( n ))`, which is not tested for being empty.
+                    [sum] if !sum.is_empty() => self.arithmetic(sum).map(|value| value != 0),
+                    _ => self.condition(&words),
+                }))
             }
             CommandKind::Subshell(body) => self.in_child(|child| child.script(body, input)),
             CommandKind::Group(body) => self.script(body, input),
@@ -141,16 +148,11 @@ impl Tracer<'_> {
                 branches,
                 otherwise,
             } => self.conditional(branches, otherwise, input),
-            CommandKind::While { condition, body } => {
-                // Most such loops read their input, a line in each round.
-                let mut lines: Vec<_> = input.lines().map(String::from).collect();
-                lines.resize(lines.len().max(1), String::new());
-                self.for_each(lines, |tracer, line| {
-                    let mut outcome = tracer.script(condition, &line)?;
-                    outcome.then(&tracer.branch(None, |tracer| tracer.script(body, ""))?);
-                    Ok(outcome)
-                })
-            }
+            CommandKind::While {
+                until,
+                condition,
+                body,
+            } => self.while_loop(condition, *until, body, input),
             CommandKind::For {
                 variable,
                 items,
@@ -160,19 +162,9 @@ impl Tracer<'_> {
                     Some(words) => self.words(words)?,
                     None => self.state.arguments.clone(),
                 };
-                self.for_each(items, |tracer, item| {
-                    tracer.state.set(variable, item);
-                    tracer.branch(None, |tracer| tracer.script(body, input))
-                })
+                self.for_loop(variable, items, body, input)
             }
-            CommandKind::Case { subject, arms } => {
-                self.text(&subject.parts)?;
-                let mut outcome = Outcome::default();
-                for arm in arms {
-                    outcome.then(&self.branch(None, |tracer| tracer.script(arm, input))?);
-                }
-                Ok(Outcome::printing(outcome.output))
-            }
+            CommandKind::Case { subject, arms } => self.case(subject, arms, input),
             CommandKind::Function { name, body } => {
                 let body = Rc::new((**body).clone());
                 self.state.functions.insert(name.clone(), body);
@@ -202,30 +194,17 @@ impl Tracer<'_> {
         Ok(Outcome::printing(outcome.output))
     }
 
-    pub fn for_each(
-        &mut self,
-        mut items: Vec<String>,
-        mut round: impl FnMut(&mut Self, String) -> Traced,
-    ) -> Traced {
-        if items.len() > MOST_ROUNDS {
-            items = vec![self.as_one(&items)];
+    fn case(&mut self, subject: &Word, arms: &[Arm], input: &str) -> Traced {
+        let subject = self.text(&subject.parts)?;
+        let (mut outcome, mut reached, mut falls_in) = (Outcome::default(), Some(true), false);
+        for arm in arms {
+            let fits = self.fits_patterns(&subject, &arm.patterns)?;
+            let runs = if falls_in { None } else { both(reached, fits) };
+            outcome.then(&self.branch(runs, |tracer| tracer.script(&arm.body, input))?);
+            falls_in = arm.goes_on && runs != Some(false);
+            reached = both(reached, fits.map(|fits| !fits || arm.goes_on));
         }
-        let mut outcome = Outcome::default();
-        for item in items {
-            outcome.output += &round(self, item)?.output;
-        }
-        Ok(outcome)
-    }
-
-    /// One value that stands for each of several.
-    pub fn as_one(&mut self, items: &[String]) -> String {
-        if let [only] = items {
-            return only.clone();
-        }
-        match items.iter().map(|item| self.on_disk(item)).collect() {
-            Some(paths) => self.symbols.listing(Source::Paths(paths), Vec::new()),
-            None => symbolic::filtered(&items.concat()),
-        }
+        Ok(Outcome::printing(outcome.output))
     }
 
     fn simple(&mut self, simple: &Simple, input: &str) -> Traced {

@@ -12,6 +12,7 @@ mod expand;
 mod files;
 mod flow;
 pub(super) mod glob;
+mod loops;
 mod run;
 mod state;
 pub(super) mod symbolic;

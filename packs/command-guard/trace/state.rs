@@ -41,6 +41,17 @@ pub(crate) struct State {
     pub(super) exited: bool,
     /// Whether the current function has returned; `None` outside one.
     pub(super) returned: Option<bool>,
+    /// The rest of the loop's round is skipped.
+    pub(super) jump: Option<Jump>,
+    /// The rest of the round may be skipped, so an `exit` in it is not sure to be reached.
+    /// `None` outside a loop.
+    pub(super) may_have_jumped: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Jump {
+    Break,
+    Continue,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +78,15 @@ impl State {
             certain: true,
             ..Self::default()
         }
+    }
+
+    pub(super) fn is_leaving(&self) -> bool {
+        self.exited || self.returned == Some(true) || self.jump.is_some()
+    }
+
+    /// How far `shift` and `getopts` have come.
+    pub(super) fn progress(&self) -> (usize, Option<Vec<String>>) {
+        (self.arguments.len(), self.variables.get("OPTIND").cloned())
     }
 
     /// Roughly what a copy costs.

@@ -47,7 +47,15 @@ impl Tracer<'_> {
         }
         let value = match (name, name.parse::<usize>()) {
             ("@" | "*", _) => return Some(self.state.arguments.clone()),
-            (_, Ok(number @ 1..)) => self.state.arguments.get(number - 1)?.clone(),
+            (_, Ok(number @ 1..)) => {
+                let arguments = &self.state.arguments;
+                // What is not known may be several words.
+                let open_end = arguments.last().filter(|last| *last == UNKNOWN);
+                arguments.get(number - 1).or(open_end)?.clone()
+            }
+            ("#", _) if self.state.arguments.iter().all(|it| symbolic::is_known(it)) => {
+                self.state.arguments.len().to_string()
+            }
             ("HOME", _) => self.home(),
             ("PWD", _) => self.state.cwd.clone(),
             ("OLDPWD", _) if let [.., last] = &self.state.earlier_folders[..] => last.clone(),

@@ -185,6 +185,19 @@ impl Context {
         Ok(read_text(&folder.join(path), MAX_DOCUMENT)?.map(Cow::Owned))
     }
 
+    /// The names of the pack's data files in one of its folders.
+    pub(crate) fn file_names(&self, folder: &str) -> anyhow::Result<Vec<String>> {
+        let Some(release) = &self.release else {
+            let paths = self.builtin.files().map(|(path, _)| path);
+            let names = paths.filter_map(|path| path.strip_prefix(folder)?.strip_prefix('/'));
+            return Ok(names.map(String::from).collect());
+        };
+        let entries = release.join(folder).read_dir()?;
+        entries
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    }
+
     /// The pack's settings for a command that a person runs, where a fault in them is an error.
     pub(crate) fn strict_config<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
         let (config, problems) = self.builtin.config(&self.config);

@@ -1,7 +1,7 @@
 //! Nesting tokens into a tree. `token` has matched each opener with its closer, and bounded the depth.
 
 use super::token::{Token, TokenKind};
-use super::{Command, CommandKind, ListBuilder, ParseError, Script};
+use super::{Arm, Command, CommandKind, ListBuilder, ParseError, Script};
 
 type Tokens = std::vec::IntoIter<Token>;
 
@@ -73,7 +73,8 @@ fn compound(opener: TokenKind, tokens: &mut Tokens) -> Result<Command, ParseErro
                 otherwise,
             }
         }
-        TokenKind::Keyword("while" | "until") => CommandKind::While {
+        TokenKind::Keyword(word @ ("while" | "until")) => CommandKind::While {
+            until: word == "until",
             condition: until(&["do"])?.0,
             body: until(&["done"])?.0,
         },
@@ -85,11 +86,15 @@ fn compound(opener: TokenKind, tokens: &mut Tokens) -> Result<Command, ParseErro
                 body,
             }
         }
-        TokenKind::Case(subject) => {
-            let mut arms = Vec::new();
+        TokenKind::Case(subject, patterns) => {
+            let (mut arms, mut patterns) = (Vec::new(), patterns.into_iter());
             while until(&["pattern)", "esac"])?.1 != "esac" {
-                let (arm, end) = until(&[";;", "esac"])?;
-                arms.push(arm);
+                let (body, end) = until(&[";;", ";&", "esac"])?;
+                arms.push(Arm {
+                    patterns: patterns.next().ok_or(ParseError::Syntax)?,
+                    body,
+                    goes_on: end == ";&",
+                });
                 if end == "esac" {
                     break;
                 }

@@ -29,7 +29,7 @@ impl Heredoc {
             .then(|| reader.until(end).interpolated(&mut parts, None));
         match expanded {
             Some(Ok(())) => {}
-            Some(Err(ParseError::TooDeep)) => return Err(ParseError::TooDeep),
+            Some(Err(limit @ (ParseError::TooDeep | ParseError::TooMany))) => return Err(limit),
             // A faulty expansion fails this one command, after those before it in the body ran.
             Some(Err(_)) => parts.push(Part::Arithmetic(Vec::new())),
             None => push_text(&mut parts, &reader.source[start..end], true),

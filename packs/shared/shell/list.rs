@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Command, Joint, List, ParseError, Pipeline, Script};
+use super::{Command, Joint, List, ParseError, Pipeline, Script, reserve_first};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -28,7 +28,7 @@ impl ListBuilder {
             return Err(ParseError::Syntax);
         }
         self.pipeline.negated ^= negated;
-        self.pipeline.commands.push(command);
+        reserve_first(&mut self.pipeline.commands).push(command);
         Ok(())
     }
 
@@ -37,7 +37,7 @@ impl ListBuilder {
             return Err(ParseError::Syntax);
         }
         if operator != Operator::Pipe {
-            self.list.pipelines.push(mem::take(&mut self.pipeline));
+            reserve_first(&mut self.list.pipelines).push(mem::take(&mut self.pipeline));
         }
         match operator {
             Operator::Pipe => {}

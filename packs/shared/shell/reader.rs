@@ -1,17 +1,26 @@
 //! A position in the source, and how deeply it is nested.
 
-use super::{MAX_DEPTH, ParseError, Script, grammar, token};
+use std::cell::Cell;
+
+use super::{MAX_COMMANDS, MAX_DEPTH, ParseError, Script, grammar, token};
 
 pub(super) struct Reader<'a> {
     pub source: &'a str,
     pub at: usize,
     pub depth: usize,
+    /// How many have been read, at any depth.
+    pub tokens: &'a Cell<usize>,
+    /// zsh's own forms are accepted too.
+    pub zsh: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str) -> Self {
-        let (at, depth) = (0, 0);
-        Self { source, at, depth }
+    /// A command is two tokens: itself, and the operator after it.
+    pub fn count_token(&self) -> Result<(), ParseError> {
+        self.tokens.set(self.tokens.get() + 1);
+        (self.tokens.get() <= 2 * MAX_COMMANDS)
+            .then_some(())
+            .ok_or(ParseError::TooMany)
     }
 
     /// A reader that stops at `end`, for text whose extent is found before it is read.
@@ -87,6 +96,7 @@ impl<'a> Reader<'a> {
 
     /// Reads to the end of the source or, if `enclosed`, past the `)` that closes the script.
     pub fn script(&mut self, enclosed: bool) -> Result<Script, ParseError> {
+        self.count_token()?;
         grammar::assemble(token::read(self, enclosed)?)
     }
 }

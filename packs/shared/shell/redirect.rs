@@ -43,6 +43,8 @@ impl Reader<'_> {
             self.at = start;
             return Ok(None);
         };
+        // zsh's `>! FILE`. Nobody means a file named `!`.
+        self.eat_any(&["! ", "!\t"]);
         self.skip_blanks();
         let target = self.word()?;
         let written = &self.source[target.range.clone()];

@@ -84,6 +84,24 @@ fn invalid_scripts_are_refused() {
 }
 
 #[test]
+fn the_common_forms_of_zsh_are_read_on_request() {
+    for (source, expected) in [
+        ("for f (x y) a $f; b", "a b"),
+        ("for f (x y) for g (z) a | b\nc", "a b c"),
+        ("for f (x y); do a; done", "a"),
+        ("for f in x y; { a; b }", "a b"),
+        ("{ a x/*.ts(N.) } 2>/dev/null", "a"),
+        ("a &| b", "a b"),
+    ] {
+        assert!(parse(source).is_err(), "{source:?}");
+        let script = parse_with_zsh(source).unwrap_or_else(|error| panic!("{source:?}: {error}"));
+        let commands = script.simple_commands();
+        let programs: Vec<_> = commands.iter().map(|c| words(c).remove(0)).collect();
+        assert_eq!(programs.join(" "), expected, "{source:?}");
+    }
+}
+
+#[test]
 fn joints_are_kept() {
     for source in ["a && ! b | c || d & e", "a && ! (b) | c || d & e"] {
         let script = parse(source).unwrap();
@@ -122,6 +140,12 @@ fn depth_and_length_are_limited() {
         assert_eq!(parse(&nest(10_000)), Err(ParseError::TooDeep), "{open}");
     }
     assert_eq!(parse(&"a".repeat(MAX_LENGTH + 1)), Err(ParseError::TooLong));
+    for unit in ["a;", "$(a)", "`a`"] {
+        assert_eq!(
+            parse(&unit.repeat(MAX_COMMANDS + 1)),
+            Err(ParseError::TooMany)
+        );
+    }
     let chain = parse(&format!("(a{})", " && a".repeat(5_000))).unwrap();
     assert_eq!(chain.simple_commands().len(), 5_001);
 }
@@ -137,7 +161,7 @@ proptest! {
     fn any_text_gets_an_answer(
         source in r#"(if |then |fi|for |do |done|case |in |esac|<<|[ \n;&|(){}<>$`'"\\#=!é\[\]a1]){0,24}"#
     ) {
-        for simple in parse(&source).unwrap_or_default().simple_commands() {
+        for simple in parse_with_zsh(&source).unwrap_or_default().simple_commands() {
             prop_assert!(simple.words.iter().all(|word| source.get(word.range.clone()).is_some()));
         }
     }

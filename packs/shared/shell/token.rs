@@ -5,7 +5,7 @@ use std::mem;
 use super::heredoc::Heredoc;
 use super::reader::Reader;
 use super::word::{ends_word, in_name};
-use super::{CommandKind, Operator, ParseError, Part, Redirect, Simple, Word};
+use super::{CommandKind, Operator, ParseError, Part, Redirect, Simple, Word, reserve_first};
 
 pub(super) struct Token {
     pub kind: TokenKind,
@@ -22,7 +22,8 @@ pub(super) enum TokenKind {
     Operator(Operator),
     Keyword(&'static str),
     For(String, Option<Vec<Word>>),
-    Case(Word),
+    /// With the patterns of each arm.
+    Case(Word, Vec<Vec<Part>>),
 }
 
 const OPERATORS: &[(&str, Operator)] = &[
@@ -38,12 +39,17 @@ const KEYWORDS: &[&str] = &[
     "esac", "function", "time", "coproc", "{", "}", "!", "[[",
 ];
 
+/// Among the closers, a loop that ends with its first command.
+const SHORT_LOOP: &str = "";
+
 struct Lexer<'r, 'a> {
     reader: &'r mut Reader<'a>,
     enclosed: bool,
     tokens: Vec<Token>,
     /// The keyword that each open compound command is waiting for.
     closers: Vec<&'static str>,
+    /// The number of the token that began each open `case`.
+    cases: Vec<usize>,
     /// Each with the numbers of its token and its redirect.
     heredocs: Vec<(Heredoc, usize, usize)>,
     negated: bool,
@@ -57,6 +63,7 @@ pub(super) fn read(reader: &mut Reader<'_>, enclosed: bool) -> Result<Vec<Token>
         enclosed,
         tokens: Vec::new(),
         closers: Vec::new(),
+        cases: Vec::new(),
         heredocs: Vec::new(),
         negated: false,
         function: None,
@@ -64,6 +71,7 @@ pub(super) fn read(reader: &mut Reader<'_>, enclosed: bool) -> Result<Vec<Token>
     };
     loop {
         lexer.reader.skip_blanks();
+        lexer.end_short_loops()?;
         let may_end = lexer.closers.is_empty();
         match lexer.reader.peek() {
             None if may_end && !enclosed => return Ok(lexer.tokens),
@@ -91,14 +99,35 @@ impl Lexer<'_, '_> {
         }
     }
 
+    /// Closes zsh's `for x (a b) command` where its one command ends.
+    fn end_short_loops(&mut self) -> Result<(), ParseError> {
+        while self.closers.last() == Some(&SHORT_LOOP)
+            && self.after_command
+            && self.reader.peek().is_none_or(|c| "\n;)}".contains(c))
+        {
+            self.closers.pop();
+            self.closers.push("done");
+            self.close("done")?;
+        }
+        Ok(())
+    }
+
     fn token(&mut self) -> Result<(), ParseError> {
+        // A blank line makes no token.
+        if self.after_command || self.reader.peek() != Some('\n') {
+            self.reader.count_token()?;
+        }
         if self.reader.eat("\n") {
             self.end_command();
             return self.heredoc_bodies();
         }
-        if self.reader.eat_any(&[";;&", ";;", ";&"]).is_some() {
-            self.divide(";;");
+        if let Some(end) = self.reader.eat_any(&[";;&", ";;", ";&"]) {
+            self.divide(if end == ";;" { end } else { ";&" });
             return self.case_pattern();
+        }
+        if self.reader.zsh && self.reader.eat("&|") {
+            self.push(TokenKind::Operator(Operator::Background), Vec::new());
+            return Ok(());
         }
         if !self.reader.rest().starts_with("&>")
             && let Some((_, operator)) = OPERATORS.iter().find(|(text, _)| self.reader.eat(text))
@@ -161,6 +190,9 @@ impl Lexer<'_, '_> {
         if self.closers.pop() != Some(keyword) {
             return Err(ParseError::Syntax);
         }
+        if keyword == "esac" {
+            self.cases.pop();
+        }
         self.reader.depth -= 1;
         self.end_command();
         self.push_with_redirects(TokenKind::Keyword(keyword))
@@ -210,7 +242,9 @@ impl Lexer<'_, '_> {
             variable.push_str(self.reader.take_while(in_name));
             self.reader.skip_lines();
         }
-        if self.eat_keyword(&["in"]).is_some() {
+        if self.reader.zsh && self.reader.eat("(") {
+            items = Some(self.reader.array()?);
+        } else if self.eat_keyword(&["in"]).is_some() {
             let words = items.insert(Vec::new());
             self.reader.skip_blanks();
             while self.reader.at_word() {
@@ -220,6 +254,12 @@ impl Lexer<'_, '_> {
         }
         self.reader.skip_blanks();
         self.reader.eat(";");
+        let next = self.reader.rest().trim_start().split(ends_word).next();
+        if self.reader.zsh && next != Some("do") {
+            self.open(TokenKind::For(variable, items), SHORT_LOOP)?;
+            self.divide("do");
+            return Ok(());
+        }
         self.open(TokenKind::For(variable, items), "done")
     }
 
@@ -227,7 +267,8 @@ impl Lexer<'_, '_> {
         let subject = self.reader.word()?;
         self.reader.skip_lines();
         self.eat_keyword(&["in"]).ok_or(ParseError::Syntax)?;
-        self.open(TokenKind::Case(subject), "esac")?;
+        self.cases.push(self.tokens.len());
+        self.open(TokenKind::Case(subject, Vec::new()), "esac")?;
         self.case_pattern()
     }
 
@@ -241,7 +282,12 @@ impl Lexer<'_, '_> {
             return self.close(keyword);
         }
         self.reader.eat("(");
-        self.reader.balanced(&mut Vec::new(), '(', ')')?;
+        let mut parts = Vec::new();
+        self.reader.balanced(&mut parts, '(', ')')?;
+        match self.cases.last().map(|&at| &mut self.tokens[at].kind) {
+            Some(TokenKind::Case(_, patterns)) => patterns.push(parts),
+            _ => return Err(ParseError::Syntax),
+        }
         self.push(TokenKind::Keyword("pattern)"), Vec::new());
         Ok(())
     }
@@ -264,14 +310,14 @@ impl Lexer<'_, '_> {
         let (mut simple, mut redirects) = (Simple::default(), Vec::new());
         loop {
             if self.redirect(&mut redirects)? {
-            } else if !self.reader.at_word() {
+            } else if !self.reader.at_word() || self.at_closing_brace() {
                 break;
             } else if simple.words.is_empty()
                 && let Some(assignment) = self.reader.assignment()?
             {
                 simple.assignments.push(assignment);
             } else {
-                simple.words.push(self.reader.word()?);
+                reserve_first(&mut simple.words).push(self.reader.word()?);
             }
         }
         if let [name] = simple.words.as_slice()
@@ -281,6 +327,11 @@ impl Lexer<'_, '_> {
         }
         self.push(TokenKind::Command(CommandKind::Simple(simple)), redirects);
         Ok(())
+    }
+
+    /// zsh needs no `;` before it.
+    fn at_closing_brace(&self) -> bool {
+        self.reader.zsh && self.reader.rest().split(ends_word).next() == Some("}")
     }
 
     /// Skips blanks, and reads a redirect if one follows.

@@ -52,8 +52,9 @@ pub(crate) enum CommandKind {
         branches: Vec<(Script, Script)>,
         otherwise: Script,
     },
-    /// `while` or `until`.
     While {
+        /// It is an `until` loop, which runs while the condition fails.
+        until: bool,
         condition: Script,
         body: Script,
     },
@@ -65,12 +66,22 @@ pub(crate) enum CommandKind {
     },
     Case {
         subject: Word,
-        arms: Vec<Script>,
+        arms: Vec<Arm>,
     },
     Function {
         name: String,
         body: Box<Command>,
     },
+}
+
+/// One choice of a `case`.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Arm {
+    /// What stands before the `)`, with an unquoted `|` between the patterns.
+    pub patterns: Vec<Part>,
+    pub body: Script,
+    /// It ends in `;&` or `;;&`, so later arms may run too.
+    pub goes_on: bool,
 }
 
 /// `NAME=value program argument...`; either part may be missing.
@@ -211,8 +222,10 @@ impl CommandKind {
             CommandKind::Subshell(body)
             | CommandKind::Group(body)
             | CommandKind::For { body, .. } => vec![body],
-            CommandKind::While { condition, body } => vec![condition, body],
-            CommandKind::Case { arms, .. } => arms.iter().collect(),
+            CommandKind::While {
+                condition, body, ..
+            } => vec![condition, body],
+            CommandKind::Case { arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
             CommandKind::If {
                 branches,
                 otherwise,
@@ -224,11 +237,17 @@ impl CommandKind {
     }
 }
 
+/// Most lists in a tree hold one item, and a first push would make room for four.
+pub(super) fn reserve_first<T>(items: &mut Vec<T>) -> &mut Vec<T> {
+    items.reserve_exact(usize::from(items.is_empty()));
+    items
+}
+
 /// Adds text to a word, joining it to the text before it where the quoting is the same.
 pub(crate) fn push_text(parts: &mut Vec<Part>, more: &str, is_quoted: bool) {
     match parts.last_mut() {
         Some(Part::Text { text, quoted }) if *quoted == is_quoted => text.push_str(more),
-        _ => parts.push(Part::Text {
+        _ => reserve_first(parts).push(Part::Text {
             text: more.to_owned(),
             quoted: is_quoted,
         }),

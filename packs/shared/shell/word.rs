@@ -1,7 +1,7 @@
 //! Reading one word: its quotes, escapes and expansions.
 
 use super::reader::Reader;
-use super::{Modifier, ParseError, Part, Word, push_text};
+use super::{Modifier, ParseError, Part, Word, push_text, reserve_first};
 
 /// Longer operators come before those that they begin with.
 const MODIFIERS: &[&str] = &[
@@ -43,6 +43,7 @@ impl Reader<'_> {
                 parts.push(Part::Process(self.nested(|inner| inner.script(true))?));
             } else if opens("=") && self.eat("(") {
                 parts.push(Part::Array(self.nested(Self::array)?));
+            } else if self.zsh && self.at > start && self.eat_glob_qualifiers() {
             } else if opens("?*+@!") && self.at > start && self.eat("(") {
                 push_text(&mut parts, "(", false);
                 self.balanced(&mut parts, '(', ')')?;
@@ -57,7 +58,15 @@ impl Reader<'_> {
         Ok(Word { range, parts })
     }
 
-    fn array(&mut self) -> Result<Vec<Word>, ParseError> {
+    /// zsh's `(N.)` at the end of a glob only narrows it, and so can be left out.
+    fn eat_glob_qualifiers(&mut self) -> bool {
+        let inside = self.rest().strip_prefix('(').unwrap_or_default();
+        let end = inside.find(ends_word).filter(|&end| end > 0);
+        let length = end.filter(|&end| inside[end..].starts_with(')'));
+        length.map(|length| self.at += length + 2).is_some()
+    }
+
+    pub fn array(&mut self) -> Result<Vec<Word>, ParseError> {
         let mut words = Vec::new();
         self.skip_lines();
         while self.at_word() {
@@ -199,7 +208,7 @@ impl Reader<'_> {
                 quoted,
             }
         };
-        parts.push(part);
+        reserve_first(parts).push(part);
         Ok(())
     }
 

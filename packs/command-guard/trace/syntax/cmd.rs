@@ -4,13 +4,14 @@ use std::mem;
 
 use super::powershell::word_of;
 use crate::shared::shell::{
-    Command, CommandKind, ListBuilder, Operator, ParseError, Part, Redirect, RedirectKind, Script,
-    Simple, push_text,
+    Command, CommandKind, ListBuilder, MAX_COMMANDS, Operator, ParseError, Part, Redirect,
+    RedirectKind, Script, Simple, push_text,
 };
 
 #[derive(Default)]
 struct Parser {
     builder: ListBuilder,
+    commands: usize,
     simple: Simple,
     redirects: Vec<Redirect>,
     parts: Vec<Part>,
@@ -36,6 +37,10 @@ impl Parser {
 
     fn end_command(&mut self, operator: Operator) -> Result<(), ParseError> {
         self.end_word();
+        self.commands += 1;
+        if self.commands > MAX_COMMANDS {
+            return Err(ParseError::TooMany);
+        }
         let command = Command {
             kind: CommandKind::Simple(mem::take(&mut self.simple)),
             redirects: mem::take(&mut self.redirects),

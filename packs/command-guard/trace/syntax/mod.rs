@@ -8,7 +8,7 @@ use crate::shared::shell::{self, ParseError, Script};
 
 pub(super) fn parse(language: Language, text: &str) -> Result<Script, ParseError> {
     match language {
-        Language::Bash => shell::parse(text),
+        Language::Bash => shell::parse_with_zsh(text),
         Language::PowerShell => powershell::parse(text),
         Language::Cmd => cmd::parse(text),
     }

@@ -7,8 +7,8 @@ mod word;
 
 use crate::command_guard::rulebook::any_of;
 use crate::shared::shell::{
-    Assignment, Command, CommandKind, ListBuilder, MAX_DEPTH, Operator, ParseError, Part, Redirect,
-    RedirectKind, Script, Simple, Word,
+    Arm, Assignment, Command, CommandKind, ListBuilder, MAX_COMMANDS, MAX_DEPTH, Operator,
+    ParseError, Part, Redirect, RedirectKind, Script, Simple, Word,
 };
 
 type Parsed<T> = Result<T, ParseError>;
@@ -25,6 +25,7 @@ pub(crate) fn parse(source: &str) -> Parsed<Script> {
     Parser {
         rest: source,
         depth: 0,
+        commands: 0,
     }
     .script(None)
 }
@@ -71,6 +72,7 @@ fn in_name(c: char) -> bool {
 struct Parser<'a> {
     rest: &'a str,
     depth: usize,
+    commands: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -140,6 +142,10 @@ impl<'a> Parser<'a> {
             } else {
                 if builder.after_command() {
                     builder.operator(Operator::End)?;
+                }
+                self.commands += 1;
+                if self.commands > MAX_COMMANDS {
+                    return Err(ParseError::TooMany);
                 }
                 builder.command(self.statement()?, false)?;
             }
@@ -288,9 +294,13 @@ fn with_blocks(words: Vec<Word>, blocks: Vec<Script>) -> Parsed<Command> {
     } else {
         simple(words)
     };
+    let arm = |body| Arm {
+        body,
+        ..Arm::default()
+    };
     let maybe = CommandKind::Case {
         subject: Word::default(),
-        arms: blocks,
+        arms: blocks.into_iter().map(arm).collect(),
     };
     Ok(CommandKind::Group(sequence([first, maybe.into()])?).into())
 }
