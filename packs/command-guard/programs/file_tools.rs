@@ -56,7 +56,13 @@ fn edit(tracer: &mut Tracer<'_>, FileChange { path, kind }: &FileChange) -> Trac
             // The result shows the lines around the edit.
             reveal(tracer, &path, None);
             let times = if *every { usize::MAX } else { 1 };
-            Change::Amend(settings_text(tracer, &path).map(|text| text.replacen(old, new, times)))
+            // Some agents also apply an edit whose old text only nearly matches.
+            let text = settings_text(tracer, &path).filter(|text| text.contains(old));
+            Change::Amend(text.map(|text| text.replacen(old, new, times)))
+        }
+        ChangeKind::Delete => {
+            tracer.delete(&path, false);
+            return Ok(());
         }
         ChangeKind::Amend => Change::Amend(None),
     };

@@ -169,6 +169,7 @@ pub(crate) enum ChangeKind {
     },
     /// A part of it changes, in a way that the call does not spell out.
     Amend,
+    Delete,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

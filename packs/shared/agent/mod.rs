@@ -1,67 +1,80 @@
 //! The coding agents that hookpack serves: an [`Event`] in, a [`Reply`] out.
 //!
 //! Only this folder knows an agent's names, paths and JSON. Each agent has a folder here that ends
-//! in one [`Profile`]. Packs use Claude Code's names for events and tools, whichever agent is speaking.
+//! in one [`Profile`]. Packs use Claude Code's names for events and tools, whichever agent is speaking:
+//! `translate` turns any other agent's payload into Claude Code's, and the reply back.
 
-mod claude;
 mod event;
 mod merge;
+mod profile;
 mod reply;
 pub mod settings;
+mod translate;
 
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+
+use std::borrow::Cow;
 use std::fmt;
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
 
 pub use claude::{matcher, sample, vocabulary};
 pub(crate) use event::*;
 pub use event::{Event, MAX_PAYLOAD, PayloadError};
 pub use merge::merge;
+pub use profile::{Obstacle, Profile, SHARED_SKILLS, Setup};
 pub use reply::{Outcome, Reply, rewritten_payload};
+pub use translate::{Exchange, Memory, payloads_by_file};
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Agent {
-    #[default]
-    Claude,
-}
+const PROFILES: [&Profile; 5] = [
+    &claude::PROFILE,
+    &codex::PROFILE,
+    &copilot::PROFILE,
+    &gemini::PROFILE,
+    &cursor::PROFILE,
+];
 
-/// All that hookpack knows of one agent.
-pub struct Profile {
-    /// What people call it.
-    pub title: &'static str,
-    /// Its folder in a project, and in the user's home.
-    pub folder: &'static str,
-    /// The variable that moves its folder out of the user's home.
-    pub folder_variable: &'static str,
-    /// The variable that tells a hook where the agent was started.
-    pub start_variable: &'static str,
-    /// The variable that names its bash on Windows.
-    pub bash_variable: &'static str,
-    /// The settings file in its folder, and the one that is not shared with a team.
-    pub settings: &'static str,
-    pub local_settings: &'static str,
-    /// The settings file that an administrator writes.
-    pub managed_settings: &'static str,
-    /// The folder, inside its own, where it makes worktrees.
-    pub worktrees: &'static str,
-    /// The variables that it authenticates with.
-    credentials: &'static [&'static str],
-    parse: fn(&str) -> Result<Event, PayloadError>,
-    /// The event is `None` when the payload could not be read.
-    render: fn(&Reply, Option<&Event>) -> Option<String>,
-}
+/// One of [`PROFILES`]. It is stored by its name.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Agent(usize);
+
+/// The agent whose event this process is answering, if that is not Claude Code.
+static SPEAKING: OnceLock<Agent> = OnceLock::new();
 
 impl Agent {
-    pub const ALL: [Self; 1] = [Self::Claude];
+    #[expect(non_upper_case_globals, reason = "it stands for a variant")]
+    pub const Claude: Self = Self(0);
+
+    pub const ALL: [Self; PROFILES.len()] = {
+        let (mut all, mut index) = ([Self::Claude; PROFILES.len()], 0);
+        while index < all.len() {
+            all[index] = Self(index);
+            index += 1;
+        }
+        all
+    };
 
     pub const fn profile(self) -> &'static Profile {
-        match self {
-            Self::Claude => &claude::PROFILE,
-        }
+        PROFILES[self.0]
     }
 
-    /// The variables that any agent authenticates with.
+    /// As in `--agent`.
+    pub const fn name(self) -> &'static str {
+        self.profile().name
+    }
+
+    /// The variables to keep from the programs that a hook starts. Another agent's count only in its
+    /// own sessions, since a project's tests may need the same key.
     pub(crate) fn credentials() -> impl Iterator<Item = &'static str> {
-        let of = |agent: Self| agent.profile().credentials;
-        Self::ALL.into_iter().flat_map(of).copied()
+        let agents = [Self::Claude].into_iter().chain(SPEAKING.get().copied());
+        agents.flat_map(|it| it.profile().credentials).copied()
     }
 
     /// Whether an agent writes this path by itself, in the course of a turn. It has forward slashes.
@@ -81,21 +94,63 @@ impl fmt::Display for Agent {
     }
 }
 
+impl fmt::Debug for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Agent {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_named = |agent: &Self| agent.name().eq_ignore_ascii_case(text);
+        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            format!("`{text}` is not an agent; use one of {names}")
+        })
+    }
+}
+
+impl TryFrom<String> for Agent {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Agent> for &str {
+    fn from(agent: Agent) -> Self {
+        agent.name()
+    }
+}
+
 impl Event {
+    /// Reads a payload in Claude Code's form.
     pub fn parse(bytes: &[u8]) -> Result<Self, PayloadError> {
+        claude::parse(&Self::text_of(bytes)?)
+    }
+
+    fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, PayloadError> {
         if bytes.len() > MAX_PAYLOAD {
             return Err(PayloadError::TooLarge);
         }
-        let text = String::from_utf8_lossy(bytes);
-        (Agent::Claude.profile().parse)(text.trim_start_matches('\u{feff}'))
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        Ok(String::from_utf8_lossy(bytes))
+    }
+
+    /// Which agent sent it.
+    #[doc(hidden)]
+    pub fn agent(&self) -> Agent {
+        self.agent
     }
 }
 
 impl Reply {
-    /// The one JSON object for stdout, if there is anything to say.
+    /// The one JSON object for Claude Code, if there is anything to say.
     /// `event` is `None` when the payload could not be read; a refusal is then a tool call's.
     pub fn to_json(&self, event: Option<&Event>) -> Option<String> {
-        let agent = event.map(|event| event.agent).unwrap_or_default();
-        (agent.profile().render)(self, event)
+        claude::render(self, event)
     }
 }

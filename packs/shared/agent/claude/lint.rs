@@ -141,7 +141,7 @@ fn bad_handler(event: &str, handler: Node) -> Option<Fault> {
 
 impl Settings<'_> {
     /// Why the client would ignore this file though it is JSON: the first fault in each part of it.
-    pub fn reasons_to_be_ignored(&self) -> Vec<Fault> {
+    pub(in crate::shared::agent) fn reasons_for_claude_to_ignore(&self) -> Vec<Fault> {
         let Some(root) = self.root else {
             return Vec::new();
         };

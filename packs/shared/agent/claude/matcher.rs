@@ -21,7 +21,15 @@ pub fn matches(matcher: Option<&str>, event: &Event) -> bool {
         return true;
     };
     // Monitor runs bash commands, and so fires the hooks for Bash too.
-    let values = [value, if value == "Monitor" { "Bash" } else { value }];
+    // A patch of several files may both write and edit.
+    let is_patch = event
+        .call()
+        .is_some_and(|call| call.tool.written_paths().nth(1).is_some());
+    let values = match value {
+        "Monitor" => [value, "Bash"],
+        _ if is_patch => ["Write", "Edit"],
+        _ => [value, value],
+    };
     // Compiling a regex costs a quiet hook a tenth of its time, so the common form is read as a list.
     let list = matcher
         .strip_prefix("^(")

@@ -8,15 +8,22 @@ pub mod sample;
 mod script_reply;
 pub mod vocabulary;
 
-pub(super) use payload::retargeted;
+pub(super) use payload::{parse, retargeted, without_lone_surrogates};
+pub(super) use render::{SPECIFIC, render};
 
+/// The other agents' profiles say only how they differ from this one.
 pub(super) const PROFILE: super::Profile = super::Profile {
+    name: "claude",
     title: "Claude Code",
+    programs: &["claude"],
     folder: ".claude",
+    user_folder: ".claude",
     folder_variable: "CLAUDE_CONFIG_DIR",
     start_variable: "CLAUDE_PROJECT_DIR",
     bash_variable: "CLAUDE_CODE_GIT_BASH_PATH",
     settings: "settings.json",
+    user_settings: "settings.json",
+    shape: super::settings::Shape::PLAIN,
     local_settings: "settings.local.json",
     managed_settings: if cfg!(windows) {
         r"C:\Program Files\ClaudeCode\managed-settings.json"
@@ -40,6 +47,14 @@ pub(super) const PROFILE: super::Profile = super::Profile {
         "CLAUDE_CODE_OAUTH_TOKEN",
         "CLAUDE_CODE_SESSION_ACCESS_TOKEN",
     ],
-    parse: payload::parse,
-    render: render::render,
+    dialect: None,
+    asks: true,
+    replaces_output: true,
+    runs_hooks_at_once: true,
+    starts_hooks_in_place: false,
+    reviews_entries: false,
+    reads_claudes_skills: (true, true),
+    trust_step: None,
+    obstacles: |_| Ok(Vec::new()),
+    limits: &[],
 };

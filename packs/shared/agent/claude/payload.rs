@@ -9,6 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::vocabulary::{self, BEFORE_TOOL};
 use crate::shared::agent::event::RawInput;
+use crate::shared::agent::translate::{AGENT_FIELD, FURTHER_CALLS};
 use crate::shared::agent::{
     Agent, ChangeKind, Event, EventKind, Exit, FileChange, Mode, PayloadError, ShellKind,
     StartSource, Stop, Tool, ToolCall, ToolResult,
@@ -28,6 +29,8 @@ struct Input {
     old_string: Option<String>,
     new_string: Option<String>,
     replace_all: Option<bool>,
+    /// Only in a call that is translated from another agent's.
+    deletes: Option<bool>,
     pattern: Option<String>,
     path: Option<PathBuf>,
     glob: Option<String>,
@@ -50,7 +53,7 @@ struct ShellResponse {
     persisted_output_path: Option<PathBuf>,
 }
 
-pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
+pub fn parse(text: &str) -> Result<Event, PayloadError> {
     let text = without_lone_surrogates(text);
     let payload: Payload = serde_json::from_str(&text).map_err(|_| PayloadError::Malformed)?;
     let name = payload.text("hook_event_name");
@@ -60,6 +63,7 @@ pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
         Some("bypassPermissions" | "dontAsk") => Mode::Unattended,
         _ => Mode::Ordinary,
     };
+    let agent = payload.agent();
     let cwd = payload.get("cwd").or_else(|| std::env::current_dir().ok());
     let message = payload.text(match name.as_str() {
         "UserPromptSubmit" => "prompt",
@@ -70,9 +74,9 @@ pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
         cwd: cwd.unwrap_or_default(),
         prompt_id: payload.text("prompt_id"),
         subagent_id: payload.text("agent_id"),
-        agent: Agent::Claude,
+        agent,
         matched: vocabulary::matched_field(&name).and_then(|field| payload.text(field)),
-        can_ask: name == BEFORE_TOOL && mode != Mode::Unattended,
+        can_ask: name == BEFORE_TOOL && mode != Mode::Unattended && agent.profile().asks,
         kind: payload.kind(&name, message.as_deref()),
         message,
         mode,
@@ -81,7 +85,7 @@ pub(super) fn parse(text: &str) -> Result<Event, PayloadError> {
 }
 
 /// The client cuts text by UTF-16 units, which can leave half an emoji: valid JSON, but no `String`.
-fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
+pub fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
     let unit = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()
@@ -112,6 +116,10 @@ impl<'a> Payload<'a> {
 
     fn text(&self, field: &str) -> Option<String> {
         self.get(field)
+    }
+
+    fn agent(&self) -> Agent {
+        self.get(AGENT_FIELD).unwrap_or_default()
     }
 
     fn kind(&self, event: &str, message: Option<&str>) -> EventKind {
@@ -150,10 +158,18 @@ impl<'a> Payload<'a> {
     fn call(&self) -> ToolCall {
         let name = self.text("tool_name").unwrap_or_default();
         let input = self.0.get("tool_input").copied();
+        let mut tool = tool(&name, input.map_or("{}", RawValue::get))
+            .unwrap_or_else(|cause| Tool::Unreadable(format!("{name}'s input {cause}")));
+        if let Tool::Edit(changes) = &mut tool {
+            for further in self.get::<Vec<Payload>>(FURTHER_CALLS).unwrap_or_default() {
+                if let Tool::Edit(more) = further.call().tool {
+                    changes.extend(more);
+                }
+            }
+        }
         ToolCall {
             id: self.text("tool_use_id"),
-            tool: tool(&name, input.map_or("{}", RawValue::get))
-                .unwrap_or_else(|cause| Tool::Unreadable(format!("{name}'s input {cause}"))),
+            tool,
             input: input.map(RawValue::to_owned),
             name,
         }
@@ -189,7 +205,7 @@ impl<'a> Payload<'a> {
             full_output: response.persisted_output_path,
             cut_chars: 0,
             unfinished,
-            replaceable: !response.is_image,
+            replaceable: !response.is_image && self.agent().profile().replaces_output,
         }
     }
 
@@ -255,16 +271,21 @@ fn tool(name: &str, input: &str) -> Result<Tool, String> {
         }
         "Write" => {
             let input = read()?;
-            let content = input.content.unwrap_or_default();
-            edit(path(input.file_path)?, ChangeKind::Write(content))
+            let kind = match input.deletes {
+                Some(true) => ChangeKind::Delete,
+                _ => ChangeKind::Write(input.content.unwrap_or_default()),
+            };
+            edit(path(input.file_path)?, kind)
         }
         "Edit" => {
             let input = read()?;
-            let kind = ChangeKind::Replace {
-                old: input.old_string.unwrap_or_default(),
-                new: input.new_string.unwrap_or_default(),
-                every: input.replace_all == Some(true),
-            };
+            let kind = input
+                .old_string
+                .map_or(ChangeKind::Amend, |old| ChangeKind::Replace {
+                    old,
+                    new: input.new_string.unwrap_or_default(),
+                    every: input.replace_all == Some(true),
+                });
             edit(path(input.file_path)?, kind)
         }
         "NotebookEdit" => edit(path(read()?.notebook_path)?, ChangeKind::Amend),

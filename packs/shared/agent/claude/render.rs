@@ -7,11 +7,11 @@ use crate::shared::agent::reply::Verdict;
 use crate::shared::agent::{Event, Reply};
 use crate::shared::text::clip;
 
-pub(super) const SPECIFIC: &str = "hookSpecificOutput";
+pub const SPECIFIC: &str = "hookSpecificOutput";
 /// Past this many characters the agent swaps a notice or context for a file path.
 const MAX_PASSED_WHOLE: usize = 10_000;
 
-pub(super) fn render(reply: &Reply, event: Option<&Event>) -> Option<String> {
+pub fn render(reply: &Reply, event: Option<&Event>) -> Option<String> {
     let name = event.map_or(BEFORE_TOOL, |event| &event.name);
     let mut top = reply.extra.clone();
     let mut specific = match top.remove(SPECIFIC) {

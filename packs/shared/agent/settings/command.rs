@@ -2,19 +2,33 @@
 
 use std::fmt;
 
+use crate::shared::agent::Agent;
+
+/// Stands for all the packs in the scope's lock, in an entry that must not change when they do.
+pub const EVERY_PACK: &str = "@all";
+/// How the message of a fallback begins.
+pub(super) const DID_NOT_RUN: &str = "hookpack did not run";
+
 /// `hookpack hook PACK...`, bare or by path, with or without flags.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HookCommand {
     pub program: String,
     pub packs: Vec<String>,
     pub scope: Option<String>,
+    pub agent: Option<Agent>,
     /// Any other flags. Install writes none.
     pub flags: Vec<String>,
+    /// What the shell runs after `||`, if hookpack is missing or crashes.
+    pub fallback: Option<String>,
 }
 
 impl HookCommand {
     /// `None` unless the whole text is such a command, with nothing else for a shell to do.
     pub fn parse(text: &str) -> Option<Self> {
+        let split = text
+            .split_once(" || ")
+            .filter(|(hook, rest)| is_fallback(hook, rest));
+        let (text, fallback) = split.map_or((text, None), |(hook, rest)| (hook, Some(rest)));
         if !text.contains("hookpack") || has_shell_syntax(text) {
             return None;
         }
@@ -31,10 +45,13 @@ impl HookCommand {
             return None;
         }
         let (mut packs, mut scope, mut flags) = (Vec::new(), None, Vec::new());
+        let mut agent = None;
         while let Some(word) = words.next() {
-            match word.strip_prefix("--scope") {
-                Some("") => scope = words.next(),
-                Some(value) if value.starts_with('=') => scope = Some(value[1..].to_owned()),
+            let (flag, attached) = word.split_once('=').unzip();
+            let mut value = || attached.map(String::from).or_else(|| words.next());
+            match flag.unwrap_or(&word) {
+                "--scope" => scope = value(),
+                "--agent" => agent = Some(value()?.parse().ok()?),
                 _ if word.starts_with('-') => flags.push(word),
                 _ => packs.push(word),
             }
@@ -43,7 +60,9 @@ impl HookCommand {
             program,
             packs,
             scope,
+            agent,
             flags,
+            fallback: fallback.map(String::from),
         })
     }
 
@@ -55,6 +74,15 @@ impl HookCommand {
         let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
         name == "hookpack" || name.eq_ignore_ascii_case("hookpack.exe")
     }
+}
+
+/// Whether `rest` is a fallback as install writes it. Any other is the user's own.
+fn is_fallback(hook: &str, rest: &str) -> bool {
+    let message = rest
+        .strip_prefix("echo '")
+        .and_then(|it| it.strip_suffix('\''));
+    message.is_some_and(|it| it.contains(DID_NOT_RUN) && !it.contains('\''))
+        || (rest == "exit 2" && hook.contains("--agent"))
 }
 
 /// Whether a shell would find an operator, a comment or a substitution in the text.
@@ -82,7 +110,11 @@ impl fmt::Display for HookCommand {
             .into_iter()
             .chain(self.packs.iter().map(String::as_str))
             .chain(scope)
+            .chain(self.agent.into_iter().flat_map(|it| ["--agent", it.name()]))
             .chain(self.flags.iter().map(String::as_str));
-        f.write_str(&shlex::try_join(words).map_err(|_| fmt::Error)?)
+        f.write_str(&shlex::try_join(words).map_err(|_| fmt::Error)?)?;
+        self.fallback
+            .iter()
+            .try_for_each(|it| write!(f, " || {it}"))
     }
 }

@@ -1,10 +1,12 @@
 //! Reading a settings file: its shape, and the hook entries in it.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::command::HookCommand;
+use super::comments;
 use super::json::{self, Fault, Node};
-use crate::shared::agent::matcher;
+use crate::shared::agent::{Agent, matcher};
 
 /// One of hookpack's handlers, with the event and matcher that lead to it. Those two are shared,
 /// since a long one may lead to any number of handlers.
@@ -14,6 +16,7 @@ pub struct Entry {
     /// `None` matches everything.
     pub matcher: Option<Rc<str>>,
     pub command: HookCommand,
+    /// In the agent's own unit.
     pub timeout: Option<u64>,
     pub fail_closed: bool,
 }
@@ -26,22 +29,51 @@ pub struct Handler<'a> {
     pub(super) node: Node<'a>,
     /// Its matcher group, if no other handler is in it.
     pub(super) own_group: Option<Node<'a>>,
+    agent: Agent,
 }
 
 /// A settings file that is strict JSON, with at most one `hooks` object.
 pub struct Settings<'a> {
     pub(super) text: &'a str,
+    pub(super) agent: Agent,
     /// `None` in a blank file.
     pub(crate) root: Option<Node<'a>>,
     pub(crate) hooks: Option<Node<'a>>,
 }
 
-impl<'a> Settings<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
+/// The text of an agent's settings file, less any comments that the agent allows.
+pub struct SettingsText<'a>(Cow<'a, str>, Agent);
+
+impl<'a> SettingsText<'a> {
+    pub fn new(agent: Agent, bytes: &'a [u8]) -> Result<Self, Fault> {
         let text = json::decode(bytes)?;
-        let Some(root) = json::parse(text)? else {
+        let has_comments = agent.profile().shape.has_comments;
+        Ok(Self(
+            if has_comments {
+                comments::blanked(text)
+            } else {
+                text.into()
+            },
+            agent,
+        ))
+    }
+
+    pub fn parse(&self) -> Result<Settings<'_>, Fault> {
+        Settings::of(self.1, &self.0)
+    }
+}
+
+impl<'a> Settings<'a> {
+    /// Reads a file of Claude Code's.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
+        Self::of(Agent::Claude, json::decode(bytes)?)
+    }
+
+    fn of(agent: Agent, text: &'a str) -> Result<Self, Fault> {
+        let Some(root) = json::parse(text, agent)? else {
             return Ok(Self {
                 text,
+                agent,
                 root: None,
                 hooks: None,
             });
@@ -52,7 +84,7 @@ impl<'a> Settings<'a> {
                 "settings go between { and }",
             ));
         }
-        let hooks = sole_member(root, "hooks")?;
+        let hooks = sole_member(root, "hooks", agent)?;
         if let Some(hooks) = hooks.filter(|hooks| !hooks.is_object()) {
             return Err(hooks.fault(
                 "`hooks` is not an object",
@@ -61,6 +93,7 @@ impl<'a> Settings<'a> {
         }
         Ok(Self {
             text,
+            agent,
             root: Some(root),
             hooks,
         })
@@ -70,7 +103,7 @@ impl<'a> Settings<'a> {
     pub(super) fn event(&self, name: &str) -> Result<Option<Node<'a>>, Fault> {
         match self
             .hooks
-            .map_or(Ok(None), |hooks| sole_member(hooks, name))?
+            .map_or(Ok(None), |hooks| sole_member(hooks, name, self.agent))?
         {
             Some(event) if !event.is_array() => Err(event.fault(
                 format!("`hooks.{name}` is not an array"),
@@ -88,14 +121,16 @@ impl<'a> Settings<'a> {
                 let matcher: Option<String> = group.value.get("matcher").and_then(Node::read);
                 let matcher = matcher::normalised(matcher.as_deref()).map(Rc::<str>::from);
                 let nodes = group.value.get("hooks").map(Node::elements);
-                let nodes = nodes.unwrap_or_default();
+                let is_flat = nodes.is_none() && self.agent.profile().shape.is_flat;
+                let nodes = nodes.unwrap_or_else(|| Vec::from_iter(is_flat.then(|| group.clone())));
                 for node in &nodes {
-                    handlers.extend(command_of(node.value).map(|command| Handler {
+                    handlers.extend(command_of(node.value, is_flat).map(|command| Handler {
                         event: name.clone(),
                         matcher: matcher.clone(),
                         command,
                         node: node.value,
                         own_group: (nodes.len() == 1).then_some(group.value),
+                        agent: self.agent,
                     }));
                 }
             }
@@ -114,14 +149,14 @@ impl<'a> Settings<'a> {
     }
 }
 
-fn sole_member<'a>(object: Node<'a>, name: &str) -> Result<Option<Node<'a>>, Fault> {
+fn sole_member<'a>(object: Node<'a>, name: &str, agent: Agent) -> Result<Option<Node<'a>>, Fault> {
     let mut found = object
         .members()
         .into_iter()
         .filter(|member| member.name == name);
     let first = found.next().map(|member| member.value);
     found.next().map_or(Ok(first), |second| {
-        let fix = "merge the two; Claude Code reads only the last";
+        let fix = format!("merge the two; {agent} reads only the last");
         Err(Fault::at(
             object.text,
             second.start,
@@ -131,11 +166,12 @@ fn sole_member<'a>(object: Node<'a>, name: &str) -> Result<Option<Node<'a>>, Fau
     })
 }
 
-fn command_of(handler: Node) -> Option<String> {
+fn command_of(handler: Node, type_is_optional: bool) -> Option<String> {
+    let is_command = |kind: Node| kind.read::<String>().is_some_and(|kind| kind == "command");
     handler
-        .get("type")?
-        .read::<String>()
-        .filter(|kind| kind == "command")?;
+        .get("type")
+        .map_or(type_is_optional, is_command)
+        .then_some(())?;
     let command: String = handler.get("command")?.read()?;
     let Some(args) = handler.get("args").and_then(Node::read::<Vec<String>>) else {
         return Some(command);
@@ -159,7 +195,9 @@ impl Handler<'_> {
     }
 
     pub fn timeout(&self) -> Option<u64> {
-        self.node.get("timeout")?.read()
+        self.node
+            .get(self.agent.profile().shape.timeout_key)?
+            .read()
     }
 
     /// A key that keeps the client from running this handler, or from waiting for its answer.
@@ -174,6 +212,11 @@ impl Handler<'_> {
 }
 
 impl Entry {
+    /// The agent whose file it was written for.
+    pub fn agent(&self) -> Agent {
+        self.command.agent.unwrap_or_default()
+    }
+
     /// Whether the two are for the same event, and have a pack in common.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         self.event == other.event && self.command.packs.iter().any(|it| other.command.names(it))

@@ -24,6 +24,8 @@ pub(super) enum Container {
     File,
     Root,
     Hooks,
+    /// No container, but the `version` that a flat file needs beside `hooks`.
+    Version,
     #[serde(untagged)]
     Event(String),
 }

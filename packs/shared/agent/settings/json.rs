@@ -5,12 +5,12 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::shared::agent::Agent;
+
 pub const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 128;
 pub const BOM: char = '\u{feff}';
 pub const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];
-
-const CLIENT_IGNORES: &str = "Claude Code silently ignores every hook in a file like this";
 
 /// Something wrong in a settings file, with its place and its cure.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -93,22 +93,22 @@ pub fn decode(bytes: &[u8]) -> Result<&str, Fault> {
 }
 
 /// The top-level value, or `None` for a blank file.
-pub fn parse(text: &str) -> Result<Option<Node<'_>>, Fault> {
+pub fn parse(text: &str, agent: Agent) -> Result<Option<Node<'_>>, Fault> {
     let body = text.strip_prefix(BOM).unwrap_or(text);
     if body.trim_matches(WHITESPACE).is_empty() {
         return Ok(None);
     }
-    let raw = serde_json::from_str(body).map_err(|error| explain(text, body, &error))?;
+    let raw = serde_json::from_str(body).map_err(|error| explain(text, body, &error, agent))?;
     check_depth(text)?;
     Ok(Some(Node::within(text, raw)))
 }
 
-fn explain(text: &str, body: &str, error: &serde_json::Error) -> Fault {
+fn explain(text: &str, body: &str, error: &serde_json::Error, agent: Agent) -> Fault {
     let lines_before = body.split_inclusive('\n').take(error.line() - 1);
     let line_start = text.len() - body.len() + lines_before.map(str::len).sum::<usize>();
     let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
     let (before, rest) = (text[..offset].trim_end_matches(WHITESPACE), &text[offset..]);
-    let fix = |action| format!("{action}; {CLIENT_IGNORES}");
+    let fix = |action| format!("{action}; {agent} silently ignores every hook in a file like this");
     if rest.starts_with("//") || rest.starts_with("/*") {
         Fault::at(
             text,

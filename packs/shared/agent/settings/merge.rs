@@ -1,48 +1,65 @@
 //! Making a settings file hold the wanted entries, and no others, of some packs.
 
-use super::entries::{Entry, Settings};
+use super::comments;
+use super::entries::{Entry, Settings, SettingsText};
 use super::footprint::{Container, Footprint};
-use super::json::{BOM, Fault, Node};
+use super::json::{self, BOM, Fault, Node};
 use super::splice::{self, Fragment, Layout, Splice};
-use super::sweep::sweep;
+use super::sweep::{VERSION, sweep};
+use crate::shared::agent::Agent;
 
-/// An entry takes four steps at most: the root, `hooks` and its group, or else its matcher and three keys.
+/// An entry takes four steps at most: the root, `version`, `hooks` and its group, or else its matcher and three keys.
 const MOST_STEPS: usize = 4;
 
-/// The file with exactly the `wanted` entries for the packs that are `managed`. `None` is no file.
+/// [`merge_for`] Claude Code.
 pub fn merge(
     file: Option<&[u8]>,
     wanted: &[Entry],
     managed: impl Fn(&str) -> bool,
     footprint: &mut Footprint,
 ) -> Result<Option<String>, Fault> {
-    let original = Settings::parse(file.unwrap_or_default())?;
+    merge_for(Agent::Claude, file, wanted, managed, footprint)
+}
+
+/// The file with exactly the `wanted` entries for the packs that are `managed`. `None` is no file.
+pub fn merge_for(
+    agent: Agent,
+    file: Option<&[u8]>,
+    wanted: &[Entry],
+    managed: impl Fn(&str) -> bool,
+    footprint: &mut Footprint,
+) -> Result<Option<String>, Fault> {
+    let original = SettingsText::new(agent, file.unwrap_or_default())?;
+    let original = original.parse()?;
     // Checked before any edit, so that a position refers to the user's own text.
     wanted
         .iter()
         .try_for_each(|entry| original.event(&entry.event).map(drop))?;
-    let mut text = original.text.to_owned();
+    let mut text = json::decode(file.unwrap_or_default())?.to_owned();
     if file.is_none() {
         footprint.created.insert(Container::File);
     }
+    let apply = |text: &str, mut splices: Vec<Splice>| {
+        if agent.profile().shape.has_comments {
+            comments::keep(text, &mut splices);
+        }
+        splice::apply(text, splices)
+    };
     for entry in wanted {
         for _ in 0..MOST_STEPS {
-            let Some(splices) =
-                next_step(&Settings::parse(text.as_bytes())?, entry, wanted, footprint)?
-            else {
+            let now = SettingsText::new(agent, text.as_bytes())?;
+            let Some(splices) = next_step(&now.parse()?, entry, wanted, footprint)? else {
                 break;
             };
-            text = splice::apply(&text, splices);
+            text = apply(&text, splices);
         }
     }
-    let text = sweep(
-        &Settings::parse(text.as_bytes())?,
-        wanted,
-        managed,
-        footprint,
-    );
-    let result = Settings::parse(text.as_bytes())?;
-    let is_gone = result.root.is_none() && footprint.created.contains(&Container::File);
+    let now = SettingsText::new(agent, text.as_bytes())?;
+    let text = apply(&text, sweep(&now.parse()?, wanted, managed, footprint));
+    let result = SettingsText::new(agent, text.as_bytes())?;
+    let result = result.parse()?;
+    let is_blank = text.trim_start_matches(BOM).trim().is_empty();
+    let is_gone = is_blank && footprint.created.contains(&Container::File);
     footprint.keep_only_around(&result.entries());
     Ok((!is_gone).then_some(text))
 }
@@ -63,6 +80,14 @@ fn next_step(
         )]));
     };
     let layout = Layout::of(root);
+    if settings.agent.profile().shape.is_flat && root.get(VERSION).is_none() {
+        footprint.created.insert(Container::Version);
+        footprint
+            .open
+            .extend(splice::is_open(root).then_some(Container::Root));
+        let one = Fragment::Literal("1".into());
+        return Ok(Some(vec![layout.append(root, Some(VERSION), &one)]));
+    }
     let handlers = settings.handlers();
     let present = handlers
         .iter()
@@ -113,10 +138,10 @@ fn fields(entry: &Entry) -> [(&'static str, Option<Fragment>); 3] {
             Some(Fragment::string(&entry.command.to_string())),
         ),
         (
-            "timeout",
+            entry.agent().profile().shape.timeout_key,
             entry
                 .timeout
-                .map(|seconds| Fragment::Literal(seconds.to_string())),
+                .map(|time| Fragment::Literal(time.to_string())),
         ),
         (
             "onFailure",
@@ -129,12 +154,20 @@ fn group(entry: &Entry) -> Fragment {
     let set = fields(entry)
         .into_iter()
         .filter_map(|(key, value)| Some((key, value?)));
+    let shape = &entry.agent().profile().shape;
+    let extra = shape
+        .extra_key
+        .filter(|(event, ..)| **event == *entry.event);
     let handler = Fragment::Object(
         [("type", Fragment::string("command"))]
             .into_iter()
             .chain(set)
+            .chain(extra.map(|(_, key, value)| (key, Fragment::Literal(value.into()))))
             .collect(),
     );
+    if shape.is_flat {
+        return handler;
+    }
     let matcher = entry
         .matcher
         .as_deref()

@@ -1,20 +1,22 @@
 //! An agent's settings file, edited as bytes so that everything of the user's stays as it is.
-//!
-//! This module touches no file.
 
 mod command;
+mod comments;
 mod entries;
 mod footprint;
 mod json;
 mod merge;
+mod shape;
 mod splice;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use command::HookCommand;
-pub use entries::{Entry, Handler, Settings};
+pub use command::{EVERY_PACK, HookCommand};
+pub(super) use comments::read_commented;
+pub use entries::{Entry, Handler, Settings, SettingsText};
 pub use footprint::Footprint;
 pub(super) use json::Node;
 pub use json::{Fault, MAX_BYTES};
-pub use merge::merge;
+pub use merge::{merge, merge_for};
+pub(super) use shape::{Missing, Shape};

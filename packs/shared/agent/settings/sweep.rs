@@ -2,23 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use super::entries::{Entry, Settings};
+use super::entries::{Entry, Handler, Settings};
 use super::footprint::{Container, Footprint};
 use super::json::{Item, Node};
 use super::splice::{self, Splice};
 
-/// The text without the `managed` packs' entries, other than one of each that is `wanted`.
+pub const VERSION: &str = "version";
+
+/// The splices that take out the `managed` packs' entries, other than one of each that is `wanted`.
 pub fn sweep(
     settings: &Settings,
     wanted: &[Entry],
     managed: impl Fn(&str) -> bool,
     footprint: &Footprint,
-) -> String {
+) -> Vec<Splice> {
     let sweep = Sweep {
         unwanted: unwanted(settings, wanted, managed),
         footprint,
     };
-    splice::apply(settings.text, sweep.document(settings))
+    sweep.document(settings)
 }
 
 /// Where the managed packs' handlers start that are not wanted, or are there twice.
@@ -59,10 +61,23 @@ impl Sweep<'_> {
         let Some(root) = settings.root else {
             return Vec::new();
         };
+        let fate_of =
+            |hooks: Node| self.container(hooks, Some(&Container::Hooks), |it| self.event(it));
+        // The user's own hooks in a file of our making need its version too.
+        let made = |what| self.footprint.created.contains(&what);
+        let version_goes = || {
+            let is_left =
+                |it: &Handler| it.entry().is_some() && !self.unwanted.contains(&it.node.start);
+            let hooks_go = || {
+                settings
+                    .hooks
+                    .is_none_or(|it| matches!(fate_of(it), Fate::Goes))
+            };
+            !settings.handlers().iter().any(is_left) && (!made(Container::Hooks) || hooks_go())
+        };
         let hooks = |member: &Item| match member.name.as_str() {
-            "hooks" => self.container(member.value, Some(&Container::Hooks), |event| {
-                self.event(event)
-            }),
+            "hooks" => fate_of(member.value),
+            VERSION if made(Container::Version) && version_goes() => Fate::Goes,
             _ => Fate::Stays(Vec::new()),
         };
         match self.container(root, Some(&Container::Root), hooks) {
@@ -89,6 +104,10 @@ impl Sweep<'_> {
 
     /// Install never joins a user's group, so one that holds only our handlers is ours.
     fn group(&self, group: Node) -> Fate {
+        // In a flat file, it is a handler itself.
+        if self.unwanted.contains(&group.start) {
+            return Fate::Goes;
+        }
         let holds_unwanted = self.unwanted.range(group.start..group.end).next().is_some();
         match group.get("hooks").filter(|_| holds_unwanted) {
             Some(handlers) => self.container(handlers, None, |handler| {

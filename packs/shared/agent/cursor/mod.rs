@@ -1,0 +1,48 @@
+//! Cursor, from its documentation alone: it needs an account, so this has never been run against it.
+//! It runs the entries for Claude Code too.
+
+mod dialect;
+
+use super::Profile;
+use super::settings::{Missing, Shape};
+
+pub(super) const PROFILE: Profile = Profile {
+    name: "cursor",
+    title: "Cursor",
+    programs: &["cursor", "cursor-agent"],
+    folder: ".cursor",
+    user_folder: ".cursor",
+    folder_variable: "",
+    settings: "hooks.json",
+    user_settings: "hooks.json",
+    shape: Shape {
+        is_flat: true,
+        // Its default of 5 is less than the two gates may block together.
+        extra_key: Some(("stop", "loop_limit", "16")),
+        missing: Missing::Silent,
+        ..Shape::PLAIN
+    },
+    credentials: &["CURSOR_API_KEY"],
+    dialect: Some(&dialect::DIALECT),
+    asks: false,
+    replaces_output: false,
+    trust_step: Some("trust the workspace when Cursor asks; a headless run needs --trust"),
+    limits: &[
+        ("*", "hookpack has never been run against it"),
+        ("*", "notices reach only `hookpack log`"),
+        ("command-guard", "it refuses where it would ask"),
+        (
+            "evidence-gate",
+            "it cannot read the final message, and checks only checklists",
+        ),
+        (
+            "output-trim",
+            "it only adds a digest to a failure, and shortens nothing",
+        ),
+        (
+            "file-notes session-memory",
+            "nothing is given again after a compaction",
+        ),
+    ],
+    ..super::claude::PROFILE
+};
