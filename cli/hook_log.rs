@@ -1,10 +1,15 @@
-//! The record of what the hooks did, one JSON line each, bounded in size.
+//! The log of what the hooks did in all projects, one JSON line each, bounded in size.
+//!
+//! What decides a session's verdict also goes into its record, where nothing else can crowd it out.
 
 use std::fs::{self, OpenOptions};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hookpack_packs::internal::secrets;
+use hookpack_packs::Builtin;
+use hookpack_packs::internal::agent::vocabulary::STOP;
+use hookpack_packs::internal::pack::{Problem, ProblemKind, Question};
+use hookpack_packs::internal::secrets::excerpt;
 use hookpack_packs::internal::state::Lines;
 use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope};
 use hookpack_packs::text::clip;
@@ -22,7 +27,7 @@ const NOTICEABLE: Duration = Duration::from_millis(100);
 const SUBJECT_CHARS: usize = 300;
 const REASON_CHARS: usize = 1000;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
     #[serde(default)]
     format: u32,
@@ -38,6 +43,51 @@ pub struct Record {
     /// The command or the file.
     pub subject: Option<String>,
     pub reason: Option<String>,
+    /// Its session has a record. The first release kept none.
+    #[serde(default)]
+    pub recorded: bool,
+}
+
+impl Record {
+    /// A session's problem, in the shape of an entry.
+    pub fn of_problem(session: &str, project: &Path, problem: &Problem) -> Self {
+        Self {
+            format: FORMAT,
+            time: problem.time,
+            session: session.to_owned(),
+            project: project.to_owned(),
+            pack: problem.pack.as_deref().unwrap_or("hookpack").to_owned(),
+            scope: problem.scope.unwrap_or_default(),
+            event: problem.event.as_deref().unwrap_or(STOP).to_owned(),
+            outcome: Some(match problem.kind {
+                ProblemKind::Blocked => Outcome::Blocked,
+                ProblemKind::GaveUp => Outcome::GaveUp,
+                ProblemKind::LoweredBar => Outcome::LoweredBar,
+                _ => Outcome::CouldNotRun,
+            }),
+            millis: 0,
+            subject: problem.subject.clone(),
+            reason: Some(problem.reason.clone()),
+            recorded: true,
+        }
+    }
+}
+
+fn question<'a>(installed: &'a Installed, pack: &'a str, event: &'a Event) -> Question<'a> {
+    Question {
+        home: &installed.home,
+        root: &installed.root,
+        scope: installed.paths.scope,
+        pack,
+        is_script: Builtin::named(pack).is_none(),
+        broken_manifest: installed.broken_manifest.as_deref(),
+        event,
+    }
+}
+
+/// Writes down that a pack is about to be asked.
+pub fn begin(installed: &Installed, pack: &str, event: &Event) -> anyhow::Result<()> {
+    question(installed, pack, event).note_asked()
 }
 
 /// Writes down a pack's reply to an event, which `took` this long.
@@ -52,13 +102,15 @@ pub fn record(
     let session = home.session(&event.session_id);
     let outcome = reply.outcome();
     // A session's first call is always recorded, so that "the latest session" can be a quiet one.
-    if !session.path().join("logged").exists() {
-        session.open("logged", OpenOptions::new().write(true))?;
+    let is_first = !session.path().join("logged").exists();
+    let noted = question(installed, pack, event).note_answer(reply, is_first);
+    if is_first {
+        // Without the mark the log only gets more lines.
+        let _ = session.open("logged", OpenOptions::new().write(true));
         home.prune();
     } else if outcome.is_none() && took < NOTICEABLE {
-        return Ok(());
+        return noted;
     }
-    let kept = |text: &str, limit| clip(&secrets::mask(&clip(text, 4 * limit)), limit);
     let record = Record {
         format: FORMAT,
         time: Timestamp::now(),
@@ -72,10 +124,13 @@ pub fn record(
         subject: event
             .subject()
             .filter(|_| outcome.is_some())
-            .map(|subject| kept(&subject, SUBJECT_CHARS)),
-        reason: reply.explanation().map(|reason| kept(reason, REASON_CHARS)),
+            .map(|subject| excerpt(&subject, SUBJECT_CHARS)),
+        reason: reply
+            .explanation()
+            .map(|reason| excerpt(reason, REASON_CHARS)),
+        recorded: true,
     };
-    append(home, &record)
+    append(home, &record).and(noted)
 }
 
 fn files(home: &Home) -> [Lines; 2] {
@@ -111,7 +166,7 @@ pub fn read(home: &Home) -> anyhow::Result<Vec<Record>> {
     Ok(records)
 }
 
-/// What makes a session's work untrustworthy, from its records, newest first.
+/// What is open in a session that has no record, from its entries, newest first.
 ///
 /// Weakened tests always count. A gate that gave up or could not run counts unless it passed later.
 pub fn open_problems<'a>(records: &[&'a Record]) -> Vec<&'a Record> {

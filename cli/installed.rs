@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
+use hookpack_packs::internal::git::Checkout;
 use hookpack_packs::protocol::{Home, Scope, project_root};
 use hookpack_packs::{Builtin, ConfigFile, Context};
 use hookpack_registry::StoredPack;
@@ -11,7 +12,7 @@ use crate::output::{failure, in_full};
 use crate::project::ScopePaths;
 use crate::project::lock::Lock;
 use crate::project::manifest::Manifest;
-use crate::{consent, sources};
+use crate::{consent, sources, usable_manifest};
 
 pub struct Installed {
     pub home: Home,
@@ -24,6 +25,8 @@ pub struct Installed {
     manifest_text: String,
     /// What is wrong in those two files. None of it switches a built-in pack off.
     pub faults: Vec<String>,
+    /// Why the manifest cannot be read as it stands. That keeps a session from being clean.
+    pub broken_manifest: Option<String>,
 }
 
 /// What runs for a pack.
@@ -38,44 +41,39 @@ pub enum Code {
     Script(StoredPack, Option<String>),
 }
 
-/// `None` if there is no such file.
-fn text_of(path: &Path, faults: &mut Vec<String>) -> Option<String> {
-    let bytes = read(path, MAX_DOCUMENT).transpose()?;
-    let text = bytes.and_then(|bytes| String::from_utf8(bytes).map_err(std::io::Error::other));
-    let text =
-        text.inspect_err(|error| faults.push(format!("cannot read {}: {error}", path.display())));
-    Some(text.unwrap_or_default())
-}
-
 impl Installed {
     pub fn read(home: &Home, scope: Scope, root: &Path) -> Self {
-        let mut faults = Vec::new();
         let mut paths = ScopePaths::new(scope, root, home);
-        let mut manifest_text = text_of(&paths.manifest_path(), &mut faults);
-        // A worktree lacks the files that are not committed, and they are where the agent started.
-        if let Some(start) = home
-            .start_dir()
-            .filter(|start| manifest_text.is_none() && *start != root)
-        {
-            paths = ScopePaths::new(scope, &project_root(start, home), home);
-            manifest_text = text_of(&paths.manifest_path(), &mut faults);
+        if scope != Scope::User && !paths.manifest_path().exists() {
+            // A worktree lacks the files that are not committed.
+            let start = home.start_dir().map(|start| project_root(start, home));
+            let main =
+                Checkout::in_main_checkout(start.as_deref().unwrap_or(root), home.user_dir());
+            let elsewhere = start.into_iter().chain([main]);
+            let mut elsewhere = elsewhere.map(|root| ScopePaths::new(scope, &root, home));
+            paths = elsewhere
+                .find(|it| it.manifest_path().exists())
+                .unwrap_or(paths);
         }
-        let manifest_text = manifest_text.unwrap_or_default();
-        let lock_text = text_of(&paths.lock_path(), &mut faults).unwrap_or_default();
-        let mut note = |error: anyhow::Error| faults.push(error.to_string());
-        let manifest = Manifest::parse(&paths.manifest_path().to_string_lossy(), &manifest_text);
-        let manifest = manifest.map_err(&mut note).unwrap_or_default();
-        let lock = Lock::parse(&paths.lock_path().to_string_lossy(), &lock_text);
-        let lock = lock.map_err(&mut note).unwrap_or_default();
+        let (manifest, manifest_text, broken_manifest) = usable_manifest::read(&paths);
+        let mut faults = Vec::from_iter(broken_manifest.clone());
+        let lock = read_text(&paths.lock_path(), MAX_DOCUMENT).and_then(|text| {
+            Lock::parse(
+                &paths.lock_path().to_string_lossy(),
+                &text.unwrap_or_default(),
+            )
+        });
+        let lock = lock.map_err(|error| faults.push(format!("{error:#}")));
         faults.extend(manifest.warnings.iter().cloned());
         Self {
             home: home.clone(),
             root: root.to_owned(),
             paths,
             manifest,
-            lock,
+            lock: lock.unwrap_or_default(),
             manifest_text,
             faults,
+            broken_manifest,
         }
     }
 

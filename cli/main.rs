@@ -17,6 +17,7 @@ mod prompt;
 mod registries;
 mod sources;
 mod subscription;
+mod usable_manifest;
 
 use std::env;
 use std::process::ExitCode;

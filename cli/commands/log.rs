@@ -1,11 +1,16 @@
 //! `hookpack log`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::Style;
+use hookpack_packs::internal::agent::vocabulary::BEFORE_TOOL;
+use hookpack_packs::internal::fs::real;
+use hookpack_packs::internal::pack::{Problem, ProblemKind, Session, Summary, Verdict};
 use hookpack_packs::protocol::{Outcome, Scope};
 use hookpack_packs::text::{clip, count};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
@@ -15,6 +20,8 @@ use crate::output::{self, failure};
 
 /// As many entries as a person would read. `--json` has them all.
 const SHOWN: usize = 50;
+/// How much of an entry's reason the listing gives.
+const REASON_LINES: usize = 3;
 
 /// Show what the gates did in this project and why, newest first
 #[derive(clap::Args)]
@@ -25,7 +32,7 @@ pub struct Args {
     /// Only this session, by its id or the start of it
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Exit 1 if the latest session ended with a give-up, a lowered bar or a gate that could not run
+    /// Exit 1 if the latest session ended with a gate unsatisfied, was cut off, or has a gate that could not run
     #[arg(long)]
     check: bool,
     /// Print JSON
@@ -37,9 +44,17 @@ pub struct Args {
 struct Report<'a> {
     entries: Vec<&'a Record>,
     summary: BTreeMap<&'a str, Tally>,
-    /// With `--check`, the entries that fail it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    problems: Option<Vec<&'a Record>>,
+    #[serde(flatten)]
+    check: Option<Check>,
+}
+
+/// What `--check` found.
+#[derive(Default, Serialize)]
+struct Check {
+    session: Option<String>,
+    /// `None` if there is no session, or it has no record.
+    verdict: Option<Verdict>,
+    problems: Vec<Record>,
 }
 
 #[derive(Default, Serialize)]
@@ -52,7 +67,10 @@ struct Tally {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let all = hook_log::read(&app.home)?;
-        let records = self.select(app, &all)?;
+        let root = app.paths(Scope::Project).root;
+        let sessions = self.select(app, &root, &all)?;
+        let is_chosen = |record: &&Record| sessions.contains(&record.session);
+        let records: Vec<_> = all.iter().filter(is_chosen).collect();
         let mut summary: BTreeMap<_, Tally> = BTreeMap::new();
         for record in &records {
             let tally = summary.entry(record.pack.as_str()).or_default();
@@ -70,43 +88,48 @@ impl Args {
                 .filter(|record| record.outcome.is_some())
                 .collect(),
             summary,
-            problems: self.check.then(|| hook_log::open_problems(&records)),
+            check: self
+                .check
+                .then(|| Check::of(app, &root, sessions.first(), &records)),
         };
-        match (&report.problems, records.first()) {
+        let fails = report
+            .check
+            .as_ref()
+            .is_some_and(|it| !it.problems.is_empty());
+        match &report.check {
             _ if self.json => output::json(&report)?,
-            (_, None) => output::warning(
+            _ if sessions.is_empty() && !fails => output::warning(
                 "no hook has run in this project; if an agent has, run `hookpack doctor`",
             ),
-            (Some(problems), Some(latest)) => print_check(&latest.session, problems),
-            (None, Some(_)) => print_log(&report),
+            Some(check) => check.print(),
+            None => print_log(&report),
         }
-        Ok(
-            if report.problems.is_some_and(|problems| !problems.is_empty()) {
-                ExitCode::FAILURE
-            } else {
-                ExitCode::SUCCESS
-            },
-        )
+        Ok(ExitCode::from(u8::from(fails)))
     }
 
-    /// Whole sessions: the one asked for, or those that worked in this project.
-    fn select<'a>(&self, app: &App, all: &'a [Record]) -> anyhow::Result<Vec<&'a Record>> {
-        let sessions = |wanted: &dyn Fn(&Record) -> bool| {
-            all.iter()
-                .filter(|record| wanted(record))
-                .map(|record| record.session.as_str())
-                .collect::<Vec<_>>()
-        };
-        let root = app.paths(Scope::Project).root;
-        let mut found = match &self.session {
-            Some(id) if all.iter().any(|record| record.session == *id) => vec![id.as_str()],
-            Some(id) => sessions(&|record| record.session.starts_with(id)),
-            None => sessions(&|record| {
-                dunce::canonicalize(&record.project)
-                    .as_ref()
-                    .unwrap_or(&record.project)
-                    .starts_with(&root)
-            }),
+    /// The session asked for, or those that worked in this project: with `--check`, only the latest.
+    fn select(&self, app: &App, root: &Path, all: &[Record]) -> anyhow::Result<BTreeSet<String>> {
+        // The log forgets a session once it is full, and a session's state can be lost without it.
+        let (remembered, real_root) = (Session::all(&app.home)?, real(root));
+        let mut places = BTreeMap::new();
+        let logged = all.iter().map(|it| {
+            let is_here = places
+                .entry(&it.project)
+                .or_insert_with(|| real(&it.project).starts_with(&real_root));
+            (it.time, &it.session, *is_here)
+        });
+        let remembered = remembered
+            .iter()
+            .map(|it| (it.active, &it.id, it.worked_under(root)));
+        let found = logged.chain(remembered).filter_map(|(time, id, is_here)| {
+            let wanted = self.session.as_ref();
+            let is_wanted = wanted.map_or(is_here, |start| id.starts_with(start));
+            is_wanted.then_some((wanted == Some(id), time, id))
+        });
+        let found: Vec<_> = if self.check || self.session.is_some() {
+            found.max().into_iter().collect()
+        } else {
+            found.collect()
         };
         if let Some(id) = self.session.as_ref().filter(|_| found.is_empty()) {
             return Err(failure(
@@ -114,36 +137,54 @@ impl Args {
                 "`hookpack log --json` gives each entry's session",
             ));
         }
-        if self.check || self.session.is_some() {
-            found.truncate(1);
-        }
-        let found = BTreeSet::from_iter(found);
-        Ok(all
-            .iter()
-            .filter(|record| found.contains(record.session.as_str()))
-            .collect())
+        Ok(found.into_iter().map(|(.., id)| id.clone()).collect())
     }
 }
 
-fn print_check(session: &str, problems: &[&Record]) {
-    for record in problems {
-        print_entry(record);
+impl Check {
+    /// `records` are the session's entries in the log.
+    fn of(app: &App, root: &Path, session: Option<&String>, records: &[&Record]) -> Self {
+        let mut check = Self {
+            session: session.cloned(),
+            ..Self::default()
+        };
+        let id = session.map_or("", String::as_str);
+        let as_entry = |problem: &Problem| Record::of_problem(id, root, problem);
+        if session.is_some() && records.first().is_none_or(|it| it.recorded) {
+            let summary = Summary::of(&app.home, id);
+            check.verdict = Some(summary.verdict);
+            check.problems.extend(summary.problems.iter().map(as_entry));
+        } else {
+            let open = hook_log::open_problems(records);
+            check.problems.extend(open.into_iter().cloned());
+        }
+        if let Err(error) = app.home.check_writable() {
+            let reason = format!("{error:#}, so the latest session may have left no trace.");
+            let problem = Problem::new(ProblemKind::BadRecord, Timestamp::now(), reason);
+            check.problems.push(as_entry(&problem));
+            check.verdict = check.verdict.filter(|it| *it == Verdict::Failed);
+        }
+        check
     }
-    if problems.is_empty() {
-        output::status(
-            output::GOOD,
-            "Clean:",
-            format!("session {session} ended with no gate unsatisfied"),
-        );
-    } else {
-        output::status(
-            output::BAD,
-            "Failed:",
-            format!(
-                "session {session} ended with {}",
-                count(problems.len(), "open problem")
+
+    fn print(&self) {
+        for record in &self.problems {
+            print_entry(record, usize::MAX);
+        }
+        let (style, label, ending) = match (self.problems.len(), self.verdict) {
+            (0, Some(Verdict::Unchecked)) => (
+                output::DOUBTFUL,
+                "Unchecked:",
+                "no gate unsatisfied, but no check judged its work".to_owned(),
             ),
-        );
+            (0, _) => (output::GOOD, "Clean:", "no gate unsatisfied".to_owned()),
+            (open, _) => (output::BAD, "Failed:", count(open, "open problem")),
+        };
+        let text = match &self.session {
+            Some(id) => format!("session {id} ended with {ending}"),
+            None => ending,
+        };
+        output::status(style, label, text);
     }
 }
 
@@ -152,7 +193,7 @@ fn print_log(report: &Report) {
         .entries
         .iter()
         .take(SHOWN)
-        .for_each(|record| print_entry(record));
+        .for_each(|record| print_entry(record, REASON_LINES));
     if report.entries.len() > SHOWN {
         output::styled(
             output::QUIET,
@@ -181,10 +222,11 @@ fn print_log(report: &Report) {
     );
 }
 
-fn print_entry(record: &Record) {
+fn print_entry(record: &Record, most_lines: usize) {
     let (style, what) = match record.outcome {
         Some(Outcome::Passed) => (output::GOOD, "passed"),
         Some(Outcome::Asked) => (output::DOUBTFUL, "asked"),
+        Some(Outcome::Blocked) if record.event == BEFORE_TOOL => (output::DOUBTFUL, "denied"),
         Some(Outcome::Blocked) => (output::DOUBTFUL, "blocked"),
         Some(Outcome::GaveUp) => (output::BAD, "gave up"),
         Some(Outcome::LoweredBar) => (output::BAD, "saw the bar lowered"),
@@ -202,13 +244,14 @@ fn print_entry(record: &Record) {
         .subject
         .iter()
         .map(|subject| format!("> {}", subject.replace('\n', "\\n")));
-    let reason = record.reason.iter().flat_map(|reason| {
-        reason
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .take(3)
-    });
-    for line in subject.chain(reason.map(String::from)) {
-        output::line(format!("  {}", clip(&line, 200)));
+    let reason = record.reason.iter().flat_map(|reason| reason.lines());
+    let mut reason = reason.filter(|line| !line.trim().is_empty());
+    for line in subject.chain(reason.by_ref().take(most_lines).map(String::from)) {
+        output::line(format!("  {}", clip(&line, 400)));
+    }
+    let left_out = reason.count();
+    if left_out > 0 {
+        let more = count(left_out, "more line");
+        output::styled(output::QUIET, &format!("  … {more} in --json"));
     }
 }

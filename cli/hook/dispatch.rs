@@ -149,8 +149,9 @@ impl Dispatch {
 
     fn logged(&self, job: &Job, work: impl FnOnce() -> Reply) -> Reply {
         let started = Instant::now();
-        let reply = work();
         // A full disk must not cost the verdict.
+        let _ = hook_log::begin(&self.installed, &job.pack, &self.original.0);
+        let reply = work();
         let _ = hook_log::record(
             &self.installed,
             &job.pack,

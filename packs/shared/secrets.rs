@@ -1,5 +1,6 @@
 //! Hiding secrets in commands and output before they are logged.
 
+use crate::shared::text::clip;
 use regex_lite::{Captures, Regex};
 
 const VALUE: &str = r#"(?:"[^"]*"?|'[^']*'?|[^\s"';&|]+)"#;
@@ -32,6 +33,12 @@ const PATTERNS: [(&str, &str); 9] = [
     ),
     ("eyj", r"()\beyJ[\w-]{8,}\.[\w.-]{8,}"),
 ];
+
+/// The start of a text, at most `limit` characters long, with its secrets masked.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    // Masking sees more than is kept, so that no secret is cut into a shape that it would miss.
+    clip(&mask(&clip(text, 4 * limit)), limit)
+}
 
 pub fn mask(text: &str) -> String {
     let lower = text.to_ascii_lowercase();

@@ -69,10 +69,10 @@ fn entries_are_newest_first_with_secrets_masked_and_the_file_is_bounded() {
     propose("echo \u{1b}[2J");
     shows!(sandbox.run("log"), @"
     exit 0
-    [TIME] refuse blocked at PreToolUse, [SESSION]
+    [TIME] refuse denied at PreToolUse, [SESSION]
       > echo �[2J
       Not that.
-    [TIME] refuse blocked at PreToolUse, [SESSION]
+    [TIME] refuse denied at PreToolUse, [SESSION]
       > API_TOKEN=*** deploy
       Not that.
 

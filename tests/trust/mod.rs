@@ -2,3 +2,5 @@
 #![cfg(unix)]
 
 mod git;
+mod settings;
+mod verdicts;

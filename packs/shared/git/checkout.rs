@@ -67,13 +67,28 @@ impl<'a> Checkout<'a> {
             .map(PathBuf::from)
     }
 
+    /// A project's folder as it is in the main checkout, and so the same from all its worktrees.
+    pub fn in_main_checkout(root: &Path, home: &Path) -> PathBuf {
+        let in_main = Checkout::of_project(root, home).and_then(|checkout| {
+            let below = root.strip_prefix(checkout.top).ok()?;
+            Some(checkout.main_checkout()?.join(below))
+        });
+        real(in_main.as_deref().unwrap_or(root))
+    }
+
+    /// The current branch, where the file HEAD names it.
+    pub fn branch_on_file(self) -> Option<String> {
+        let head = read_hint(&self.git_dir().join("HEAD"));
+        let branch = head.trim_end().strip_prefix("ref: refs/heads/")?;
+        // With reftables the file holds only this placeholder.
+        (branch != ".invalid").then(|| branch.to_owned())
+    }
+
     /// The current branch; `None` if HEAD is detached.
     pub fn branch(self) -> anyhow::Result<Option<String>> {
-        let head = read_hint(&self.git_dir().join("HEAD"));
-        match head.trim_end().strip_prefix("ref: refs/heads/") {
-            // With reftables the file holds only this placeholder.
-            Some(branch) if branch != ".invalid" => Ok(Some(branch.to_owned())),
-            _ => super::text(self.top, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
+        match self.branch_on_file() {
+            None => super::text(self.top, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
+            branch => Ok(branch),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use allow::{Allowance, StoppedCall};
 
-use crate::shared::fs::{real, slashed};
+use crate::shared::fs::slashed;
 use crate::shared::git::Checkout;
 use crate::shared::state::Home;
 
@@ -22,13 +22,6 @@ pub struct Overrules<'a> {
 impl Overrules<'_> {
     /// The project's folder in its main checkout.
     pub fn project(self) -> String {
-        let in_main = Checkout::of_project(self.root, self.home.user_dir()).and_then(|checkout| {
-            Some(
-                checkout
-                    .main_checkout()?
-                    .join(self.root.strip_prefix(checkout.top).ok()?),
-            )
-        });
-        slashed(&real(in_main.as_deref().unwrap_or(self.root)))
+        slashed(&Checkout::in_main_checkout(self.root, self.home.user_dir()))
     }
 }

@@ -9,6 +9,9 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::shared::agent::{Event, EventKind, Reply};
+pub use crate::shared::record::{
+    Answer, Problem, ProblemKind, Question, Session, Summary, Verdict,
+};
 pub(crate) use budget::BlockBudget;
 pub use config::{ConfigFile, ConfigProblem};
 use context::EmbeddedFiles;
@@ -140,6 +143,7 @@ fn react<P: Pack>(event: &Event, context: &Context) -> anyhow::Result<Reply> {
     let noted = P::READS_RECORD.then(|| context.note_once(event));
     let (config, problems) = context.builtin.config(&context.config);
     let mut reply = P::react(event, context, &config)?;
+    let noted = noted.map(|noted| noted.and(context.record(&event.session_id).note_look()));
     // The user hears of it at the turn's two ends, and not at every call between them.
     if let Some(Err(error)) = noted
         && matches!(event.kind, EventKind::Prompt { .. } | EventKind::Stop(_))

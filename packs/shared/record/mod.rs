@@ -2,13 +2,17 @@
 //!
 //! [`Record::note`] writes down each event before the first pack that reads the record sees it. That
 //! starts no process. Which files changed is worked out by `changes` when a pack asks, and `runs`
-//! finds the latest run of a command. An entry's position in the file is its order; no clock is.
+//! finds the latest run of a command. `answers` adds what the packs said, and `verdict` sums it all up.
+//! An entry's position in the file is its order; no clock is.
 
+mod answers;
 mod changes;
 mod runs;
+mod session;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -22,8 +26,11 @@ use crate::shared::fs::{absolute, names_in_project};
 use crate::shared::shell;
 use crate::shared::state::{Home, Lines, Stored};
 use crate::shared::worktree::Snapshot;
+pub use answers::{Answer, Question};
 pub(crate) use changes::Author;
 pub(crate) use runs::{Cited, Receipt, RunIndex};
+pub use session::Session;
+pub use verdict::{Problem, ProblemKind, Summary, Verdict};
 
 const FORMAT: u32 = 1;
 /// Of a very long record, only this much of the end is read as a whole, in bytes.
@@ -63,9 +70,23 @@ pub(crate) enum Activity {
         unfinished: bool,
     },
     /// The call whose last entry is at `by` changed these files. It is written when that is found out.
-    Changed { by: Position, paths: Vec<PathBuf> },
+    Changed {
+        by: Position,
+        paths: Vec<PathBuf>,
+    },
     /// The agent wants to stop.
-    Stop { background_work: bool },
+    Stop {
+        background_work: bool,
+    },
+    /// The tree was compared with the look before, so the calls that have ended are accounted for.
+    Looked,
+    /// A pack is about to judge a stop.
+    Judging {
+        pack: String,
+    },
+    Answered(Answer),
+    /// The record was found shorter than it had been.
+    Gap,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -155,6 +176,13 @@ pub(crate) fn latest_session(home: &Home, root: &Path) -> anyhow::Result<Option<
     Ok(home.tree(root).load::<LatestSession>()?.0)
 }
 
+fn lines_of(home: &Home, session: &str) -> Lines {
+    Lines {
+        folder: home.session(session),
+        name: "record.jsonl",
+    }
+}
+
 /// One session's record, as seen from the project at `root`.
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
@@ -167,10 +195,7 @@ pub(crate) struct Record<'a> {
 
 impl Record<'_> {
     fn lines(self) -> Lines {
-        Lines {
-            folder: self.home.session(self.session),
-            name: "record.jsonl",
-        }
+        lines_of(self.home, self.session)
     }
 
     /// The place of the next entry.
@@ -204,7 +229,15 @@ impl Record<'_> {
             let mark = |latest: &mut LatestSession| latest.0 = Some(self.session.to_owned());
             self.home.tree(self.root).update(mark)?;
         }
-        self.append(event.subagent_id.clone(), activity)
+        self.append_for(event, activity)
+    }
+
+    /// Writes down that this process has taken a look, if it has.
+    pub(crate) fn note_look(self) -> anyhow::Result<()> {
+        if self.seen.try_lock().is_ok_and(|seen| seen.is_some()) {
+            self.append(None, Activity::Looked)?;
+        }
+        Ok(())
     }
 
     /// Writes down a command that a gate has just run as the project's check.

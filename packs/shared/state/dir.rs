@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context as _, bail};
+use anyhow::{Context as _, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -162,6 +162,26 @@ impl StateDir {
         Ok(result)
     }
 
+    /// Fails if no file can be written here, as on a disk that is full or read-only.
+    #[doc(hidden)]
+    pub fn check_writable(&self) -> anyhow::Result<()> {
+        let file = tempfile::NamedTempFile::new_in(self.create()?);
+        let written = file.and_then(|mut file| file.write_all(&[b' '; 8 << 10]));
+        // The error's own text would name the temporary file.
+        written.map_err(|error| anyhow!("cannot write in {}: {}", self.0.display(), error.kind()))
+    }
+
+    /// The folders inside this one.
+    pub(crate) fn children(&self) -> anyhow::Result<Vec<Self>> {
+        let entries = match fs::read_dir(&self.0) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            read => read.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+        };
+        let entries = entries.with_context(|| format!("cannot list {}", self.0.display()))?;
+        let paths = entries.iter().map(fs::DirEntry::path);
+        Ok(paths.filter(|path| path.is_dir()).map(Self).collect())
+    }
+
     /// What is in the folder, with the time that each was last written to.
     pub(crate) fn newest_first(&self) -> Vec<(SystemTime, PathBuf)> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
@@ -173,7 +193,8 @@ impl StateDir {
     }
 
     /// Removes all but the newest files, as far as it can.
-    pub(crate) fn keep_newest(&self, count: usize) {
+    #[doc(hidden)]
+    pub fn keep_newest(&self, count: usize) {
         for (_, old) in self.newest_first().into_iter().skip(count) {
             let _ = fs::remove_file(old);
         }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context as _;
+use anyhow::bail;
 use directories::BaseDirs;
 
 use super::dir::{StateDir, file_name_for};
@@ -25,17 +25,23 @@ fn path_from(variable: &str) -> Option<PathBuf> {
 
 impl Home {
     pub fn from_env() -> anyhow::Result<Self> {
-        let base = BaseDirs::new().context("cannot find your home folder; set HOME")?;
         let agent = Agent::Claude.profile();
-        let moved = path_from("HOOKPACK_HOME");
+        let (user, config, data) = match (BaseDirs::new(), path_from("HOOKPACK_HOME")) {
+            (Some(base), Some(moved)) => (base.home_dir().to_owned(), moved.clone(), moved),
+            (Some(base), None) => (
+                base.home_dir().to_owned(),
+                base.config_dir().join("hookpack"),
+                base.data_local_dir().join("hookpack"),
+            ),
+            // A container's user may have no home at all, so an empty place stands in.
+            (None, Some(moved)) => (moved.join("no-home"), moved.clone(), moved),
+            (None, None) => bail!("cannot find your home folder; set HOME or HOOKPACK_HOME"),
+        };
         Ok(Self {
-            user: base.home_dir().to_owned(),
-            client: path_from(agent.folder_variable)
-                .unwrap_or_else(|| base.home_dir().join(agent.folder)),
-            config: moved
-                .clone()
-                .unwrap_or_else(|| base.config_dir().join("hookpack")),
-            data: moved.unwrap_or_else(|| base.data_local_dir().join("hookpack")),
+            client: path_from(agent.folder_variable).unwrap_or_else(|| user.join(agent.folder)),
+            user,
+            config,
+            data,
             start: path_from(agent.start_variable),
         })
     }
@@ -67,7 +73,18 @@ impl Home {
 
     /// State for one conversation. It is removed some weeks after its last use.
     pub fn session(&self, id: &str) -> StateDir {
-        self.data().child("sessions").child(&file_name_for(id))
+        self.sessions().child(&file_name_for(id))
+    }
+
+    pub(crate) fn sessions(&self) -> StateDir {
+        self.data().child("sessions")
+    }
+
+    /// Fails if a hook could not keep its state, and so could leave no trace of a session.
+    #[doc(hidden)]
+    pub fn check_writable(&self) -> anyhow::Result<()> {
+        let folders = [self.data(), self.sessions(), self.data().child("trees")];
+        folders.iter().try_for_each(StateDir::check_writable)
     }
 
     /// State for one work tree that can be worked out again, and so is removed like a session's.

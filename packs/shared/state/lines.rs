@@ -1,7 +1,7 @@
 //! A private file that only grows, with one JSON value to a line.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
@@ -37,28 +37,44 @@ impl Lines {
         written.with_context(|| format!("cannot write {}", self.path().display()))
     }
 
+    /// Fails if a line could not be added to the file, which exists.
+    pub fn check_writable(&self) -> anyhow::Result<()> {
+        let opened = OpenOptions::new().append(true).open(self.path());
+        opened.with_context(|| format!("cannot write {}", self.path().display()))?;
+        Ok(())
+    }
+
     /// The whole values from offset `start` on, oldest first, each with its own offset.
     pub fn read_from<T: DeserializeOwned>(&self, start: u64) -> anyhow::Result<Vec<(u64, T)>> {
-        let mut bytes = Vec::new();
+        let mut values = Vec::new();
+        self.scan(start, |at, value| values.extend(value.map(|it| (at, it))))?;
+        Ok(values)
+    }
+
+    /// Visits each line from offset `start` on, with its own offset. A damaged one is `None`.
+    pub fn scan<T: DeserializeOwned>(
+        &self,
+        start: u64,
+        mut visit: impl FnMut(u64, Option<T>),
+    ) -> anyhow::Result<()> {
         let read = File::open(self.path()).and_then(|mut file| {
             if file.seek(SeekFrom::End(0))? < start {
                 return Err(io::Error::other("a part of it is gone"));
             }
             file.seek(SeekFrom::Start(start))?;
-            file.read_to_end(&mut bytes)
+            let mut offset = start;
+            for line in BufReader::new(file).split(b'\n') {
+                let line = line?;
+                if !line.is_empty() {
+                    visit(offset, serde_json::from_slice(&line).ok());
+                }
+                offset += line.len() as u64 + 1;
+            }
+            Ok(())
         });
         match read {
-            Err(error) if error.kind() == ErrorKind::NotFound && start == 0 => 0,
-            read => read.with_context(|| format!("cannot read {}", self.path().display()))?,
-        };
-        let mut next = start;
-        let values = bytes
-            .split_inclusive(|&byte| byte == b'\n')
-            .filter_map(|line| {
-                let offset = next;
-                next += line.len() as u64;
-                Some((offset, serde_json::from_slice(line).ok()?))
-            });
-        Ok(values.collect())
+            Err(error) if error.kind() == ErrorKind::NotFound && start == 0 => Ok(()),
+            read => read.with_context(|| format!("cannot read {}", self.path().display())),
+        }
     }
 }
