@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Format, KeyList};
 use crate::layout::Series;
+use crate::license::ShopUrl;
+use crate::search::Terms;
 use crate::{Digest, MIB, PackName, PublicKey, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -22,6 +24,11 @@ pub struct Index {
     pub(crate) name: PackName,
     #[serde(deserialize_with = "oldest_first")]
     pub(crate) packs: Packs,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) shop_url: Option<ShopUrl>,
+    /// Of each pack's featured release.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) terms: BTreeMap<PackName, Terms>,
 }
 
 type Packs = BTreeMap<PackName, Vec<Release>>;
@@ -80,6 +87,24 @@ impl Index {
     /// A pack's releases, lowest version first. Empty if there is no such pack.
     pub fn releases(&self, name: &PackName) -> &[Release] {
         self.packs.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The release that a plain `install` would choose, or failing that the nearest to it.
+    pub(crate) fn featured(&self, name: &PackName) -> Option<&Release> {
+        let releases = self.releases(name).iter();
+        releases.max_by_key(|release| (!release.yanked, release.version.pre.is_empty()))
+    }
+
+    /// Not API.
+    #[doc(hidden)]
+    pub fn terms(&self, name: &PackName) -> Terms {
+        self.terms.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Not API.
+    #[doc(hidden)]
+    pub fn shop_url(&self) -> Option<&ShopUrl> {
+        self.shop_url.as_ref()
     }
 
     /// In alphabetical order.

@@ -13,6 +13,7 @@ mod license;
 mod name;
 mod pack;
 mod publish;
+mod search;
 mod signature;
 mod site;
 mod store;
@@ -27,6 +28,14 @@ pub use pack::{Hook, Pack, PackFile, PackManifest, Run};
 pub use publish::{KeyDir, KeyRole, Publisher};
 pub use signature::PublicKey;
 pub use store::{Store, StoredPack};
+
+/// What only hookpack's own programs need. It is not API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::license::ShopUrl;
+    pub use crate::search::{Listing, Terms, rank};
+    pub use crate::site::write_all as write_catalogue;
+}
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 

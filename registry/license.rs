@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::{Error, Result};
 
@@ -44,6 +45,37 @@ impl TryFrom<String> for LicenseKey {
 impl fmt::Debug for LicenseKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("LicenseKey(..)")
+    }
+}
+
+/// The web page where a registry's licence keys are sold.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ShopUrl(Url);
+
+impl FromStr for ShopUrl {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "https" | "http"));
+        url.map(Self)
+            .ok_or_else(|| Error::new("a shop's address must start with https:// or http://"))
+    }
+}
+
+impl TryFrom<String> for ShopUrl {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for ShopUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -92,7 +124,7 @@ impl Refusal {
             .find(|refusal| refusal.as_str() == word)
     }
 
-    pub(crate) fn explain(self, registry: &str) -> Error {
+    pub(crate) fn explain(self, registry: &str, shop: Option<ShopUrl>) -> Error {
         let login = format!("`hookpack login --registry {registry}`");
         let (message, hint) = match self {
             Self::Missing => (
@@ -112,6 +144,7 @@ impl Refusal {
                 format!("ask the seller for a new key for {login}; installed packs keep working"),
             ),
         };
-        Error::new(message).with_hint(hint)
+        let shop = shop.map(|url| format!("\nLicence keys are sold at {url}"));
+        Error::new(message).with_hint(hint + &shop.unwrap_or_default())
     }
 }

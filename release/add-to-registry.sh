@@ -54,5 +54,6 @@ chmod 644 "$staging"/bin/* "$staging"/install.*
 [ -d "$site/bin" ] || mkdir -m 755 "$site/bin"
 mv -f "$staging"/bin/* "$site/bin/"
 mv -f "$staging"/install.* "$site/"
+HOOKPACK_HOME=$staging/home hookpack registry pages -- "$site" >/dev/null
 printf '%s\n' "Added the installers to $site. Your users run one of:" \
     "    curl -fsSL $url/install.sh | sh" "    irm $url/install.ps1 | iex"

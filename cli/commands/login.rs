@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use hookpack_registry::{License, LicenseKey};
+use hookpack_registry::{Index, License, LicenseKey};
 
 use crate::app::App;
 use crate::output::{self, GOOD, failure};
@@ -29,12 +29,19 @@ pub struct Args {
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let registry = self.registry.resolve(&app.home)?;
+        let client = registry.anonymous_client(&app.home)?;
         let key: LicenseKey = match self.key {
             Some(key) if key != "-" => key,
-            _ => read_key(&registry.name)?,
+            _ => {
+                // A registry that cannot be reached is reported when the key is checked.
+                let index = client.index().ok();
+                if let Some(shop) = index.as_ref().and_then(Index::shop_url) {
+                    output::line(format_args!("Licence keys are sold at {shop}"));
+                }
+                read_key(&registry.name)?
+            }
         }
         .parse()?;
-        let client = registry.anonymous_client(&app.home)?;
         let license = client.with_license(Some(key.clone())).license()?;
         registry.set_license_key(&app.home, Some(key))?;
         output::status(

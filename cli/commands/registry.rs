@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use hookpack_registry::internal::{ShopUrl, write_catalogue};
 use hookpack_registry::{KeyRole, PackName, Publisher};
 
 use crate::app::App;
@@ -54,6 +55,8 @@ enum Action {
         /// What the catalogue page calls it
         #[arg(long, default_value = "packs")]
         name: PackName,
+        #[command(flatten)]
+        shop: Shop,
     },
     /// Sign the index again before it expires, with the index key alone
     Refresh {
@@ -64,6 +67,13 @@ enum Action {
         /// How long the index lasts
         #[arg(long, default_value_t = Publisher::VALID_DAYS, value_parser = clap::value_parser!(u16).range(1..))]
         days: u16,
+        #[command(flatten)]
+        shop: Shop,
+    },
+    /// Write the catalogue's web pages again, as after adding installers. It needs no key
+    Pages {
+        /// The registry's folder
+        dir: PathBuf,
     },
     /// Replace a lost or stolen index key, with the root key
     Rotate {
@@ -75,6 +85,21 @@ enum Action {
         #[arg(long)]
         no_password: bool,
     },
+}
+
+#[derive(clap::Args)]
+struct Shop {
+    /// The web page where you sell licence keys. The catalogue, `login` and refusals name it
+    #[arg(long, value_name = "URL")]
+    shop_url: Option<ShopUrl>,
+}
+
+impl Shop {
+    fn announce(self, publisher: &mut Publisher) -> anyhow::Result<()> {
+        Ok(self
+            .shop_url
+            .map_or(Ok(()), |url| publisher.set_shop_url(url))?)
+    }
 }
 
 impl Args {
@@ -96,11 +121,26 @@ impl Args {
                 keys,
                 no_password,
                 name,
-            } => init(&dir, &keys, name, !no_password)?,
-            Action::Refresh { dir, keys, days } => {
+                shop,
+            } => init(&dir, &keys, name, !no_password, shop)?,
+            Action::Pages { dir } => {
+                write_catalogue(&dir)?;
+                output::status(
+                    GOOD,
+                    "Wrote",
+                    format_args!("the pages of {}", dir.display()),
+                );
+            }
+            Action::Refresh {
+                dir,
+                keys,
+                days,
+                shop,
+            } => {
                 let keys = keys.open();
                 let mut publisher = Publisher::open(&dir, &keys)?;
                 publisher.refresh(days)?;
+                shop.announce(&mut publisher)?;
                 let expires = publisher.index().expires();
                 output::status(
                     GOOD,
@@ -154,11 +194,12 @@ fn list(registries: &Registries) {
     }
 }
 
-fn init(dir: &Path, keys: &Keys, name: PackName, protect: bool) -> anyhow::Result<()> {
+fn init(dir: &Path, keys: &Keys, name: PackName, protect: bool, shop: Shop) -> anyhow::Result<()> {
     let key_dir = keys.open_to_generate();
     let reused = key_dir.has(KeyRole::Root);
     let add = format!("hookpack registry add {name} URL");
-    let publisher = Publisher::init(dir, name, &key_dir, protect)?;
+    let mut publisher = Publisher::init(dir, name, &key_dir, protect)?;
+    shop.announce(&mut publisher)?;
     let (dir, keys) = (dir.display(), keys.folder.display());
     if reused {
         output::warning(format_args!(

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use hookpack_packs::text::clip;
 use hookpack_registry::PackName;
+use hookpack_registry::internal::{Listing, Terms, rank};
 use semver::Version;
 use serde::Serialize;
 
@@ -14,10 +15,12 @@ use crate::sources::{Offer, Source, Sources};
 
 /// Find packs in the built-in set and every registry
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hookpack search\n  hookpack search lint --json")]
+#[command(
+    after_help = "Examples:\n  hookpack search\n  hookpack search \"rm -rf\"\n  hookpack search lint --json"
+)]
 pub struct Args {
-    /// Text to find in a pack's name or description
-    word: Option<String>,
+    /// Words to find in a pack's name, description, keywords or README. The best match comes first
+    words: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -30,13 +33,15 @@ struct Row {
     source: String,
     description: String,
     licensed: bool,
+    #[serde(skip)]
+    terms: Terms,
 }
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let registries = Registries::load(&app.home)?;
         let sources = Sources::new(&registries, &app.home, false);
-        let word = self.word.unwrap_or_default().to_lowercase();
+        let query = self.words.join(" ");
         let mut rows = Vec::new();
         for source in sources.all() {
             match packs_of(source) {
@@ -44,17 +49,19 @@ impl Args {
                 Err(error) => output::warning(format!("{error:#}")),
             }
         }
-        rows.retain(|row| {
-            row.name.as_str().contains(&word) || row.description.to_lowercase().contains(&word)
-        });
+        let listings: Vec<_> = rows.iter().map(Row::listing).collect();
+        let rows: Vec<_> = rank(&query, &listings)
+            .into_iter()
+            .map(|place| &rows[place])
+            .collect();
         if self.json {
             output::json(&rows)?;
         } else if rows.is_empty() {
-            output::line(format!("No pack matches {word:?}."));
+            output::line(format!("No pack matches {query:?}."));
         } else {
             output::columns(
                 ["PACK", "VERSION", "SOURCE", "DESCRIPTION"],
-                rows.iter().map(Row::cells),
+                rows.into_iter().map(Row::cells),
             );
         }
         Ok(ExitCode::SUCCESS)
@@ -73,6 +80,7 @@ fn packs_of(source: Source) -> anyhow::Result<Vec<Row>> {
                 ..
             } = offer;
             rows.push(Row {
+                terms: source.terms(&name)?,
                 name,
                 version,
                 source: source.to_string(),
@@ -85,6 +93,14 @@ fn packs_of(source: Source) -> anyhow::Result<Vec<Row>> {
 }
 
 impl Row {
+    fn listing(&self) -> Listing<'_> {
+        Listing {
+            name: self.name.as_str(),
+            description: &self.description,
+            terms: &self.terms,
+        }
+    }
+
     fn cells(&self) -> [String; 4] {
         let source = if self.licensed {
             format!("{} (licensed)", self.source)

@@ -7,6 +7,7 @@ use anyhow::Context as _;
 use hookpack_packs::Builtin;
 use hookpack_packs::protocol::Home;
 use hookpack_packs::text::closest;
+use hookpack_registry::internal::Terms;
 use hookpack_registry::{Client, Digest, Index, Pack, PackName, PublicKey};
 use semver::Version;
 
@@ -188,6 +189,15 @@ impl<'a> Source<'a> {
             archive: Some((release.sha256, release.size)),
         });
         Ok(offers.collect())
+    }
+
+    pub fn terms(self, name: &PackName) -> anyhow::Result<Terms> {
+        Ok(match self {
+            Self::Registry(remote) => remote.index()?.terms(name),
+            Self::BuiltIn => Builtin::named(name.as_str())
+                .map(|pack| Terms::of(&builtin_pack(pack)))
+                .unwrap_or_default(),
+        })
     }
 
     pub fn fetch(self, name: &PackName, offer: &Offer) -> anyhow::Result<(Pack, Origin)> {

@@ -33,6 +33,8 @@ pub(super) struct Request<'a> {
     pub(super) limit: u64,
     pub(super) etag: Option<&'a str>,
     pub(super) license: Option<&'a LicenseKey>,
+    /// Whether the file may need a licence key.
+    pub(super) licensed: bool,
     /// Whether caches on the way have to ask the origin.
     pub(super) fresh: bool,
 }
@@ -124,7 +126,8 @@ impl Http {
             401 | 403 => Err(unexpected()
                 .with_hint("it redirects to another origin, where a licence key is never sent")
                 .into()),
-            408 | 429 | 500 | 502..=504 => Err(Failure::Passing(
+            // From 520 on, Cloudflare says that the origin is down or slow.
+            408 | 429 | 500 | 502..=504 | 520..=524 => Err(Failure::Passing(
                 unexpected().with_hint("the registry is busy or down; try again later"),
                 text_of(&response, header::RETRY_AFTER).and_then(retry_after),
             )),
@@ -209,7 +212,8 @@ impl Http {
             return too_slow(format!("timed out: {url} stalled for {seconds} s"));
         }
         let cause = causes().last().unwrap_or(error);
-        let hint = "check the URL, your network, HTTPS_PROXY and the system's certificates";
+        let hint = "check the URL, your network and HTTPS_PROXY; to trust a company's own \
+            certificates, set SSL_CERT_FILE to their PEM file";
         Failure::Passing(
             Error::new(format!("{what} {url}: {cause}")).with_hint(hint),
             None,

@@ -26,6 +26,8 @@ pub(super) fn is_loopback(url: &Url) -> bool {
 impl RegistryUrl {
     pub(super) fn join(&self, path: &str) -> Url {
         let mut url = self.0.clone();
+        // S3 reads a bare `+` as a space.
+        let path = path.replace('+', "%2B");
         url.set_path(&format!("{}{path}", self.0.path()));
         url
     }

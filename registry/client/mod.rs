@@ -118,6 +118,7 @@ impl Client {
             path: LICENSE_ROUTE,
             limit: MAX_LICENSE_REPLY,
             license: self.license.as_ref(),
+            licensed: true,
             fresh: true,
             ..Request::default()
         });
@@ -150,6 +151,7 @@ impl Client {
             path,
             limit: size.unwrap_or(MAX_PACKED),
             license: self.license.as_ref(),
+            licensed: true,
             ..Request::default()
         };
         let bytes = self.body(&request, "the archive")?;
@@ -188,10 +190,15 @@ impl Client {
             );
         }
         let url = self.url.join(request.path);
+        // The index names the shop. A refusal of the index itself must not ask for it again.
+        let shop = || request.licensed.then(|| self.index().ok()?.shop_url)?;
         match self.http.get(&url, request)? {
-            Reply::Refused(Some(refusal)) => Err(refusal.explain(&self.name)),
+            Reply::Refused(Some(refusal)) => Err(refusal.explain(&self.name, shop())),
             Reply::Refused(None) if request.license.is_some() => {
-                Err(Refusal::Unknown.explain(&self.name))
+                Err(Refusal::Unknown.explain(&self.name, shop()))
+            }
+            Reply::Refused(None) if request.licensed && shop().is_some() => {
+                Err(Refusal::Missing.explain(&self.name, shop()))
             }
             Reply::Refused(None) => Err(Error::new(format!("access to {url} is denied"))
                 .with_hint("check the URL; a licensed pack needs `hookpack login`")),

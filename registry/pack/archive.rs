@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
+use semver::Version;
 use tar::{EntryType, Header};
 
 use super::{MAX_UNPACKED, Pack, PackFile, Tally, past_limit, paths};
-use crate::disk::size_in_words;
-use crate::{Error, MIB, Result};
+use crate::disk::{self, size_in_words};
+use crate::{Error, MIB, PackName, Result, layout};
 
 pub(crate) const MAX_PACKED: u64 = 16 * MIB;
 
@@ -43,6 +45,12 @@ pub(crate) fn check_packed_size(size: u64) -> Result<()> {
         return Err(past_limit(&format!("{} packed", size_in_words(MAX_PACKED))));
     }
     Ok(())
+}
+
+/// A release in a registry's folder.
+pub(crate) fn read(folder: &Path, name: &PackName, version: &Version) -> Result<Pack> {
+    let path = folder.join(layout::archive_path(name, version));
+    decode(&disk::read_required(&path, MAX_PACKED)?).map_err(|error| error.within(path.display()))
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Pack> {

@@ -21,6 +21,9 @@ pub struct PackManifest {
     pub name: PackName,
     pub version: Version,
     pub description: String,
+    /// More words that a search finds it by.
+    #[serde(default)]
+    pub(crate) keywords: Vec<String>,
     /// The hookpack versions that can run it.
     pub requires: Option<VersionReq>,
     /// Globs for files in the pack's folder that are not published.
@@ -62,7 +65,7 @@ pub struct Hook {
     pub command: Option<Vec<String>>,
 }
 
-/// Format 2 lets a hook have its own command.
+/// Format 2 adds `keywords`, and lets a hook have its own command.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "u32")]
 struct Format;

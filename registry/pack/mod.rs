@@ -83,6 +83,12 @@ impl Pack {
         &self.files
     }
 
+    pub(crate) fn readme(&self) -> Option<&[u8]> {
+        let mut files = self.files.iter();
+        let (_, file) = files.find(|(path, _)| path.eq_ignore_ascii_case("README.md"))?;
+        Some(&file.bytes)
+    }
+
     /// Each file to place, by its path under `.claude/`. A folder is given file by file.
     pub fn placed_files(&self) -> impl Iterator<Item = (String, &PackFile)> {
         self.manifest.files.iter().flat_map(|(target, source)| {

@@ -54,6 +54,8 @@ impl<'a> Publisher<'a> {
                 expires: Timestamp::UNIX_EPOCH,
                 name,
                 packs: BTreeMap::new(),
+                shop_url: None,
+                terms: BTreeMap::new(),
             },
             index_signer: signer.public.clone(),
         };

@@ -16,7 +16,9 @@ use self::keys::Signer;
 pub use self::keys::{KeyDir, KeyRole};
 use crate::document::{Document, KeyList};
 use crate::layout::{self, Series};
+use crate::license::ShopUrl;
 use crate::pack::archive;
+use crate::search::Terms;
 use crate::site::Catalogue;
 use crate::{Digest, Error, Index, Pack, PackName, PublicKey, Release, Result};
 
@@ -72,11 +74,12 @@ impl<'a> Publisher<'a> {
         }
         let (root, signer) = (self.signer(KeyRole::Root)?, self.signer(KeyRole::Index)?);
         let new: Vec<_> = archives.iter().flatten().collect();
+        let names: BTreeSet<_> = packs.iter().map(|pack| &pack.manifest().name).collect();
         if !new.is_empty() {
             self.folder.write_signed(&new, &root)?;
+            self.gather_terms(&mut index, names.iter().copied());
             self.commit(index, &signer)?;
         }
-        let names: BTreeSet<_> = packs.iter().map(|pack| &pack.manifest().name).collect();
         self.write_catalogue(names)?;
         Ok(archives.iter().map(Option::is_some).collect())
     }
@@ -90,6 +93,7 @@ impl<'a> Publisher<'a> {
             .ok_or_else(|| Error::new(format!("{name} {version} is not published here")))?;
         let changed = std::mem::replace(&mut release.yanked, yanked) != yanked;
         if changed {
+            self.gather_terms(&mut index, [name]);
             self.commit(index, &self.signer(KeyRole::Index)?)?;
         }
         self.write_catalogue([name])?;
@@ -100,7 +104,32 @@ impl<'a> Publisher<'a> {
     pub fn refresh(&mut self, days: u16) -> Result<()> {
         let mut index = self.index.clone();
         index.expires = in_days(days);
+        let lacking = self
+            .index
+            .names()
+            .filter(|name| !self.index.terms.contains_key(*name));
+        self.gather_terms(&mut index, lacking);
         self.commit_as_is(index, &self.signer(KeyRole::Index)?)
+    }
+
+    /// Says where licence keys are sold, in the index and on every page. Not API.
+    #[doc(hidden)]
+    pub fn set_shop_url(&mut self, url: ShopUrl) -> Result<()> {
+        let mut index = self.index.clone();
+        index.shop_url = Some(url);
+        self.commit_as_is(index, &self.signer(KeyRole::Index)?)?;
+        self.write_catalogue(self.index.names())
+    }
+
+    /// A job that only refreshes may have no archives. Such a pack is still found by its description.
+    fn gather_terms<'n>(&self, index: &mut Index, names: impl IntoIterator<Item = &'n PackName>) {
+        for name in names {
+            let read =
+                |release: &Release| archive::read(&self.folder.path, name, &release.version).ok();
+            if let Some(pack) = index.featured(name).and_then(read) {
+                index.terms.insert(name.clone(), Terms::of(&pack));
+            }
+        }
     }
 
     /// The operator's key for this role, if it is the one that the registry lists.

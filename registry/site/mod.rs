@@ -1,15 +1,18 @@
 //! The static site that shows a registry to people. The templates escape all that they are given.
 
+mod files;
 mod pack_page;
 mod readme;
+mod steps;
 
 use std::path::Path;
 
 use maud::{DOCTYPE, Markup, html};
 
-use crate::disk::{self, Access};
-use crate::pack::archive::{self, MAX_PACKED};
-use crate::{Index, PackName, PublicKey, Release, Result, layout};
+use crate::disk::Access;
+use crate::document::KeyList;
+use crate::pack::archive;
+use crate::{Index, PackName, PublicKey, Release, Result};
 
 /// What it writes at the top of a registry's folder.
 pub(crate) const TOP_NAMES: [&str; 2] = ["index.html", "catalogue"];
@@ -18,6 +21,10 @@ const ASSETS: [(&str, &str); 2] = [
     ("catalogue/site.css", include_str!("site.css")),
     ("catalogue/site.js", include_str!("site.js")),
 ];
+
+const WHAT_IT_IS: &str = "hookpack is a command-line tool that installs hooks for coding agents \
+    such as Claude Code. A hook runs at set moments, for example before a shell command or when the \
+    agent says that it is done, and can stop the agent. A pack is a set of hooks for one job.";
 
 /// A second line of defence, on hosts that send no such header.
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -28,11 +35,11 @@ pub(crate) struct Catalogue<'a> {
     pub(crate) key: &'a PublicKey,
 }
 
-/// The release that a plain `install` would choose, or failing that the nearest to it.
-fn featured(releases: &[Release]) -> Option<&Release> {
-    releases
-        .iter()
-        .max_by_key(|release| (!release.yanked, release.version.pre.is_empty()))
+/// Writes every page of a registry's folder again. It needs no key, since pages are not signed.
+pub fn write_all(folder: &Path) -> Result<()> {
+    let key = &KeyList::from_folder(folder, None)?.root_key;
+    let index = &Index::from_folder(folder, Some(key))?;
+    Catalogue { folder, index, key }.write(index.names())
 }
 
 fn page_path(name: &PackName) -> String {
@@ -48,14 +55,10 @@ impl Catalogue<'_> {
             write(path, text)?;
         }
         for name in changed {
-            let Some(release) = featured(self.index.releases(name)) else {
+            let Some(release) = self.index.featured(name) else {
                 continue;
             };
-            let path = self
-                .folder
-                .join(layout::archive_path(name, &release.version));
-            let pack = archive::decode(&disk::read_required(&path, MAX_PACKED)?)
-                .map_err(|error| error.within(path.display()))?;
+            let pack = archive::read(self.folder, name, &release.version)?;
             write(
                 &page_path(name),
                 &self.pack_page(&pack, release).into_string(),
@@ -81,7 +84,7 @@ impl Catalogue<'_> {
                 body {
                     header {
                         a href={ (root) "index.html" } { (self.index.name) }
-                        span { "hook packs for Claude Code" }
+                        span { "hook packs for coding agents" }
                     }
                     main { (content) }
                     footer { "Every release is signed with the key " code { (self.key) } }
@@ -90,21 +93,18 @@ impl Catalogue<'_> {
         }
     }
 
-    fn add_command(&self) -> Markup {
-        command(&html! {
-            "hookpack registry add " (self.index.name) " " span.url { "URL" } " --key " (self.key)
-        })
-    }
-
     fn list_page(&self) -> Markup {
-        let packs = self.index.packs.iter();
+        let packs = self.index.names();
         let packs: Vec<_> = packs
-            .filter_map(|(name, releases)| Some((name, featured(releases)?)))
+            .filter_map(|name| Some((name, self.index.featured(name)?)))
             .collect();
         let content = html! {
             h1 { "Catalogue" }
-            p.lead { "Add this registry once. Each pack's page has the command that installs it." }
-            (self.add_command())
+            p.lead { (WHAT_IT_IS) }
+            (self.steps(
+                &html! { "hookpack install PACK --registry " (self.index.name) },
+                packs.iter().any(|(_, release)| release.licensed).then_some("For a pack marked licensed, you need a licence key."),
+            ))
             @if packs.is_empty() {
                 p.empty { "Nothing is published here yet." }
             } @else {
@@ -114,7 +114,8 @@ impl Catalogue<'_> {
                 }
                 ul.packs {
                     @for (name, release) in packs {
-                        li {
+                        @let terms = self.index.terms(name);
+                        li data-keywords=(terms.keywords) data-readme=(terms.readme) {
                             h2 { a href=(page_path(name)) { (name) } " " (badges(release)) }
                             " "
                             p { (release.description) }

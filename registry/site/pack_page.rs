@@ -2,12 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::{Catalogue, badges, command, readme};
+use super::{Catalogue, badges, files, readme};
 use crate::{Pack, Release, Run};
 
 impl Catalogue<'_> {
     pub(super) fn pack_page(&self, pack: &Pack, release: &Release) -> Markup {
         let name = &pack.manifest().name;
+        let listed = files::listed(pack, release);
         let content = html! {
             h1 { (name) " " (badges(release)) }
             p.lead { (release.description) }
@@ -19,32 +20,44 @@ impl Catalogue<'_> {
                     h2 { "Versions" }
                     ul { @for release in self.index.releases(name).iter().rev() { li { (badges(release)) } } }
                 }
-                article { (readme::render(pack)) }
+                article {
+                    (readme::render(pack, &|path| self.place_of(path, &listed)))
+                    (files::render(pack, &listed))
+                }
             }
         };
         self.page("../", &format!("{name} · {}", self.index.name), &content)
     }
 
-    fn installing(&self, pack: &Pack, release: &Release) -> Markup {
-        let registry = &self.index.name;
-        html! {
-            @if release.yanked {
-                p.empty { "Every release has been withdrawn. Projects that locked one can still install it." }
-            } @else {
-                (command(&html! {
-                    "hookpack install " (pack.manifest().name)
-                    @if !release.version.pre.is_empty() { "@" (release.version) }
-                    " --registry " (registry)
-                }))
-                details {
-                    summary {
-                        "First time here? Add the registry" @if release.licensed { " and log in" }
-                    }
-                    (self.add_command())
-                    @if release.licensed { (command(&html! { "hookpack login --registry " (registry) })) }
-                }
-            }
+    /// Where a README's relative link leads here: to one of the pack's files, or to a pack beside it.
+    fn place_of(&self, path: &str, listed: &[&str]) -> Option<String> {
+        let path = path.trim_start_matches("./");
+        if let Some(beside) = path.strip_prefix("../") {
+            let name = beside.split('/').next()?.parse().ok()?;
+            return self.index.featured(&name).map(|_| format!("{name}.html"));
         }
+        let folder = format!("{}/", path.trim_end_matches('/'));
+        let file = listed
+            .iter()
+            .find(|file| **file == path || file.starts_with(&folder))?;
+        Some(format!("#{}", files::anchor(file)))
+    }
+
+    fn installing(&self, pack: &Pack, release: &Release) -> Markup {
+        if release.yanked {
+            return html! {
+                p.empty { "Every release has been withdrawn. Projects that locked one can still install it." }
+            };
+        }
+        let install = html! {
+            "hookpack install " (pack.manifest().name)
+            @if !release.version.pre.is_empty() { "@" (release.version) }
+            " --registry " (self.index.name)
+        };
+        self.steps(
+            &install,
+            release.licensed.then_some("This pack needs a licence key."),
+        )
     }
 
     fn needs(&self, release: &Release) -> Markup {

@@ -1,26 +1,29 @@
 //! A publisher's Markdown as HTML that runs nothing and loads nothing.
 
 use maud::{Markup, PreEscaped, html};
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use crate::Pack;
 
 const MAX_SHOWN: usize = 512 * 1024;
 
-pub(super) fn render(pack: &Pack) -> Markup {
-    let mut files = pack.files().iter();
-    match files.find(|(path, _)| path.eq_ignore_ascii_case("README.md")) {
+/// Gives the address on this site for a path that a README links to, if there is one.
+type Places<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub(super) fn render(pack: &Pack, places: Places) -> Markup {
+    match pack.readme() {
         None => html! { p.empty { "This pack has no README." } },
-        Some((_, file)) if file.bytes.len() > MAX_SHOWN => {
+        Some(bytes) if bytes.len() > MAX_SHOWN => {
             html! { p.empty { "This pack's README is too long to show here." } }
         }
-        Some((_, file)) => {
-            let text = String::from_utf8_lossy(&file.bytes);
+        Some(bytes) => {
+            let text = String::from_utf8_lossy(bytes);
             let markdown = text.trim_start_matches('\u{feff}');
-            PreEscaped(to_html(without_title(
-                markdown,
-                pack.manifest().name.as_str(),
-            )))
+            PreEscaped(to_html(
+                without_title(markdown, pack.manifest().name.as_str()),
+                places,
+            ))
         }
     }
 }
@@ -59,7 +62,7 @@ fn add_anchors(events: &mut [Event]) {
     }
 }
 
-fn to_html(markdown: &str) -> String {
+fn to_html(markdown: &str, places: Places) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut links_kept = Vec::new();
@@ -80,11 +83,14 @@ fn to_html(markdown: &str) -> String {
                 dest_url,
                 ..
             }) => {
-                let within = dest_url.strip_prefix('#').map(anchor);
+                let within = match dest_url.split_once('#').unwrap_or((dest_url, "")) {
+                    ("", heading) => Some(format!("#{}", anchor(heading))),
+                    (path, _) => places(&percent_decode_str(path).decode_utf8_lossy()),
+                };
                 let keep =
                     within.is_some() || *link_type == LinkType::Email || is_web_address(dest_url);
-                if let Some(anchor) = within {
-                    *dest_url = format!("#{anchor}").into();
+                if let Some(address) = within {
+                    *dest_url = address.into();
                 }
                 links_kept.push(keep);
                 return keep.then_some(event);
@@ -103,7 +109,11 @@ fn to_html(markdown: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{to_html, without_title};
+    use super::without_title;
+
+    fn to_html(markdown: &str) -> String {
+        super::to_html(markdown, &|_| None)
+    }
 
     #[test]
     fn a_link_to_a_heading_finds_it() {

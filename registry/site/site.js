@@ -5,9 +5,18 @@
 /** A static folder cannot know where it will be served from. */
 function showAddress() {
   const root = new URL(document.documentElement.dataset.root ?? "./", location.href);
-  const address = root.href.replace(/\/$/, "");
-  const quoted = /^[\w:/.%-]+$/.test(address) ? address : `'${address.replaceAll("'", "%27")}'`;
-  for (const slot of document.querySelectorAll(".command .url")) slot.textContent = quoted;
+  for (const slot of document.querySelectorAll(".command .url")) {
+    const address = (root.href + (slot.getAttribute("data-file") ?? "")).replace(/\/$/, "");
+    slot.textContent = /^[\w:/.%-]+$/.test(address) ? address : `'${address.replaceAll("'", "%27")}'`;
+  }
+}
+
+/** On a narrow screen, each cell of a table shows its column's heading. */
+function labelCells() {
+  for (const cell of document.querySelectorAll("td")) {
+    const heading = cell.closest("table")?.rows[0]?.cells[cell.cellIndex]?.textContent;
+    if (heading) cell.dataset.column = heading;
+  }
 }
 
 /** @param {HTMLButtonElement} button */
@@ -23,26 +32,73 @@ function enableCopy(button) {
   });
 }
 
-/** @param {HTMLInputElement} input */
-function enableSearch(input) {
+/**
+ * In lower case and in the singular.
+ * @param {string} text
+ */
+function words(text) {
+  /** @param {string} word */
+  const singular = (word) => word.replace(/ies$/, "y").replace(/(?<=ch|sh|ss|x)es$|(?<!s)s$/, "");
+  return (text.toLowerCase().match(/[\p{Alphabetic}\p{N}]+/gu) ?? []).map((word) => (word.length > 3 ? singular(word) : word));
+}
+
+/** @typedef {{item: Element, name: string, description: string, places: [string[], number][]}} Listing */
+
+/**
+ * @param {Element} item
+ * @returns {Listing}
+ */
+function listing(item) {
+  const name = item.querySelector("a")?.textContent ?? "";
+  const description = item.querySelector("p")?.textContent?.toLowerCase() ?? "";
+  /** @param {string} place */
+  const terms = (place) => words(item.getAttribute(`data-${place}`) ?? "");
+  return { item, name, description, places: [[words(name), 8], [terms("keywords"), 6], [words(description), 4], [terms("readme"), 1]] };
+}
+
+/**
+ * The same order as `hookpack search` gives; search.rs explains it.
+ * @param {string} query
+ * @param {Listing[]} packs
+ */
+function rank(query, packs) {
+  const text = query.trim().toLowerCase();
+  if (packs.some(({ name }) => name.includes(text))) {
+    return packs.filter(({ name, description }) => name.includes(text) || description.includes(text));
+  }
+  const scored = packs.map((pack) => ({ pack, score: Number(pack.description.includes(text)) }));
+  for (const word of words(query)) {
+    const weights = packs.map(({ places }) => places.find(([own]) => own.some((each) => each.startsWith(word)))?.[1] ?? 0);
+    const holders = Math.max(1, weights.filter(Boolean).length);
+    scored.forEach((entry, place) => (entry.score += weights[place] / holders));
+  }
+  return scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score).map(({ pack }) => pack);
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {Element} list
+ */
+function enableSearch(input, list) {
   const count = document.getElementById("count");
-  const packs = [...document.querySelectorAll("li")].map((item) => ({
-    item,
-    text: (item.textContent ?? "").toLowerCase(),
-  }));
-  const filter = () => {
-    const words = input.value.toLowerCase().split(/\s+/);
-    for (const { item, text } of packs) item.hidden = !words.every((word) => text.includes(word));
-    const shown = packs.filter(({ item }) => !item.hidden).length;
-    if (count) count.textContent = shown ? `${shown} pack${shown > 1 ? "s" : ""}` : "No match";
+  const packs = [...list.children].map(listing);
+  const show = () => {
+    const found = rank(input.value, packs);
+    list.replaceChildren(...found.map(({ item }) => item));
+    if (count) count.textContent = found.length ? `${found.length} pack${found.length > 1 ? "s" : ""}` : "No match";
   };
   input.value = new URLSearchParams(location.search).get("q") ?? "";
-  input.addEventListener("input", filter);
+  input.addEventListener("input", () => {
+    show();
+    history.replaceState(null, "", input.value ? `?${new URLSearchParams({ q: input.value })}` : location.pathname);
+  });
   input.parentElement?.removeAttribute("hidden");
-  filter();
+  show();
 }
 
 showAddress();
+labelCells();
 if (navigator.clipboard) document.querySelectorAll("button").forEach(enableCopy);
 const search = document.getElementById("search");
-if (search instanceof HTMLInputElement) enableSearch(search);
+const list = document.querySelector(".packs");
+if (search instanceof HTMLInputElement && list) enableSearch(search, list);

@@ -1,7 +1,7 @@
 //! HTTP: servers that misbehave, retries, ETags, proxies, and where a licence key goes.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -93,6 +93,7 @@ fn retries_end_and_a_lasting_failure_gets_none() {
     let registry = with_lint(&sandbox);
     for (status, headers, tries, words) in [
         (500, "", 4, "answered 500"),
+        (522, "", 4, "answered 522"),
         (400, "", 1, "answered 400"),
         (503, "Retry-After: 3600\r\n", 1, "try again in 3600 s"),
         (
@@ -170,8 +171,29 @@ fn a_proxy_is_used_except_for_loopback() {
             registry.key
         ))
         .ok();
-    install_with(&sandbox, "HTTPS_PROXY", &proxy.url()).fails("cannot reach");
+    install_with(&sandbox, "HTTPS_PROXY", &proxy.url())
+        .fails("cannot reach")
+        .says("SSL_CERT_FILE");
     assert_eq!(proxy.take_requests()[0].path, "packs.invalid:443");
+
+    let socks = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("socks5h://{}", socks.local_addr().unwrap());
+    let greeting = thread::spawn(move || {
+        let mut version = [0];
+        socks.accept().unwrap().0.read_exact(&mut version).unwrap();
+        version
+    });
+    install_with(&sandbox, "ALL_PROXY", &address).fails("cannot reach");
+    assert!(greeting.is_finished(), "the proxy was not asked");
+    assert_eq!(greeting.join().unwrap(), [5]);
+}
+
+#[test]
+fn a_version_with_a_plus_is_found_on_an_object_store() {
+    let sandbox = Sandbox::new();
+    let registry = TestRegistry::new(&sandbox, "acme");
+    registry.publish_script("lint", "1.0.0+build5", "");
+    sandbox.run("install lint --registry acme --yes").ok();
 }
 
 #[test]

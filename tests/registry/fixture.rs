@@ -189,7 +189,9 @@ impl Shared {
         if interceptor.is_some_and(|handler| handler(&asked, &mut stream)) {
             return;
         }
-        let Ok(body) = fs::read(self.folder.join(asked.path.trim_start_matches('/'))) else {
+        // As S3 reads it.
+        let file = asked.path.replace('+', " ").replace("%2B", "+");
+        let Ok(body) = fs::read(self.folder.join(file.trim_start_matches('/'))) else {
             return respond(&mut stream, 404, "", b"");
         };
         let etag = format!("\"{}\"", Digest::of(&body));

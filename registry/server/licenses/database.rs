@@ -141,7 +141,8 @@ fn create_and_lock(file: &Path) -> io::Result<File> {
     folder
         .recursive(true)
         .create(file.parent().unwrap_or(file))?;
-    options.append(true).create(true);
+    // Windows cannot lock a file that is open only to append.
+    options.write(true).create(true).truncate(false);
     let lock = options.open(file.with_added_extension("lock"))?;
     lock.lock()?;
     // Closing a handle on a file in use would drop SQLite's own locks on it.

@@ -4,6 +4,7 @@ mod admin;
 mod connections;
 mod files;
 mod gate;
+mod missing_page;
 mod problem;
 mod resource;
 mod site;
@@ -122,9 +123,12 @@ impl Routes {
         let is_api = path == "/health" || path.starts_with("/v1/");
         // Files are nearly all of the traffic, and need nothing that the router spends time on.
         let mut response = if !is_api && matches!(*request.method(), Method::GET | Method::HEAD) {
-            download(&self.server, peer, path, request.headers())
-                .await
-                .into_response()
+            match download(&self.server, peer, path, request.headers()).await {
+                Err(Problem::NotFound) if missing_page::is_wanted(request.headers()) => {
+                    missing_page::at(path)
+                }
+                answer => answer.into_response(),
+            }
         } else {
             request.extensions_mut().insert(peer);
             self.api.clone().oneshot(request).await.into_response()

@@ -187,3 +187,19 @@ fn wrong_keys_are_throttled_by_address_and_real_ones_go_on() {
         assert_eq!((web.status(PAID, &key), web.status(FREE, "")), (200, 200));
     }
 }
+
+#[test]
+fn a_wrong_address_gets_a_page_in_a_browser_and_json_elsewhere() {
+    let shop = Shop::new();
+    let server = shop.serve();
+    let request = server.web.request("/catalogue/%3Cb%3E.html", "");
+    let page = request.header("accept", "text/html,*/*").send().unwrap();
+    assert_eq!(page.status(), 404);
+    assert!(
+        page.text()
+            .unwrap()
+            .contains(r#"<a href="./../">Search the catalogue</a>"#)
+    );
+    let data = server.web.get("/packs/none/1.0.0.tar.gz", "");
+    assert_eq!(data.text().unwrap(), r#"{"error":"not found"}"#);
+}
