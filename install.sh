@@ -26,8 +26,8 @@ fail() {
 pick_target() {
     system=$(uname -s) machine=$(uname -m) program=hookpack
     case $system/$machine in
-        Linux/x86_64) target=x86_64-unknown-linux-gnu ;;
-        Linux/aarch64 | Linux/arm64) target=aarch64-unknown-linux-gnu ;;
+        Linux/x86_64) target=x86_64-unknown-linux-musl ;;
+        Linux/aarch64 | Linux/arm64) target=aarch64-unknown-linux-musl ;;
         Darwin/arm64) target=aarch64-apple-darwin ;;
         Darwin/x86_64) target=x86_64-apple-darwin ;;
         MINGW*/x86_64 | MSYS*/x86_64) target=x86_64-pc-windows-msvc program=hookpack.exe ;;

@@ -25,3 +25,29 @@ debian_tools() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
 }
+
+# Sets cargo up to build for a target whose standard library is not installed, by compiling that too.
+# With rustup, `rustup target add` does the same job.
+build_standard_library() {
+    local bin
+    bin=$(conda_tool rust-src=1.96.0 rust=1.96.0)
+    export RUSTC=$bin/rustc RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std
+}
+
+# Sets cargo up for x86_64-unknown-linux-musl.
+use_musl() {
+    local unwinder=$tools/musl-unwinder-1 source
+    debian_tools musl-gcc=musl-tools g++=g++
+    build_standard_library
+    # Debian's unwinder needs glibc. Rust's sources come with one that does not.
+    source=$("$RUSTC" --print sysroot)/lib/rustlib/src/rust/src/llvm-project/libunwind
+    [ -e "$unwinder/libunwind.a" ] || (
+        mkdir -p "$unwinder" && cd "$unwinder"
+        flags=(-c -O2 -fPIC -w -funwind-tables -I "$source/include" -D_LIBUNWIND_IS_NATIVE_ONLY -DNDEBUG)
+        musl-gcc "${flags[@]}" -fexceptions "$source"/src/{UnwindLevel1*.c,UnwindRegisters*.S}
+        musl-gcc "${flags[@]}" -fno-exceptions -fno-rtti -nostdinc++ "$source/src/libunwind.cpp"
+        ar rcs libunwind.a ./*.o
+    )
+    export CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_LINKER=musl-gcc
+    export RUSTFLAGS="-C link-self-contained=no -C relocation-model=static -L $unwinder"
+}

@@ -23,8 +23,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
@@ -37,10 +37,16 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - run: sudo apt-get update && sudo apt-get install -y musl-tools
+        if: runner.os == 'Linux'
       - name: Check the tag
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(release/version)"
       - run: cargo test --locked --workspace --no-fail-fast
+        if: runner.os != 'Windows'
+      # The end-to-end tests need a Unix system. On Windows, the `try` job runs the binary instead.
+      - run: cargo test --locked --workspace --no-fail-fast --lib --bins
+        if: runner.os == 'Windows'
       - run: release/archive dist hookpack "$TARGET"
       - run: release/archive dist hookpack-server "$TARGET"
         if: runner.os == 'Linux'

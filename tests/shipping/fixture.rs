@@ -16,7 +16,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub fn archive_stem() -> String {
     let system = match consts::OS {
         "macos" => "apple-darwin",
-        _ => "unknown-linux-gnu",
+        _ => "unknown-linux-musl",
     };
     format!("hookpack-{VERSION}-{}-{system}", consts::ARCH)
 }

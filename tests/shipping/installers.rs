@@ -230,7 +230,7 @@ fn install_sh_picks_the_archive_by_platform() {
     operator.write("SHA256SUMS", "");
     let url = format!("file://{}", operator.project.display());
     for (system, machine, words) in [
-        ("Linux", "aarch64", "for aarch64-unknown-linux-gnu"),
+        ("Linux", "aarch64", "for aarch64-unknown-linux-musl"),
         ("Darwin", "arm64", "for aarch64-apple-darwin"),
         ("MINGW64_NT-10.0", "x86_64", "for x86_64-pc-windows-msvc"),
         ("FreeBSD", "amd64", "no binary for FreeBSD on amd64"),
