@@ -94,10 +94,8 @@ fn the_shop_is_named_on_the_page_at_login_and_in_a_refusal() {
     registry
         .operate(&format!("publish '{}' --licensed --to", sold.display()))
         .ok();
-    registry
-        .operate("registry refresh --shop-url javascript:a()")
-        .exits(2)
-        .says("https://");
+    let refused = registry.operate("registry refresh --shop-url javascript:a()");
+    assert_eq!(refused.says("https://").code, 2);
     registry
         .operate(&format!("registry refresh --shop-url {SHOP}"))
         .ok();
