@@ -8,6 +8,7 @@ mod file_notes;
 mod output_trim;
 #[path = "tool-rewrite/mod.rs"]
 mod tool_rewrite;
+mod undo;
 
 #[path = "command-guard/mod.rs"]
 pub mod command_guard;
@@ -34,6 +35,7 @@ static ALL: &[Builtin] = &[
     builtin!("output-trim", output_trim::OutputTrim),
     builtin!("session-memory", session_memory::SessionMemory),
     builtin!("tool-rewrite", tool_rewrite::ToolRewrite),
+    builtin!("undo", undo::Undo),
     builtin!("verify-gate", verify_gate::VerifyGate),
 ];
 
@@ -79,4 +81,10 @@ pub mod text {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::shared::*;
+
+    pub mod undo {
+        pub use crate::undo::{
+            NAME, Plan, Request, accept, clear, clear_all, history, link_fault, take_back,
+        };
+    }
 }

@@ -14,4 +14,6 @@ mod public_api;
 mod registry;
 mod shipping;
 mod trust;
+#[cfg(unix)]
+mod undo;
 mod verify;

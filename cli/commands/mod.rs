@@ -6,6 +6,7 @@ mod config;
 mod doctor;
 mod evidence;
 mod guard;
+mod history;
 mod hook;
 mod info;
 mod install;
@@ -20,6 +21,7 @@ mod publish;
 mod registry;
 mod search;
 mod trust;
+mod undo;
 mod uninstall;
 mod upgrade;
 mod verify;
@@ -68,6 +70,8 @@ enum Command {
     Allow(allow::Args),
     Pause(pause::Pause),
     Resume(pause::Resume),
+    History(history::Args),
+    Undo(undo::Args),
     Hook(hook::Args),
     Guard(guard::Args),
     Verify(verify::Args),
@@ -110,6 +114,8 @@ pub fn run() -> ExitCode {
         Command::Allow(args) => args.run(&app),
         Command::Pause(args) => args.run(&app),
         Command::Resume(args) => args.run(&app),
+        Command::History(args) => args.run(&app),
+        Command::Undo(args) => args.run(&app),
         Command::Hook(args) => Ok(args.run()),
         Command::Pack(args) => args.run(&app),
         Command::Completions(args) => Ok(args.run()),

@@ -6,6 +6,7 @@ pub mod fs;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod git;
+pub mod history;
 pub mod log_summary;
 pub mod message;
 pub mod overrule;

@@ -17,7 +17,7 @@ use anyhow::{Context as _, bail};
 
 pub use checkout::{Checkout, checkout_top};
 pub use safety::trust;
-pub(crate) use status::{Blob, path_of};
+pub(crate) use status::{Blob, BlobKind, Status, path_of};
 
 use crate::shared::fs::real;
 use crate::shared::process::{self, Limits};

@@ -19,6 +19,24 @@ const SUBMODULE_MODE: [u8; 4] = 0o160_000_u32.to_be_bytes();
 pub(crate) struct Blob {
     pub id: String,
     pub executable: bool,
+    #[serde(default, skip_serializing_if = "BlobKind::is_file")]
+    pub kind: BlobKind,
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum BlobKind {
+    #[default]
+    File,
+    Link,
+    /// A submodule, or another checkout inside this one.
+    Checkout,
+}
+
+impl BlobKind {
+    fn is_file(&self) -> bool {
+        *self == Self::File
+    }
 }
 
 impl Blob {
@@ -27,11 +45,16 @@ impl Blob {
         (mode != b"000000").then(|| Self {
             id: String::from_utf8_lossy(id).into_owned(),
             executable: cfg!(unix) && mode == b"100755",
+            kind: match mode {
+                b"120000" => BlobKind::Link,
+                b"160000" => BlobKind::Checkout,
+                _ => BlobKind::File,
+            },
         })
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Status {
     /// `None` before the first commit.
     pub head: Option<String>,
@@ -39,6 +62,7 @@ pub(crate) struct Status {
 }
 
 /// A file that differs from HEAD, in the index or on the disk.
+#[derive(Debug)]
 pub(crate) struct Uncommitted {
     /// From the top of the checkout.
     pub path: PathBuf,

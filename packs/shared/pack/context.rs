@@ -45,6 +45,7 @@ type Guards = dyn Fn() -> Vec<Context> + Send + Sync;
 #[derive(Default)]
 pub struct HookRun {
     noted: AtomicBool,
+    is_denied: AtomicBool,
     seen: Mutex<Option<Snapshot>>,
     guards: Option<Box<Guards>>,
 }
@@ -61,6 +62,7 @@ impl HookRun {
     pub fn hear(&self, reply: &Reply) {
         if reply.denies() {
             self.noted.store(true, Ordering::Relaxed);
+            self.is_denied.store(true, Ordering::Relaxed);
         }
     }
 
@@ -145,9 +147,18 @@ impl Context {
         if self.run.noted.swap(true, Ordering::Relaxed) {
             return Ok(());
         }
-        // This one setting is the user's word on whether commands may be written down at all.
-        let is_private = self.config.says("evidence-gate", "receipts", "off");
-        self.record(&event.session_id).note(event, !is_private)
+        self.record(&event.session_id)
+            .note(event, self.keeps_commands())
+    }
+
+    /// This one setting is the user's word on whether commands may be written down at all.
+    pub(crate) fn keeps_commands(&self) -> bool {
+        !self.config.says("evidence-gate", "receipts", "off")
+    }
+
+    /// Whether an earlier pack of this run has denied the call.
+    pub(crate) fn is_denied(&self) -> bool {
+        self.run.is_denied.load(Ordering::Relaxed)
     }
 
     /// Whether the guard of any scope would stop `tool` in place of the event's own call.

@@ -3,6 +3,7 @@
 mod budget;
 mod config;
 mod context;
+mod list;
 mod notices;
 
 use serde::Deserialize;
@@ -16,6 +17,7 @@ pub(crate) use budget::BlockBudget;
 pub use config::{ConfigFile, ConfigProblem};
 use context::EmbeddedFiles;
 pub use context::{Context, GUARD, HookRun};
+pub(crate) use list::List;
 pub use notices::once_a_turn;
 
 /// The Rust half of a built-in pack.

@@ -165,6 +165,12 @@ impl Record<'_> {
         Ok(seen.insert(snapshot).clone())
     }
 
+    /// Makes the next look a new one, for a process that changes files itself.
+    pub(crate) fn forget_look(self) {
+        let seen = self.seen.lock();
+        *seen.unwrap_or_else(std::sync::PoisonError::into_inner) = None;
+    }
+
     fn account_for(
         self,
         tree: &Tree,

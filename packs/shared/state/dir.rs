@@ -143,6 +143,15 @@ impl StateDir {
         }
     }
 
+    /// Replaces the stored value, for a caller that holds a lock of its own.
+    pub(crate) fn save<T: Stored>(&self, data: &T) -> anyhow::Result<()> {
+        let bytes = serde_json::to_vec(&Envelope {
+            format: T::FORMAT,
+            data,
+        })?;
+        self.replace(&format!("{}.json", T::NAME), &bytes, T::PRECIOUS)
+    }
+
     /// Changes the stored value under a lock. Nothing is written if it stays the same.
     pub fn update<T: Stored, R>(&self, change: impl FnOnce(&mut T) -> R) -> anyhow::Result<R> {
         let encode = |data: &T| {

@@ -1,7 +1,9 @@
 //! Naming the content of files on disk, and reading each only when it may have changed.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Metadata};
+use std::ffi::OsStr;
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -14,13 +16,14 @@ use super::store::Store;
 use super::{Blob, Change, Snapshot};
 use crate::shared::agent::Agent;
 use crate::shared::fs::{read, slashed};
+use crate::shared::git::BlobKind;
 use crate::shared::state::Stored;
 
 /// A larger file is not searched for tests.
 pub(crate) const MAX_TEXT_BYTES: u64 = 2 << 20;
 /// A larger file goes by its size and time of writing.
 const MAX_HASHED_BYTES: u64 = 16 << 20;
-const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
+pub(crate) const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
 /// A file this fresh could be written again within one tick of the file system's clock.
 const SETTLED_AFTER: Duration = Duration::from_secs(2);
 const GENERATED: &[&str] = &[
@@ -74,14 +77,20 @@ impl<'a> Hasher<'a> {
         let known = self.known.get_or_insert_with(|| self.store.stamps());
         let id = match known.0.get(&name) {
             Some((same, id)) if *same == stamp => id.clone(),
-            _ => blob_id(path, &metadata).unwrap_or_else(|| stamp.clone()),
+            _ if metadata.len() > MAX_HASHED_BYTES => stamp.clone(),
+            _ => hash_into(path, &mut io::sink()).unwrap_or_else(|_| stamp.clone()),
         };
-        if written.elapsed().is_ok_and(|age| age > SETTLED_AFTER) {
+        if is_settled(&metadata) {
             self.seen.0.insert(name, (stamp, id.clone()));
         }
         Some(Blob {
             id,
             executable: is_executable(&metadata),
+            kind: if metadata.is_symlink() {
+                BlobKind::Link
+            } else {
+                BlobKind::File
+            },
         })
     }
 
@@ -93,18 +102,52 @@ impl<'a> Hasher<'a> {
     }
 }
 
-/// The id that git would give the file, if it had no filters.
-fn blob_id(path: &Path, metadata: &Metadata) -> Option<String> {
-    let bytes = if metadata.is_symlink() {
-        fs::read_link(path)
-            .ok()?
-            .into_os_string()
-            .into_encoded_bytes()
-    } else {
-        read(path, MAX_HASHED_BYTES).ok()??
-    };
-    let hasher = Sha1::new_with_prefix(format!("blob {}\0", bytes.len()));
-    Some(hex::encode(hasher.chain_update(&bytes).finalize()))
+/// The id that git would give a file or a link if it had no filters. The bytes go on to `copy`.
+pub(crate) fn hash_into(path: &Path, copy: &mut impl Write) -> io::Result<String> {
+    let metadata = path.symlink_metadata()?;
+    if metadata.is_symlink() {
+        let target = fs::read_link(path)?.into_os_string().into_encoded_bytes();
+        return copy.write_all(&target).map(|()| bytes_id(&target));
+    } else if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let mut hasher = blob_hasher(metadata.len());
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?.take(metadata.len()));
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        hasher.update(bytes);
+        copy.write_all(bytes)?;
+        let length = bytes.len();
+        file.consume(length);
+    }
+    Ok(hex::encode(hasher.finalize()))
+}
+
+pub(crate) fn bytes_id(bytes: &[u8]) -> String {
+    hex::encode(
+        blob_hasher(bytes.len() as u64)
+            .chain_update(bytes)
+            .finalize(),
+    )
+}
+
+fn blob_hasher(size: u64) -> Sha1 {
+    Sha1::new_with_prefix(format!("blob {size}\0"))
+}
+
+/// Whether a further write would be sure to change the time that it is stamped with.
+pub(crate) fn is_settled(metadata: &Metadata) -> bool {
+    let age = last_written(metadata).elapsed();
+    age.is_ok_and(|age| age > SETTLED_AFTER)
+}
+
+/// Whether a folder of this name is a tool's own, ignored or not.
+pub(crate) fn is_generated_name(name: &OsStr) -> bool {
+    GENERATED.iter().any(|it| name == *it)
+}
+
+pub(crate) fn is_generated(dir: &Path) -> bool {
+    let tags = ["CACHEDIR.TAG", "pyvenv.cfg"];
+    dir.file_name().is_some_and(is_generated_name) || tags.iter().any(|tag| dir.join(tag).exists())
 }
 
 /// By the inode's change time where there is one, which `cp -p` and `touch` cannot set back.
@@ -139,12 +182,9 @@ pub(crate) fn read_text(path: &Path) -> Option<String> {
 /// Each file's name from `top` and its path, less what is ignored or is a tool's cache.
 pub(crate) fn walk(top: &Path) -> impl Iterator<Item = (String, PathBuf)> {
     let root = top.to_owned();
-    let is_generated = move |dir: &Path| {
-        GENERATED.iter().any(|name| dir.ends_with(name))
+    let is_left_out = move |dir: &Path| {
+        is_generated(dir)
             || Agent::writes_by_itself(&slashed(dir.strip_prefix(&root).unwrap_or(dir)))
-            || ["CACHEDIR.TAG", "pyvenv.cfg"]
-                .iter()
-                .any(|tag| dir.join(tag).exists())
     };
     let entries = WalkBuilder::new(top)
         .hidden(false)
@@ -152,7 +192,7 @@ pub(crate) fn walk(top: &Path) -> impl Iterator<Item = (String, PathBuf)> {
         .ignore(false)
         .require_git(false)
         .filter_entry(move |entry| {
-            !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_generated(entry.path()))
+            !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_left_out(entry.path()))
         })
         .build();
     let files = entries

@@ -9,18 +9,23 @@ mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 
-use self::files::Hasher;
-pub(crate) use self::files::{last_written, read_text};
-pub(crate) use self::repository::committed_changes;
+use self::files::{Hasher, MAX_TEXT_BYTES};
+pub(crate) use self::files::{
+    MAX_FILES_OUTSIDE_GIT, bytes_id, hash_into, is_generated, is_generated_name, is_settled,
+    last_written, read_text,
+};
+pub(crate) use self::repository::{blobs, changes_by_path, committed_changes, status};
 use self::store::Store;
 use crate::shared::agent::Agent;
 use crate::shared::fs::{fingerprint, slashed};
 pub(crate) use crate::shared::git::Blob;
+use crate::shared::git::Status;
 use crate::shared::state::Home;
 
 /// One file in two states. `None` is no file.
@@ -33,6 +38,9 @@ pub(crate) struct Change {
 /// By path from the top of the tree.
 pub(crate) type Changes = BTreeMap<String, Change>;
 
+/// All that git said of each checkout, ignored files too, by its top. The project's own comes first.
+pub(crate) type Listings = Arc<Vec<(PathBuf, Status)>>;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     format: u32,
@@ -43,6 +51,9 @@ pub(crate) struct Snapshot {
     /// This process took it, so the disk still looks like it.
     #[serde(skip)]
     is_live: bool,
+    /// Empty outside git, and unless it is live.
+    #[serde(skip)]
+    pub listings: Listings,
 }
 
 impl Snapshot {
@@ -58,6 +69,7 @@ impl Snapshot {
             head,
             uncommitted,
             is_live: true,
+            listings: Listings::default(),
         }
     }
 
@@ -106,14 +118,17 @@ impl Tree {
     /// The tree as it is now.
     pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
         let mut hasher = Hasher::new(&self.store);
+        let mut listings = Vec::new();
         let from_git = self
             .in_git
-            .then(|| repository::snapshot(&self.top, &mut hasher));
-        let snapshot = match from_git.transpose()?.flatten() {
+            .then(|| repository::snapshot(&self.top, &mut hasher, &mut listings));
+        let mut snapshot = match from_git.transpose()?.flatten() {
             Some(snapshot) => snapshot,
             None => files::snapshot(&self.top, &mut hasher)?,
         };
         hasher.finish()?;
+        listings.reverse();
+        snapshot.listings = Arc::new(listings);
         Ok(snapshot)
     }
 
@@ -223,10 +238,10 @@ impl Tree {
         if self.in_git && !ids.is_empty() {
             let blobs =
                 repository::blobs(&self.top, &ids).context("cannot read earlier files from git")?;
-            slots
-                .into_iter()
-                .zip(blobs)
-                .for_each(|(slot, text)| *slot = text);
+            for (slot, blob) in slots.into_iter().zip(blobs) {
+                let blob = blob.filter(|bytes| bytes.len() as u64 <= MAX_TEXT_BYTES);
+                *slot = blob.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            }
         }
         Ok(texts)
     }

@@ -1,16 +1,16 @@
 //! What git knows of a tree.
 
 use std::io::{BufRead, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context as _;
 
-use super::files::{Hasher, MAX_TEXT_BYTES};
+use super::files::Hasher;
 use super::{Blob, Change, Changes, Snapshot};
 use crate::shared::agent::Agent;
 use crate::shared::fs::slashed;
-use crate::shared::git::{self, Checkout, Git, Hung, path_of};
+use crate::shared::git::{self, BlobKind, Checkout, Git, Hung, Status, path_of};
 
 /// Listing a large tree takes git longer than its other answers.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -26,32 +26,47 @@ pub(crate) fn top<'a>(root: &'a Path, home: &Path) -> Option<&'a Path> {
     (top == root || !ignores_root()).then_some(top)
 }
 
-/// `None` if git is missing, or refuses the repository.
-pub(crate) fn snapshot(top: &Path, hasher: &mut Hasher) -> anyhow::Result<Option<Snapshot>> {
+/// Every file that is not as committed. A folder that is ignored whole is listed by its own name.
+pub(crate) fn status(top: &Path) -> anyhow::Result<Option<Status>> {
     let git = Git {
         patience: PATIENCE,
         ..Git::new(top)
     };
-    let status = match git.status(&["--untracked-files=all", "--ignore-submodules=none"]) {
+    git.status(&[
+        "--untracked-files=all",
+        "--ignored=matching",
+        "--ignore-submodules=none",
+    ])
+}
+
+/// `None` if git is missing, or refuses the repository. An inner checkout's listing comes before the outer's.
+pub(crate) fn snapshot(
+    top: &Path,
+    hasher: &mut Hasher,
+    listings: &mut Vec<(PathBuf, Status)>,
+) -> anyhow::Result<Option<Snapshot>> {
+    let status = match status(top) {
         Ok(Some(status)) => status,
         Err(error) if error.is::<Hung>() => return Err(error),
         _ => return Ok(None),
     };
     let mut uncommitted = Changes::new();
-    for file in status.files {
+    for file in status.files.iter().filter(|file| file.marks != *b"!!") {
         let name = slashed(&file.path);
         if Agent::writes_by_itself(&name) {
             continue;
         }
-        let on_disk = top.join(file.path);
-        let (before, mut after) = (file.in_head, hasher.content(&on_disk));
+        let on_disk = top.join(&file.path);
+        let (before, mut after) = (file.in_head.clone(), hasher.content(&on_disk));
         if after.is_none() && !on_disk.is_symlink() && Checkout::at(&on_disk).is_some() {
-            after = snapshot(&on_disk, hasher)?.map(as_nested);
+            after = snapshot(&on_disk, hasher, listings)?.map(as_nested);
         }
         // A file taken out of the index is listed twice: as deleted, and then as untracked.
         uncommitted.entry(name).or_insert(Change { before, after });
     }
-    Ok(Some(Snapshot::new(status.head, uncommitted)))
+    let head = status.head.clone();
+    listings.push((top.to_owned(), status));
+    Ok(Some(Snapshot::new(head, uncommitted)))
 }
 
 /// A submodule or another checkout inside this one. A clean one goes by its commit, as in git.
@@ -60,6 +75,7 @@ fn as_nested(inner: Snapshot) -> Blob {
     Blob {
         id: commit.unwrap_or(inner.id),
         executable: false,
+        kind: BlobKind::Checkout,
     }
 }
 
@@ -69,8 +85,18 @@ pub(crate) fn committed_changes(
     old: Option<&str>,
     new: Option<&str>,
 ) -> anyhow::Result<Changes> {
+    let changes = changes_by_path(top, old, new)?.into_iter();
+    Ok(changes.map(|(path, it)| (slashed(&path), it)).collect())
+}
+
+/// The same, with each path byte for byte.
+pub(crate) fn changes_by_path(
+    top: &Path,
+    old: Option<&str>,
+    new: Option<&str>,
+) -> anyhow::Result<Vec<(PathBuf, Change)>> {
     if old == new {
-        return Ok(Changes::new());
+        return Ok(Vec::new());
     }
     let tree = |commit: Option<&str>| match commit {
         Some(commit) => Ok(commit.to_owned()),
@@ -93,7 +119,7 @@ pub(crate) fn committed_changes(
     )?;
     let listing = listing.with_context(|| format!("git cannot compare {old} with {new}"))?;
     let mut records = listing.split(|&byte| byte == 0);
-    let mut changes = Changes::new();
+    let mut changes = Vec::new();
     while let (Some([b':', record @ ..]), Some(path)) = (records.next(), records.next()) {
         let fields: Vec<_> = record.split(|&byte| byte == b' ').collect();
         if let [old_mode, new_mode, old_id, new_id, _] = fields[..] {
@@ -101,14 +127,17 @@ pub(crate) fn committed_changes(
                 before: Blob::listed(old_mode, old_id),
                 after: Blob::listed(new_mode, new_id),
             };
-            changes.insert(slashed(&path_of(path)), change);
+            changes.push((path_of(path), change));
         }
     }
     Ok(changes)
 }
 
-/// The text of each blob, unless git lacks it or it is too large.
-pub(crate) fn blobs(top: &Path, ids: &[&str]) -> anyhow::Result<Vec<Option<String>>> {
+/// Each blob, unless git lacks it.
+pub(crate) fn blobs(top: &Path, ids: &[&str]) -> anyhow::Result<Vec<Option<Vec<u8>>>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let input = ids.join("\n") + "\n";
     let git = Git {
         input: input.as_bytes(),
@@ -125,7 +154,7 @@ pub(crate) fn blobs(top: &Path, ids: &[&str]) -> anyhow::Result<Vec<Option<Strin
         let mut bytes = Vec::new();
         rest.by_ref().take(size).read_to_end(&mut bytes)?;
         rest.skip_until(b'\n')?;
-        Ok((size <= MAX_TEXT_BYTES).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(Some(bytes))
     };
     ids.iter().map(read).collect()
 }
