@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+use hookpack_packs::internal::agent::Agent;
 use hookpack_registry::{Pack, PackName};
 use semver::{Version, VersionReq};
 use serde::Serialize;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::registries::Registries;
 use crate::sources::{Offer, Source, Sources};
-use crate::{consent, output};
+use crate::{consent, install, output};
 
 /// Describe a pack: its versions, what it runs and when, and its settings
 #[derive(clap::Args)]
@@ -60,6 +61,8 @@ struct Contents {
     files: Vec<String>,
     dependencies: BTreeMap<PackName, VersionReq>,
     config: toml::Table,
+    /// The ways in which it is weakened, for each agent in which it is.
+    weakened: BTreeMap<Agent, Vec<String>>,
 }
 
 impl Args {
@@ -94,6 +97,16 @@ impl Args {
     }
 }
 
+fn weakened(pack: &Pack) -> BTreeMap<Agent, Vec<String>> {
+    let ways = |agent| {
+        install::limits(agent, [pack.manifest()])
+            .into_keys()
+            .collect::<Vec<_>>()
+    };
+    let all = Agent::ALL.into_iter().map(|agent| (agent, ways(agent)));
+    all.filter(|(_, ways)| !ways.is_empty()).collect()
+}
+
 impl Listing {
     fn new(source: Source, name: &PackName, offers: &[Offer]) -> Option<Self> {
         let offer = Offer::on_show(offers).or(offers.last())?;
@@ -126,6 +139,7 @@ impl Listing {
                 files: pack.placed_files().map(|(path, _)| path).collect(),
                 dependencies: pack.manifest().dependencies.clone(),
                 config: pack.manifest().config.clone(),
+                weakened: weakened(pack),
             }),
             pack,
         })
@@ -162,6 +176,9 @@ impl Listing {
             output::detail("needs", format!("{dependency} {version}"));
         }
         consent::describe(pack);
+        for (agent, ways) in weakened(pack) {
+            output::detail("weakened", format!("in {agent}: {}", ways.join("; ")));
+        }
         for (key, default) in &pack.manifest().config {
             output::detail("setting", format!("{key} = {default}"));
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::str::FromStr;
 
+use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::fs::{real, slashed};
 use hookpack_packs::protocol::Scope;
 use hookpack_registry::PackName;
@@ -29,6 +30,7 @@ use crate::{advice, binary, install};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack install
+  hookpack install --agent claude --agent codex
   hookpack install session-memory --scope local
   hookpack install acme-lint@^2.1 --registry acme
   hookpack install ./tools/our-lint git+https://example.com/their-lint.git#v2
@@ -39,6 +41,9 @@ pub struct Args {
     packs: Vec<Argument>,
     #[command(flatten)]
     scope: ScopeFlag,
+    /// Install for this agent too: claude, codex, copilot, gemini or cursor. The manifest remembers it
+    #[arg(long = "agent", value_name = "NAME")]
+    agents: Vec<Agent>,
     /// Take the named packs from this registry
     #[arg(long, value_name = "NAME")]
     registry: Option<String>,
@@ -105,7 +110,8 @@ impl Args {
         let registries = Registries::load(&app.home)?;
         let sources = Sources::new(&registries, &app.home, self.offline);
 
-        let (manifest, packs) = self.choose(app, &project, &sources)?;
+        let (mut manifest, packs) = self.choose(app, &project, &sources)?;
+        install::add_agents(&project, &mut manifest, &self.agents)?;
         let layout = Layout::keeping(&project, &packs);
         let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;
         self.check_agreement(&project, &plan, &packs)?;

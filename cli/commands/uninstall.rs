@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
+use hookpack_packs::internal::agent::Agent;
 use hookpack_registry::PackName;
 
 use super::ScopeFlag;
@@ -18,14 +19,18 @@ use crate::{binary, install};
 #[command(after_help = "Examples:
   hookpack uninstall evidence-gate
   hookpack uninstall --all
+  hookpack uninstall --agent gemini
   hookpack uninstall command-guard --scope user --dry-run")]
 pub struct Args {
     /// The packs. Their settings stay in the manifest
-    #[arg(value_name = "PACK", required_unless_present = "all")]
+    #[arg(value_name = "PACK", required_unless_present_any = ["all", "agents"])]
     packs: Vec<PackName>,
     /// Remove every pack of the scope
     #[arg(long, conflicts_with = "packs")]
     all: bool,
+    /// Take every pack out of this agent's settings, and leave them in the others'
+    #[arg(long = "agent", value_name = "NAME", conflicts_with_all = ["packs", "all"])]
+    agents: Vec<Agent>,
     #[command(flatten)]
     scope: ScopeFlag,
     /// Print the changes as a diff, and write nothing
@@ -98,6 +103,12 @@ impl Args {
             if let Some(alias) = request.registry.as_ref().filter(unused) {
                 manifest.remove(&["registries", alias]);
             }
+        }
+
+        if !self.agents.is_empty() {
+            install::remove_agents(&project, &mut manifest, &self.agents)?;
+        } else if staying().next().is_none() {
+            manifest.set_agents(&[Agent::Claude].into())?;
         }
 
         let going = project.lock.needed_by(&self.packs);

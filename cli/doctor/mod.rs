@@ -1,5 +1,6 @@
 //! Finding out whether the gates would hold, since the client fails open without a word.
 
+mod agents;
 mod copies;
 mod packs;
 mod program;
@@ -86,6 +87,7 @@ pub fn examine(app: &App) -> Report {
         packs::check(app, project, &settings, &mut report);
         let runnable = program::check(project, &entries, &mut report);
         trial::check(project, &runnable, &mut report);
+        agents::check(app, project, &mut report);
         hooked.extend(
             entries
                 .into_iter()

@@ -58,18 +58,29 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
     for case in &CASES {
         let Some(entry) = entries
             .iter()
-            .find(|entry| entry.command.names(case.gate) && *entry.event == *case.event)
+            .filter(|entry| {
+                entry
+                    .agent()
+                    .events_for(case.event)
+                    .contains(&&*entry.event)
+            })
+            .find(|entry| entry.command.names(case.gate))
         else {
             continue;
         };
+        let agent = entry
+            .command
+            .agent
+            .map(|it| format!(", {it}"))
+            .unwrap_or_default();
         match fire(case, entry, scope) {
             Ok(()) => report.passed.push(format!(
-                "{} blocks {} ({scope} scope)",
+                "{} blocks {} ({scope} scope{agent})",
                 case.gate, case.what
             )),
             Err(error) => report.problem(
                 format!(
-                    "{} did not block {} ({scope} scope): {error:#}",
+                    "{} did not block {} ({scope} scope{agent}): {error:#}",
                     case.gate, case.what
                 ),
                 format!(
@@ -108,15 +119,28 @@ fn fire(case: &Case, entry: &Entry, scope: Scope) -> anyhow::Result<()> {
     }
     let alone = HookCommand {
         packs: vec![case.gate.into()],
+        fallback: None,
         ..entry.command.clone()
     };
-    let payload = (case.payload)(&project);
+    let translated = entry
+        .agent()
+        .sample(case.event, &project, &format!("cat {}", case.file));
+    let payload = translated.unwrap_or_else(|| (case.payload)(&project));
     let output = process::run_with_input(
         sealed("sh").args(["-c", &alone.to_string()]),
         &payload,
         limits,
     )
     .context("cannot start a shell")?;
+    if entry.agent() != Agent::Claude {
+        let said = String::from_utf8_lossy(&output.stdout);
+        ensure!(
+            entry.agent().is_held_back_by(case.event, &output.stdout),
+            "it said {:?}",
+            said.trim()
+        );
+        return Ok(());
+    }
     let reply = Reply::from_program(case.gate, &Event::parse(&payload)?, &output);
     ensure!(
         output.status.success() && reply.stops_agent(),

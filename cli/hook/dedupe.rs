@@ -142,8 +142,13 @@ impl<'a> OtherEntries<'a> {
             .home
             .start_dir()
             .is_none_or(|start| start == installed.root);
-        let goes_first =
-            |other: &Scope| *other < scope && (*other == Scope::Local || started_at_root);
+        let goes_first = |other: &Scope| {
+            let is_fired = |(it, lock): &(Scope, Lock)| it == other && lock.serves(event.agent());
+            *other < scope
+                && (*other == Scope::Local || started_at_root)
+                && event.agent().profile().runs_hooks_at_once
+                && self.other_scopes().iter().any(is_fired)
+        };
         if pack != GUARD && others.iter().any(goes_first) {
             let waiting = Instant::now();
             while !folder.path().join(&name).exists() && waiting.elapsed() < HEAD_START {

@@ -1,14 +1,20 @@
 //! The hook's command line, read by hand: an argument parser costs time, and exits 2 on a mistake.
 
 use std::ffi::OsString;
+use std::path::Path;
 
-use hookpack_packs::protocol::Scope;
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::agent::settings::EVERY_PACK;
+use hookpack_packs::protocol::{Home, Scope, hook_root};
 
-use crate::subscription::running_order;
+use crate::installed::Installed;
+use crate::subscription::{GATES, running_order};
 
 pub struct Invocation {
     pub packs: Vec<String>,
     scope: Scope,
+    /// Whose settings hold the entry. `None` is Claude Code's, which other agents may read too.
+    pub agent: Option<Agent>,
     /// Arguments that mean nothing to this release. They do not stop the pack.
     pub stray: Vec<String>,
     /// What keeps any pack from running.
@@ -20,6 +26,7 @@ impl Invocation {
         Self {
             packs,
             scope,
+            agent: None,
             stray: Vec::new(),
             fault: None,
         }
@@ -29,6 +36,20 @@ impl Invocation {
         self.packs
             .sort_by(|a, b| running_order(a).cmp(&running_order(b)));
         self.packs.dedup();
+    }
+
+    /// Puts the scope's packs in place of [`EVERY_PACK`]. A damaged file switches no gate off.
+    pub fn name_every_pack(&mut self, home: &Home, cwd: &Path) {
+        if self.packs != [EVERY_PACK] {
+            return;
+        }
+        let installed = Installed::read(home, self.scope, &hook_root(cwd, self.scope, home));
+        let locked = installed.lock.packs.keys().map(ToString::to_string);
+        let listed = installed.manifest.packs().map(|(name, _)| name.to_string());
+        let mut lists = [locked.collect(), listed.collect::<Vec<_>>()].into_iter();
+        let known = lists.find(|packs| !packs.is_empty());
+        self.packs = known.unwrap_or_else(|| GATES.map(String::from).into());
+        self.sort_packs();
     }
 
     /// The scope, or what is wrong with the command line.
@@ -52,15 +73,15 @@ impl Invocation {
                 "hook" if !is_hook => is_hook = true,
                 _ if !is_hook => return None,
                 "-h" | "--help" if invocation.packs.is_empty() => return None,
-                "--scope" => match attached
-                    .map(String::from)
-                    .or_else(|| args.next())
-                    .unwrap_or_default()
-                    .parse()
-                {
-                    Ok(scope) => invocation.scope = scope,
-                    Err(fault) => invocation.fault = Some(fault),
-                },
+                "--scope" | "--agent" => {
+                    let value = attached.map(String::from).or_else(|| args.next());
+                    let value = value.unwrap_or_default();
+                    let set = match flag {
+                        "--scope" => value.parse().map(|scope| invocation.scope = scope),
+                        _ => value.parse().map(|agent| invocation.agent = Some(agent)),
+                    };
+                    invocation.fault = set.err().or(invocation.fault);
+                }
                 _ if !arg.starts_with('-') => invocation.packs.push(arg),
                 _ => invocation.stray.push(arg),
             }

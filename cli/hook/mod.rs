@@ -7,11 +7,14 @@ mod dedupe;
 mod dispatch;
 mod invocation;
 pub mod script;
+mod translated;
 
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use hookpack_packs::internal::agent::merge;
+use hookpack_packs::internal::agent::settings::EVERY_PACK;
+use hookpack_packs::internal::agent::{Exchange, merge};
+use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::internal::state::trust_git_in;
 use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope};
 
@@ -22,31 +25,59 @@ pub use invocation::Invocation;
 pub fn run(mut invocation: Invocation) -> ExitCode {
     invocation.sort_packs();
     let payload = read_payload();
-    let all_fail = |event: Option<&Event>, cause: &str| {
-        let packs = invocation.packs.iter();
-        merge(packs.map(|pack| (pack.as_str(), failed(pack, event, cause))))
+    let stdout = match Exchange::open(&payload, invocation.agent) {
+        Ok(Some(exchange)) => translated::answer(invocation, exchange),
+        Ok(None) => {
+            let (reply, event) = reply_to(invocation, Home::from_env(), payload);
+            reply.to_json(event.as_ref())
+        }
+        Err(error) => invocation
+            .agent
+            .unwrap_or_default()
+            .answer_unread(&match error {
+                PayloadError::TooLarge => all_fail(&invocation, None, &error.to_string()),
+                _ => Reply::could_not_run("hookpack", &error.to_string()),
+            }),
     };
+    if let Some(text) = stdout {
+        let _ = writeln!(io::stdout(), "{text}");
+    }
+    ExitCode::SUCCESS
+}
+
+fn all_fail(invocation: &Invocation, event: Option<&Event>, cause: &str) -> Reply {
+    // The lock has not been read, so the guard has to be taken to be in it.
+    let packs = invocation
+        .packs
+        .iter()
+        .map(|it| if it == EVERY_PACK { GUARD } else { it });
+    merge(packs.map(|pack| (pack, failed(pack, event, cause))))
+}
+
+/// The packs' one reply to a payload in Claude Code's form, with the event if it is one.
+fn reply_to(
+    mut invocation: Invocation,
+    home: anyhow::Result<Home>,
+    payload: Vec<u8>,
+) -> (Reply, Option<Event>) {
     let event = Event::parse(&payload);
-    let reply = match (&event, Home::from_env()) {
+    let reply = match (&event, home) {
         (Ok(event), Ok(home)) => {
             let is_the_projects = matches!(
                 invocation.checked_scope(),
                 Ok(Scope::Project | Scope::Local)
             );
             trust_git_in(&home, is_the_projects.then_some(&event.cwd));
+            invocation.name_every_pack(&home, &event.cwd);
             Dispatch::new(invocation, home, event.clone(), payload).answer()
         }
-        (Ok(event), Err(error)) => all_fail(Some(event), &in_full(&error)),
-        (Err(error @ PayloadError::TooLarge), _) => all_fail(None, &error.to_string()),
+        (Ok(event), Err(error)) => all_fail(&invocation, Some(event), &in_full(&error)),
         (Err(_), _) => match invocation.checked_scope() {
             Ok(_) => Reply::silent(),
             Err(fault) => Reply::could_not_run(&invocation.packs[0], fault),
         },
     };
-    if let Some(json) = reply.to_json(event.as_ref().ok()) {
-        let _ = writeln!(io::stdout(), "{json}");
-    }
-    ExitCode::SUCCESS
+    (reply, event.ok())
 }
 
 fn read_payload() -> Vec<u8> {

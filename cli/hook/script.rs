@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
-use hookpack_packs::internal::agent::{matcher, merge};
+use hookpack_packs::internal::agent::{Agent, matcher, merge, payloads_by_file};
 use hookpack_packs::internal::pack::once_a_turn;
 use hookpack_packs::internal::process::{self, Limits};
 use hookpack_packs::protocol::{Event, Outcome, Reply, vocabulary};
@@ -63,7 +63,19 @@ fn run_with_consent(
         &stored.pack().manifest().config,
     );
     let config = installed.manifest.config(name, defaults);
-    let reply = run(stored.pack(), stored.folder(), &config, event, payload)?;
+    let run = |event: &Event, payload: &[u8]| {
+        run(stored.pack(), stored.folder(), &config, event, payload)
+    };
+    // A script looks for one file in a call, so it hears of each file of a patch in turn.
+    let reply = match payloads_by_file(payload) {
+        Some(each) => {
+            let replies = each
+                .iter()
+                .map(|it| Ok((name, run(&Event::parse(it)?, it)?)));
+            merge(replies.collect::<anyhow::Result<Vec<_>>>()?)
+        }
+        None => run(event, payload)?,
+    };
     let config_errors = installed.manifest.script_config_problems(name, defaults);
     let faults = [&installed.faults[..], &config_errors].concat();
     Ok(once_a_turn(&installed.home, event, faults)
@@ -99,6 +111,13 @@ pub fn run(
         command
             .current_dir(&event.cwd)
             .env("HOOKPACK_CONFIG", serde_json::to_string(config)?);
+        // Scripts count on this variable, which one agent does not set.
+        if event.agent().profile().starts_hooks_in_place {
+            command.env(
+                Agent::Claude.profile().start_variable,
+                std::env::current_dir()?,
+            );
+        }
         let limits = Limits {
             time: deadline.saturating_duration_since(Instant::now()),
             ..Limits::default()

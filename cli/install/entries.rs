@@ -1,11 +1,11 @@
 //! The settings entries that a scope's packs should have.
 
-use hookpack_packs::internal::agent::matcher;
-use hookpack_packs::internal::agent::settings::{Entry, HookCommand};
+use hookpack_packs::internal::agent::settings::{EVERY_PACK, Entry, HookCommand};
 use hookpack_packs::internal::agent::vocabulary::{
     AFTER_TOOL, BEFORE_SKILL_COMMAND, BEFORE_TOOL, PROMPT, SESSION_START, STOP, SUBAGENT_START,
     SUBAGENT_STOP, TOOL_FAILED,
 };
+use hookpack_packs::internal::agent::{Agent, matcher};
 use hookpack_packs::internal::pack::Hook;
 use hookpack_packs::protocol::Scope;
 
@@ -79,8 +79,10 @@ fn hooks(chosen: &Chosen, layout: Layout) -> Vec<Hook> {
     own.map(hook).collect()
 }
 
-/// The entries for `packs`, if the manifest held `manifest`. `program` is how to name the binary.
-/// `others` are packs that share an entry with these, and of which only that entry is known.
+/// An entry that must not change has whole hours, in seconds. Each pack keeps its own deadline.
+const STABLE_TIME: u64 = 3600;
+
+/// Claude Code's entries for `packs`, if the project serves it. See [`Wanted::entries`].
 pub fn wanted_entries(
     project: &Project,
     manifest: &str,
@@ -89,55 +91,107 @@ pub fn wanted_entries(
     program: &str,
     layout: Layout,
 ) -> Vec<Entry> {
-    let mut all = others;
-    for chosen in packs {
-        let (name, code) = (chosen.name().as_str(), code_of(chosen.pack.manifest()));
-        let config = project.config_file(name, manifest);
-        for hook in hooks(chosen, layout) {
-            all.push(Subscription::new(
-                name,
-                hook,
-                code.map(|code| (code, &config)),
-            ));
-        }
+    let agent = Agent::Claude;
+    if !project.manifest.agents().contains(&agent) {
+        return Vec::new();
     }
-    all.sort_by(|a, b| naming_order(&a.pack).cmp(&naming_order(&b.pack)));
-    let mut groups: Vec<Vec<Subscription>> = Vec::new();
-    for next in all {
-        let belongs = |group: &&mut Vec<Subscription>| {
-            let first = &group[0];
-            let is_same = (&first.pack, &first.matcher) == (&next.pack, &next.matcher);
-            first.event == next.event && (layout == Layout::EntryPerEvent || is_same)
-        };
-        match groups.iter_mut().find(belongs) {
-            Some(group) => group.push(next),
-            None => groups.push(vec![next]),
-        }
+    Wanted {
+        agent,
+        project,
+        manifest,
+        program,
+        layout,
     }
-    let scope = project.paths.scope;
-    groups
-        .iter()
-        .map(|group| entry(group, scope, program))
-        .collect()
+    .entries(packs, others)
 }
 
-fn entry(group: &[Subscription], scope: Scope, program: &str) -> Entry {
-    let by_pack = || group.chunk_by(|a, b| a.pack == b.pack);
-    // The packs run one after another, so the entry needs the time of all.
-    let seconds = by_pack().filter_map(|hooks| hooks.iter().map(Subscription::seconds).max());
-    let is_default = by_pack().count() == 1 && group.iter().all(|it| it.timeout.is_none());
-    Entry {
-        event: group[0].event.as_str().into(),
-        matcher: matcher::union(group.iter().map(|it| it.matcher.as_deref())).map(Into::into),
-        command: HookCommand {
-            program: program.to_owned(),
-            packs: by_pack().map(|hooks| hooks[0].pack.clone()).collect(),
-            scope: (scope != Scope::Project).then(|| scope.to_string()),
-            agent: None,
-            flags: Vec::new(),
-            fallback: None,
-        },
-        timeout: (!is_default).then(|| seconds.fold(0, u64::saturating_add)),
-        fail_closed: group.iter().any(|it| it.fail_closed),
+/// All that an agent's entries depend on, besides the packs.
+pub struct Wanted<'a> {
+    pub agent: Agent,
+    pub project: &'a Project,
+    /// The manifest's text.
+    pub manifest: &'a str,
+    /// How to name the binary.
+    pub program: &'a str,
+    pub layout: Layout,
+}
+
+impl Wanted<'_> {
+    /// `others` are packs that share an entry with these, and of which only that entry is known.
+    pub fn entries(&self, packs: &[&Chosen], others: Vec<Subscription>) -> Vec<Entry> {
+        let mut all = others;
+        for chosen in packs {
+            let (name, code) = (chosen.name().as_str(), code_of(chosen.pack.manifest()));
+            let config = self.project.config_file(name, self.manifest);
+            for hook in hooks(chosen, self.layout) {
+                let wanted = Subscription::new(name, hook, code.map(|code| (code, &config)));
+                all.extend(self.in_own_terms(wanted));
+            }
+        }
+        all.sort_by(|a, b| naming_order(&a.pack).cmp(&naming_order(&b.pack)));
+        let mut groups: Vec<Vec<Subscription>> = Vec::new();
+        for next in all {
+            let belongs = |group: &&mut Vec<Subscription>| {
+                let first = &group[0];
+                let is_same = (&first.pack, &first.matcher) == (&next.pack, &next.matcher);
+                first.event == next.event && (self.layout == Layout::EntryPerEvent || is_same)
+            };
+            match groups.iter_mut().find(belongs) {
+                Some(group) => group.push(next),
+                None => groups.push(vec![next]),
+            }
+        }
+        groups.iter().map(|group| self.entry(group)).collect()
+    }
+
+    /// Each agent has its own tool names, rules for matchers and default timeouts. So its entries
+    /// have no matcher, which leaves the matching to hookpack, and they always state their time.
+    fn in_own_terms(&self, wanted: Subscription) -> Vec<Subscription> {
+        if self.agent == Agent::Claude {
+            return vec![wanted];
+        }
+        let own = |event: &str| Subscription {
+            pack: wanted.pack.clone(),
+            event: event.to_owned(),
+            matcher: None,
+            timeout: Some(wanted.seconds()),
+            fail_closed: wanted.fail_closed,
+        };
+        self.agent
+            .events_for(&wanted.event)
+            .into_iter()
+            .map(own)
+            .collect()
+    }
+
+    fn entry(&self, group: &[Subscription]) -> Entry {
+        let (agent, scope, event) = (self.agent, self.project.paths.scope, &group[0].event);
+        let by_pack = || group.chunk_by(|a, b| a.pack == b.pack);
+        // The packs run one after another, so the entry needs the time of all.
+        let seconds = by_pack().filter_map(|hooks| hooks.iter().map(Subscription::seconds).max());
+        let mut seconds = seconds.fold(0, u64::saturating_add);
+        let mut packs = by_pack().map(|hooks| hooks[0].pack.clone()).collect();
+        if agent.profile().reviews_entries {
+            packs = vec![EVERY_PACK.to_owned()];
+            seconds = seconds.div_ceil(STABLE_TIME).saturating_mul(STABLE_TIME);
+        }
+        let is_default = by_pack().count() == 1 && group.iter().all(|it| it.timeout.is_none());
+        let fail_closed = group.iter().any(|it| it.fail_closed);
+        let fallback = agent.fallback_at(event, fail_closed);
+        Entry {
+            event: event.as_str().into(),
+            matcher: matcher::union(group.iter().map(|it| it.matcher.as_deref())).map(Into::into),
+            command: HookCommand {
+                program: self.program.to_owned(),
+                packs,
+                scope: (scope != Scope::Project).then(|| scope.to_string()),
+                agent: (agent != Agent::Claude).then_some(agent),
+                flags: Vec::new(),
+                fallback: fallback.filter(|_| self.layout == Layout::EntryPerEvent),
+            },
+            timeout: (!is_default)
+                .then(|| seconds.saturating_mul(agent.profile().shape.ticks_per_second)),
+            fail_closed: fail_closed && agent == Agent::Claude,
+        }
     }
 }

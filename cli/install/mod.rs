@@ -1,19 +1,22 @@
 //! The path that install, upgrade, uninstall and config share: plan, then show it or apply it.
 
+mod agents;
 mod config;
 mod entries;
 mod git_exclude;
 mod placed;
 mod plan;
 mod requests;
+mod wiring;
 
 use std::collections::BTreeSet;
 
 use hookpack_packs::protocol::Home;
 use hookpack_registry::PackName;
 
+pub use agents::{add_agents, is_in_use, limits, obstacles, remove_agents};
 pub use config::config_problems;
-pub use entries::{Layout, wanted_entries};
+pub use entries::{Layout, Wanted, wanted_entries};
 pub use plan::{Plan, Target};
 pub use requests::{caret, manifest_unsigned, manifest_wants, record, source_of};
 
@@ -90,6 +93,7 @@ pub fn apply(
         }
     }
     plan.warnings.iter().for_each(output::warning);
+    plan.briefings.iter().for_each(agents::Briefing::print);
     Ok(())
 }
 

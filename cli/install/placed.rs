@@ -1,8 +1,11 @@
-//! Files that packs place under `.claude/`. One that the user edited is never replaced or deleted.
+//! Files that packs place under `.claude/`, and the copies of skills for agents that do not look there.
+//! One that the user edited is never replaced or deleted.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use hookpack_packs::protocol::Stored;
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::protocol::{Scope, Stored};
 use hookpack_registry::{Digest, Pack, PackFile};
 use serde::{Deserialize, Serialize};
 
@@ -62,11 +65,44 @@ pub fn changes(
     warnings: &mut Vec<String>,
 ) -> anyhow::Result<Vec<Change>> {
     check_no_clash(new)?;
+    let mut changes = changes_in(
+        paths,
+        &paths.folder,
+        |_, _| true,
+        [old, new],
+        target,
+        warnings,
+    )?;
+    let is_copied = |lock: &Lock, path: &PlacedPath| {
+        let needs_copy = |agent: &Agent| match agent.profile().reads_claudes_skills {
+            (_, as_users) if paths.scope == Scope::User => !as_users,
+            (in_project, _) => !in_project,
+        };
+        path.as_str().starts_with("skills/") && lock.agents.keys().any(needs_copy)
+    };
+    changes.extend(changes_in(
+        paths,
+        &paths.shared_skills(),
+        is_copied,
+        [old, new],
+        target,
+        warnings,
+    )?);
+    Ok(changes)
+}
+
+/// The changes in one `folder`, to which go those of a lock's files that `belong` there.
+fn changes_in(
+    paths: &ScopePaths,
+    folder: &Path,
+    belongs: impl Fn(&Lock, &PlacedPath) -> bool,
+    [old, new]: [&Lock; 2],
+    target: &Target,
+    warnings: &mut Vec<String>,
+) -> anyhow::Result<Vec<Change>> {
     let all = |lock: &'_ Lock| -> BTreeMap<_, _> {
-        lock.packs
-            .values()
-            .flat_map(|pack| pack.files.clone())
-            .collect()
+        let files = lock.packs.values().flat_map(|pack| pack.files.clone());
+        files.filter(|(path, _)| belongs(lock, path)).collect()
     };
     let (before, after) = (all(old), all(new));
     let mut wanted: BTreeMap<PlacedPath, Option<&PackFile>> = before
@@ -78,6 +114,7 @@ pub fn changes(
         wanted.extend(
             files_of(&chosen.pack)?
                 .into_iter()
+                .filter(|(path, _)| belongs(new, path))
                 .map(|(path, file)| (path, Some(file))),
         );
     }
@@ -87,7 +124,7 @@ pub fn changes(
     }
     let mut changes = Vec::new();
     for (path, file) in wanted {
-        let on_disk = FileSnapshot::read(paths, &paths.folder.join(path.as_str()))?;
+        let on_disk = FileSnapshot::read(paths, &folder.join(path.as_str()))?;
         let found = on_disk.bytes.as_deref().map(digest);
         let (was, will_be) = (before.get(&path).copied(), after.get(&path).copied());
         if found == will_be {

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hookpack_packs::internal::agent::settings::{self, Entry, Settings};
-use hookpack_packs::protocol::{Home, Scope};
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::protocol::Home;
 use hookpack_registry::PackName;
 
-use super::entries::{Layout, wanted_entries};
+use super::agents::Briefing;
+use super::entries::Layout;
+use super::wiring::Wiring;
 use super::{git_exclude, placed};
 use crate::project::lock::{Lock, Locked, Origin};
 use crate::project::{self, Change, FileSnapshot, ManifestEdit, Project, ScopePaths};
 use crate::sources::{self, Chosen};
-use crate::subscription::Subscription;
 
 /// What a scope should hold. Packs that are in neither list stay as they are.
 pub struct Target<'a> {
@@ -30,7 +31,11 @@ pub struct Plan {
     placed: Vec<Change>,
     exclude: Option<Change>,
     manifest: Option<Change>,
-    settings: Option<Change>,
+    /// A file for each agent.
+    settings: Vec<Change>,
+    /// The folders that were made for a settings file that goes.
+    spare_folders: Vec<PathBuf>,
+    pub(super) briefings: Vec<Briefing>,
     /// The lock, straight from its old content to its new.
     lock: Option<Change>,
     /// The same in two steps, before and after the settings. In between it knows the old and the
@@ -46,72 +51,67 @@ pub struct Plan {
 impl Plan {
     pub fn new(home: &Home, project: &Project, target: &Target) -> anyhow::Result<Self> {
         let (paths, old) = (&project.paths, &project.lock);
-        let manifest = target.manifest.text();
-        let present = project.settings()?.entries();
+        let served = target.manifest.agents();
+        let has_others = served != BTreeSet::from([Agent::Claude]);
+        let layout = if has_others {
+            Layout::EntryPerEvent
+        } else {
+            target.layout
+        };
         // The packs that stay share entries with those that come and go.
         let is_named = |name: &PackName| {
             target.remove.contains(name) || target.packs.iter().any(|it| it.name() == name)
         };
         let staying = old.packs.iter().filter(|(name, _)| !is_named(name));
         let staying: Vec<Chosen> = staying
-            .filter(|_| target.layout == Layout::EntryPerEvent)
+            .filter(|_| layout == Layout::EntryPerEvent)
             .filter_map(|(name, locked)| sources::installed(home, name, locked).ok())
             .collect();
         let packs: Vec<&Chosen> = target.packs.iter().chain(&staying).collect();
-        let managed = |pack: &str| {
-            target.remove.contains(pack) || packs.iter().any(|it| it.name().as_str() == pack)
-        };
-        let (text, program) = (
-            manifest.as_deref().unwrap_or_default(),
-            program(project, target, &present),
-        );
-        let laid_out = |layout| {
-            wanted_entries(
-                project,
-                text,
-                &packs,
-                packs_sharing_entries(&present, managed),
-                program,
-                layout,
-            )
-        };
-        let wanted = laid_out(target.layout);
-        let per_pack = laid_out(Layout::EntryPerPack);
-        let needs_format_2 =
-            wanted.len() != per_pack.len() || wanted.iter().any(|it| !per_pack.contains(it));
-        let rewired = rewired(&present, &wanted, managed);
+        let is_concerned =
+            |agent: &Agent| *agent == Agent::Claude || served.contains(agent) || old.serves(*agent);
+        let agents = Agent::ALL.into_iter().filter(is_concerned);
+        let wirings = agents.map(|agent| Wiring::new(agent, project, target, &packs, layout));
+        let wirings: Vec<Wiring> = wirings.collect::<anyhow::Result<_>>()?;
+        let rewired: BTreeSet<_> = wirings.iter().flat_map(|it| it.rewired.clone()).collect();
+        let needs_format_2 = has_others || wirings.iter().any(|it| it.needs_format_2);
 
         let mut lock = old.clone();
-        let merged = settings::merge(
-            project.settings_file.bytes.as_deref(),
-            &wanted,
-            managed,
-            &mut lock.settings,
-        );
-        let merged = merged.map_err(|fault| project.refusal(fault))?;
         lock.created_folder |= !paths.folder.exists();
         for chosen in target.packs {
             let locked = locked(
                 chosen,
                 old.packs.get(chosen.name()),
-                rewired.contains(chosen.name().as_str()) && target.layout == Layout::EntryPerEvent,
+                rewired.contains(chosen.name().as_str()) && layout == Layout::EntryPerEvent,
             )?;
             lock.packs.insert(chosen.name().clone(), locked);
         }
         let has_unsigned = lock.packs.values().any(|it| it.origin.location().is_some());
         lock.format.0 = if needs_format_2 || has_unsigned { 2 } else { 1 };
         let mut between = lock.clone();
-        between.settings.absorb(&old.settings);
+        lock.agents.clear();
+        for wiring in &wirings {
+            let (agent, is_served) = (wiring.agent, served.contains(&wiring.agent));
+            let both = wiring.files_in_between(&old.files_of(agent).settings);
+            let is_listed = has_others && is_served;
+            between.set_files(agent, both, is_listed || old.agents.contains_key(&agent));
+            lock.set_files(agent, wiring.files.clone(), is_listed);
+        }
         lock.packs.retain(|name, _| !target.remove.contains(name));
 
-        let mut warnings = lint(project, merged.as_deref().unwrap_or_default());
+        let mut warnings = wirings.iter().flat_map(|it| it.warnings.clone()).collect();
+        let is_briefed = |it: &&Wiring| served.contains(&it.agent) && !target.packs.is_empty();
+        let brief = |it: &Wiring| Briefing::new(it.agent, project, target.packs, &it.after);
+        let change = |it: &Wiring| it.before.change_to(it.after.bytes.clone());
         let may_remove_folder = old.created_folder && !paths.folder.is_symlink();
         Ok(Self {
             paths: paths.clone(),
             placed: placed::changes(paths, old, &lock, target, &mut warnings)?,
             exclude: git_exclude::change(paths, &lock)?,
-            manifest: project.manifest_file.change_to(manifest),
-            settings: project.settings_file.change_to(merged),
+            manifest: project.manifest_file.change_to(target.manifest.text()),
+            settings: wirings.iter().filter_map(change).collect(),
+            spare_folders: wirings.iter().flat_map(Wiring::spare_folders).collect(),
+            briefings: wirings.iter().filter(is_briefed).map(brief).collect(),
             lock: lock_change(&project.lock_file, old, &lock)?,
             lock_steps: {
                 let first = lock_change(&project.lock_file, old, &between)?;
@@ -140,11 +140,9 @@ impl Plan {
         })
     }
 
-    /// The changes to the three files that have to agree.
+    /// The changes to the files that have to agree.
     pub fn core_changes(&self) -> impl Iterator<Item = &Change> {
-        [&self.settings, &self.manifest, &self.lock]
-            .into_iter()
-            .flatten()
+        self.settings.iter().chain(&self.manifest).chain(&self.lock)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
@@ -157,9 +155,10 @@ impl Plan {
             Some(change) if lock_last.is_some() => (Some(change), None),
             change => (None, change.as_ref()),
         };
-        let core = [lock_first, &self.manifest, &self.settings]
-            .into_iter()
-            .flatten();
+        let core = lock_first
+            .iter()
+            .chain(&self.manifest)
+            .chain(&self.settings);
         let in_order: Vec<_> = list
             .into_iter()
             .chain(&self.placed)
@@ -172,62 +171,18 @@ impl Plan {
         for deleted in in_order.iter().filter(|change| change.after.is_none()) {
             let folders = deleted.file.real.ancestors().skip(1);
             for folder in folders.take_while(|folder| {
-                folder.starts_with(&self.keep_folder) && *folder != self.keep_folder
+                let is_own = folder.starts_with(&self.keep_folder) && *folder != self.keep_folder;
+                (is_own && folder.starts_with(&self.paths.folder))
+                    || folder.starts_with(self.paths.shared_skills())
             }) {
                 let _ = fs::remove_dir(folder);
             }
         }
+        for folder in &self.spare_folders {
+            let _ = fs::remove_dir(folder);
+        }
         Ok(())
     }
-}
-
-/// How the entries name the binary. A team that has pointed its entries at a path means it.
-fn program<'a>(project: &Project, target: &Target<'a>, present: &'a [Entry]) -> &'a str {
-    let is_gone = |program: &&str| Path::new(program).is_absolute() && !Path::new(program).exists();
-    let is_kept = project.paths.scope == Scope::Project || target.packs.is_empty();
-    let mut programs = present.iter().map(|entry| entry.command.program.as_str());
-    programs
-        .find(|it| is_kept && !is_gone(it))
-        .unwrap_or(target.program)
-}
-
-/// The packs that share an entry with a `managed` one but are not known otherwise, as when their
-/// files have not been fetched. They keep that entry's matcher.
-fn packs_sharing_entries(present: &[Entry], managed: impl Fn(&str) -> bool) -> Vec<Subscription> {
-    let mut found = Vec::new();
-    for entry in present
-        .iter()
-        .filter(|it| it.command.packs.iter().any(|pack| managed(pack)))
-    {
-        found.extend(
-            entry
-                .command
-                .packs
-                .iter()
-                .filter(|pack| !managed(pack))
-                .map(|pack| Subscription {
-                    pack: pack.clone(),
-                    event: entry.event.to_string(),
-                    matcher: entry.matcher.as_deref().map(String::from),
-                    timeout: None,
-                    fail_closed: false,
-                }),
-        );
-    }
-    found
-}
-
-fn rewired(
-    present: &[Entry],
-    wanted: &[Entry],
-    managed: impl Fn(&str) -> bool,
-) -> BTreeSet<String> {
-    let gone = present.iter().filter(|entry| !wanted.contains(entry));
-    let new = wanted.iter().filter(|entry| !present.contains(entry));
-    gone.chain(new)
-        .flat_map(|entry| entry.command.packs.iter().cloned())
-        .filter(|pack| managed(pack))
-        .collect()
 }
 
 /// A built-in pack's minimum rises only when an older binary would write something else.
@@ -261,19 +216,4 @@ fn lock_change(file: &FileSnapshot, old: &Lock, new: &Lock) -> anyhow::Result<Op
     } else {
         file.change_to(new.text()?)
     })
-}
-
-fn lint(project: &Project, merged: &str) -> Vec<String> {
-    let Ok(settings) = Settings::parse(merged.as_bytes()) else {
-        return Vec::new();
-    };
-    if settings.entries().is_empty() {
-        return Vec::new();
-    }
-    let name = &project.settings_file.name;
-    settings
-        .reasons_to_be_ignored()
-        .iter()
-        .map(|fault| format!("{name}, {fault}\n{}", fault.fix))
-        .collect()
 }

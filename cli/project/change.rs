@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::agent::settings::{Entry, Fault, SettingsText};
 use hookpack_packs::protocol::Scope;
 use tempfile::TempPath;
 
@@ -48,6 +50,17 @@ impl FileSnapshot {
                 "save it as UTF-8",
             )
         })
+    }
+
+    /// hookpack's entries in it, if it is an agent's settings.
+    pub fn entries(&self, agent: Agent) -> anyhow::Result<Vec<Entry>> {
+        let text = SettingsText::new(agent, self.bytes.as_deref().unwrap_or_default());
+        let found = text.and_then(|text| Ok(text.parse()?.entries()));
+        found.map_err(|fault| self.refusal(fault))
+    }
+
+    pub fn refusal(&self, fault: Fault) -> anyhow::Error {
+        failure(format!("{}, {fault}", self.name), fault.fix)
     }
 
     /// The change to new content, or to no file; `None` if that is no change.

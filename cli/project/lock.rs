@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::location::Location;
 use super::toml_file;
+use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::agent::settings::Footprint;
 use hookpack_packs::protocol::Scope;
 
@@ -26,7 +27,20 @@ pub struct Lock {
     pub created_folder: bool,
     #[serde(skip_serializing_if = "Footprint::is_empty")]
     pub settings: Footprint,
+    /// Empty if only Claude Code is served.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<Agent, AgentFiles>,
     pub packs: BTreeMap<PackName, Locked>,
+}
+
+/// What install made for an agent. For Claude Code, the lock has that in keys of its own.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct AgentFiles {
+    /// How many of the folders above its settings file.
+    pub created_folders: usize,
+    #[serde(flatten)]
+    pub settings: Footprint,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +110,25 @@ impl Lock {
             text,
             "restore it from git (either side of a merge will do), then run `hookpack install`",
         )
+    }
+
+    pub fn serves(&self, agent: Agent) -> bool {
+        self.agents.contains_key(&agent) || (self.agents.is_empty() && agent == Agent::Claude)
+    }
+
+    pub fn files_of(&self, agent: Agent) -> AgentFiles {
+        let mut files = self.agents.get(&agent).cloned().unwrap_or_default();
+        if agent == Agent::Claude {
+            files.settings.clone_from(&self.settings);
+        }
+        files
+    }
+
+    pub fn set_files(&mut self, agent: Agent, mut files: AgentFiles, is_listed: bool) {
+        if agent == Agent::Claude {
+            self.settings = std::mem::take(&mut files.settings);
+        }
+        self.agents.extend(is_listed.then_some((agent, files)));
     }
 
     /// The file's text; `None` when there is nothing to record.

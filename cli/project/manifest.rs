@@ -1,9 +1,10 @@
 //! `hookpack.toml`: the packs that people asked for, their registries and their settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use hookpack_packs::Builtin;
+use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::text::closest;
 use hookpack_registry::{PackName, PublicKey};
 use semver::VersionReq;
@@ -20,6 +21,8 @@ use super::toml_file::{self, Format};
 pub struct Manifest {
     #[serde(rename = "format")]
     _format: Format<2>,
+    /// `None` means Claude Code alone.
+    pub agents: Option<BTreeSet<Agent>>,
     /// `None` until a first pack is chosen.
     packs: Option<BTreeMap<PackName, Request>>,
     pub registries: BTreeMap<String, RegistryRef>,
@@ -133,6 +136,11 @@ impl Manifest {
             .map(|pack| (strsim::damerau_levenshtein(pack, name), pack))
             .min()?;
         (nearest.0 <= 2).then_some(nearest.1)
+    }
+
+    pub fn agents(&self) -> BTreeSet<Agent> {
+        let listed = self.agents.clone().filter(|agents| !agents.is_empty());
+        listed.unwrap_or([Agent::Claude].into())
     }
 
     pub fn has_chosen_packs(&self) -> bool {

@@ -1,10 +1,13 @@
 //! Changing the manifest while keeping its comments, order, line ends and BOM.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context as _;
+use hookpack_packs::internal::agent::Agent;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::change::FileSnapshot;
-use super::manifest::{RegistryRef, Request};
+use super::manifest::{Manifest, RegistryRef, Request};
 use crate::output::failure;
 
 pub struct ManifestEdit {
@@ -54,6 +57,28 @@ impl ManifestEdit {
                 self.set(&["packs", pack], table.into())
             }
         }
+    }
+
+    pub fn agents(&self) -> BTreeSet<Agent> {
+        let manifest = Manifest::parse("", &self.document.to_string());
+        manifest.unwrap_or_default().agents()
+    }
+
+    /// A hookpack that reads only format 1 knows no `agents`, so Claude Code alone goes without.
+    pub fn set_agents(&mut self, agents: &BTreeSet<Agent>) -> anyhow::Result<()> {
+        if *agents == self.agents() {
+            return Ok(());
+        }
+        if agents.iter().any(|agent| *agent != Agent::Claude) {
+            self.set(&["format"], 2.into())?;
+            return self.set(&["agents"], agents.iter().map(|it| it.name()).collect());
+        }
+        self.remove(&["agents"]);
+        let rest = Manifest::parse("", &self.document.to_string())?;
+        if rest.packs().any(|(_, request)| request.location.is_some()) {
+            return Ok(());
+        }
+        self.set(&["format"], 1.into())
     }
 
     pub fn add_registry(&mut self, name: &str, registry: &RegistryRef) -> anyhow::Result<()> {

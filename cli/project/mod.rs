@@ -18,8 +18,9 @@ pub use change::{Change, FileSnapshot, apply};
 pub use manifest_edit::ManifestEdit;
 
 use crate::output::{self, failure};
-use hookpack_packs::internal::agent::settings::{Fault, Settings};
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
+use hookpack_packs::internal::agent::settings::{Entry, Settings, SettingsText};
+use hookpack_packs::internal::agent::{Agent, SHARED_SKILLS};
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, read, read_text};
 use lock::{Lock, Locked};
 use manifest::Manifest;
 
@@ -32,6 +33,8 @@ pub struct ScopePaths {
     pub folder: PathBuf,
     /// The user's own state, outside the project.
     pub state: StateDir,
+    /// The user's home folder.
+    pub user_dir: PathBuf,
 }
 
 impl ScopePaths {
@@ -41,6 +44,7 @@ impl ScopePaths {
             root: root.to_owned(),
             folder: scope.folder(root, home),
             state: home.data(),
+            user_dir: home.user_dir().to_owned(),
         }
     }
 
@@ -64,6 +68,33 @@ impl ScopePaths {
 
     pub fn settings_path(&self) -> PathBuf {
         self.folder.join(self.scope.settings_name())
+    }
+
+    /// `None` in local scope, which only Claude Code has.
+    pub fn settings_path_of(&self, agent: Agent) -> Option<PathBuf> {
+        match self.scope {
+            _ if agent == Agent::Claude => Some(self.settings_path()),
+            Scope::Project => Some(agent.project_settings(&self.root)),
+            Scope::User => Some(agent.user_settings(&self.user_dir)),
+            Scope::Local => None,
+        }
+    }
+
+    /// The entries that the agent would find. A file that it would not read has none.
+    pub fn live_entries(&self, agent: Agent) -> Vec<Entry> {
+        let entries = || {
+            let bytes = read(&self.settings_path_of(agent)?, MAX_DOCUMENT).ok()??;
+            let text = SettingsText::new(agent, &bytes).ok()?;
+            let settings = text.parse().ok()?;
+            (settings.reasons_to_be_ignored().is_empty()).then(|| settings.entries())
+        };
+        entries().unwrap_or_default()
+    }
+
+    /// The folder for the copies of skills.
+    pub fn shared_skills(&self) -> PathBuf {
+        let is_users = self.scope == Scope::User;
+        (if is_users { &self.user_dir } else { &self.root }).join(SHARED_SKILLS)
     }
 
     /// This scope's lock entry for a pack. A lock that cannot be read has none.
@@ -149,7 +180,18 @@ impl Project {
 
     pub fn settings(&self) -> anyhow::Result<Settings<'_>> {
         Settings::parse(self.settings_file.bytes.as_deref().unwrap_or_default())
-            .map_err(|fault| self.refusal(fault))
+            .map_err(|fault| self.settings_file.refusal(fault))
+    }
+
+    pub fn settings_file_of(&self, agent: Agent) -> anyhow::Result<FileSnapshot> {
+        match self.paths.settings_path_of(agent) {
+            _ if agent == Agent::Claude => Ok(self.settings_file.clone()),
+            Some(path) => FileSnapshot::read(&self.paths, &path),
+            None => Err(failure(
+                format!("{agent} has no settings for one person in one project"),
+                "install for it with --scope project or --scope user",
+            )),
+        }
     }
 
     pub fn edit_manifest(&self) -> anyhow::Result<ManifestEdit> {
@@ -163,9 +205,5 @@ impl Project {
             self.manifest_file.name.clone().into(),
             text.to_owned(),
         )
-    }
-
-    pub fn refusal(&self, fault: Fault) -> anyhow::Error {
-        failure(format!("{}, {fault}", self.settings_file.name), fault.fix)
     }
 }

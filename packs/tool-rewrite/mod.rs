@@ -35,6 +35,11 @@ impl Pack for ToolRewrite {
         let EventKind::BeforeTool(call) = &event.kind else {
             return Ok(Reply::silent());
         };
+        if Rewrite::would_split(&call.tool, &config.rules, context, &event.cwd) {
+            return Ok(Reply::deny(
+                "tool-rewrite: the user's rules redirect a file of this patch. Send a patch for each file.",
+            ));
+        }
         let mend = |tool| Rewrite::of(tool, &config.rules, context, &event.cwd);
         let Some(rewrite) = mend(&call.tool) else {
             return Ok(Reply::silent());
@@ -94,6 +99,14 @@ impl Rewrite {
         }
         rewrite.target = latest.filter(|target| target != original)?;
         Some(rewrite)
+    }
+
+    /// Whether a rule would redirect one of the files of a patch that has several.
+    fn would_split(tool: &Tool, rules: &[Rule], context: &Context, cwd: &Path) -> bool {
+        let is_moved = |change: &FileChange| {
+            Self::of(&Tool::Edit(vec![change.clone()]), rules, context, cwd).is_some()
+        };
+        matches!(tool, Tool::Edit(changes) if changes.len() > 1 && changes.iter().any(is_moved))
     }
 
     fn summary(&self, root: &Path) -> String {

@@ -38,7 +38,9 @@ fn an_event_has_one_entry_whatever_the_order_of_installing() {
     assert_eq!(read(&together), read(&singly));
     assert_eq!(
         commands(&singly, "PreToolUse"),
-        ["hookpack hook command-guard tool-rewrite verify-gate evidence-gate"]
+        [
+            r#"hookpack hook command-guard tool-rewrite verify-gate evidence-gate || echo '{"systemMessage":"hookpack did not run"}'"#
+        ]
     );
     assert_eq!(commands(&singly, "PostToolUse").len(), 1);
     assert!(singly.read(LOCK).contains("format = 2"));

@@ -68,7 +68,7 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     +				"hooks": [
     +					{
     +						"type": "command",
-    +						"command": "hookpack hook command-guard",
+    +						"command": "hookpack hook command-guard || echo '{\"systemMessage\":\"hookpack did not run\"}'",
     +						"timeout": 30
     +					}
     +				]
@@ -90,7 +90,7 @@ fn dry_run_prints_a_diff_and_writes_nothing() {
     +				"hooks": [
     +					{
     +						"type": "command",
-    +						"command": "hookpack hook command-guard",
+    +						"command": "hookpack hook command-guard || echo '{\"systemMessage\":\"hookpack did not run, so the gates that these settings ask for are off. Install hookpack and put it on PATH, then run: hookpack doctor\"}'",
     +						"timeout": 30
     +					}
     +				]
@@ -359,7 +359,10 @@ fn a_projects_entries_keep_their_path_for_as_long_as_it_exists() {
     let (bare, tool) = (sandbox.read(SETTINGS), sandbox.home.join("hookpack"));
     sandbox.write(&tool, "");
     let path = tool.to_string_lossy().replace('\\', "/");
-    sandbox.write(SETTINGS, bare.replace("\"hookpack", &format!("\"{path}")));
+    sandbox.write(
+        SETTINGS,
+        bare.replace("\"hookpack hook", &format!("\"{path} hook")),
+    );
     sandbox.run("install --locked").ok();
     std::fs::remove_file(tool).unwrap();
     sandbox.run("install").ok();

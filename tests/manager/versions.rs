@@ -202,6 +202,8 @@ fn search_and_info_cover_every_source() {
       versions 1.1.0, 1.0.0 (yanked)
       runs     sh run.sh
       on       Stop
+      weakened in Gemini: a project's hooks do not run in a session that starts in a subfolder
+      weakened in Cursor: hookpack has never been run against it; notices reach only `hookpack log`
       setting  level = 1
     ");
     shows!(sandbox.run("info verify-docs --json"), @r#"
@@ -234,6 +236,15 @@ fn search_and_info_cover_every_source() {
       "dependencies": {},
       "config": {
         "level": 1
+      },
+      "weakened": {
+        "gemini": [
+          "a project's hooks do not run in a session that starts in a subfolder"
+        ],
+        "cursor": [
+          "hookpack has never been run against it",
+          "notices reach only `hookpack log`"
+        ]
       },
       "also_in": []
     }

@@ -1,5 +1,7 @@
 //! The packs beyond the three gates.
 
+#[path = "../agents/mod.rs"]
+mod agents;
 mod file_notes;
 mod lock_in;
 mod output_trim;

@@ -3,14 +3,13 @@
 //! The scripted tool calls really run, so they must be harmless even if every gate fails.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::Stdio;
 use std::{env, fs};
 
 use serde_json::{Value, json};
 
 use super::mock_api::{MockApi, Turn};
-use super::sandbox::{HOOKPACK, Sandbox};
+use super::sandbox::Sandbox;
 
 pub fn say(text: &str) -> Turn {
     Turn::Say(text.into())
@@ -45,7 +44,6 @@ impl Client {
         assert_no_network();
         let client = env::var_os("HOOKPACK_TEST_CLIENT").expect("run this test with .ci/client");
         let api = MockApi::start(script);
-        let built = Path::new(HOOKPACK).parent().unwrap().display();
         let mut child = sandbox
             .command("timeout")
             .args(["--kill-after=5", "180"])
@@ -57,7 +55,7 @@ impl Client {
                 "--output-format=stream-json",
             ])
             .arg("--allowedTools=Bash,Read,Write,Edit,Grep,Agent,Skill,Monitor")
-            .env("PATH", format!("{built}:/usr/local/bin:/usr/bin:/bin"))
+            .env("PATH", Sandbox::client_path())
             .env("SHELL", "/bin/bash")
             .env("ANTHROPIC_BASE_URL", api.url())
             .env("ANTHROPIC_API_KEY", "not-a-key")
@@ -117,7 +115,7 @@ impl Client {
 }
 
 /// The client only ever runs where loopback is the whole network.
-fn assert_no_network() {
+pub(super) fn assert_no_network() {
     let routes = fs::read_to_string("/proc/self/net/route").unwrap();
     let own = fs::read_link("/proc/self/ns/net").unwrap();
     let outer = env::var_os("HOOKPACK_TEST_OUTER_NETWORK");

@@ -88,7 +88,7 @@ fn matching(settings: &Value, payload: &Value) -> Vec<Entry> {
     let entry = |handler: Value| {
         let (_, arguments) = handler["command"].as_str()?.split_once(" hook ")?;
         Some(Entry {
-            arguments: arguments.to_owned(),
+            arguments: arguments.split(" || ").next()?.to_owned(),
         })
     };
     groups

@@ -1,4 +1,4 @@
-//! A Messages API on loopback that answers from a script and keeps what it was sent.
+//! A model's API on loopback that answers from a script and keeps what it was sent.
 
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -6,13 +6,29 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Method, Response, Server};
 
 /// What the model does when it is next asked.
 pub enum Turn {
     Say(String),
     Use { tool: String, input: Value },
 }
+
+/// One vendor's way of asking a model. Its functions are given a request's URL and body.
+#[derive(Clone, Copy)]
+pub struct Protocol {
+    pub answers: fn(&str) -> bool,
+    /// Whether a request is the agent's, and not the client's own errand such as naming the session.
+    pub is_turn: fn(&str, &Value) -> bool,
+    /// An event stream or a JSON object, for the request with this serial number.
+    pub reply: fn(&str, &Value, &Turn, usize) -> String,
+}
+
+const MESSAGES: Protocol = Protocol {
+    answers: |url| url.split('?').next() == Some("/v1/messages"),
+    is_turn: |_, request| request["tools"][0].is_object(),
+    reply: |_, request, turn, serial| event_stream(turn, &request["model"], serial),
+};
 
 pub struct MockApi {
     server: Arc<Server>,
@@ -21,11 +37,15 @@ pub struct MockApi {
 
 impl MockApi {
     pub fn start(script: Vec<Turn>) -> Self {
+        Self::speaking(MESSAGES, script)
+    }
+
+    pub fn speaking(protocol: Protocol, script: Vec<Turn>) -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let listening = Arc::clone(&server);
         Self {
             server,
-            worker: thread::spawn(move || serve(&listening, script.into())),
+            worker: thread::spawn(move || serve(&listening, protocol, script.into())),
         }
     }
 
@@ -40,27 +60,31 @@ impl MockApi {
     }
 }
 
-fn serve(server: &Server, mut script: VecDeque<Turn>) -> Vec<Value> {
+fn serve(server: &Server, protocol: Protocol, mut script: VecDeque<Turn>) -> Vec<Value> {
     let mut received = Vec::new();
     for (serial, mut request) in server.incoming_requests().enumerate() {
-        if request.url().split('?').next() != Some("/v1/messages") {
+        let url = request.url().to_owned();
+        if *request.method() != Method::Post || !(protocol.answers)(&url) {
             let _ = request.respond(Response::empty(404));
             continue;
         }
         let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-        // A request without tools is the client's own errand, such as naming the session.
-        let is_agent = body["tools"]
-            .as_array()
-            .is_some_and(|tools| !tools.is_empty());
+        let is_agent = (protocol.is_turn)(&url, &body);
         let turn = is_agent.then(|| script.pop_front()).flatten();
-        let events = event_stream(
+        let text = (protocol.reply)(
+            &url,
+            &body,
             &turn.unwrap_or(Turn::Say("Done.".into())),
-            &body["model"],
             serial,
         );
         received.extend(is_agent.then_some(body));
-        let kind = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
-        let _ = request.respond(Response::from_string(events).with_header(kind));
+        let kind = if text.starts_with('{') {
+            "application/json"
+        } else {
+            "text/event-stream"
+        };
+        let kind = Header::from_bytes("Content-Type", kind).unwrap();
+        let _ = request.respond(Response::from_string(text).with_header(kind));
     }
     received
 }

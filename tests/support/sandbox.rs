@@ -85,6 +85,12 @@ impl Sandbox {
         env::join_paths([built].into_iter().chain(env::split_paths(&inherited))).unwrap()
     }
 
+    /// The search path of a real client: the binary under test, and the system's programs.
+    pub fn client_path() -> String {
+        let built = Path::new(HOOKPACK).parent().unwrap().display();
+        format!("{built}:/usr/local/bin:/usr/bin:/bin")
+    }
+
     /// A program to run in the project, seeing nothing of the real user's environment.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);

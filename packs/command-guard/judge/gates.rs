@@ -9,7 +9,7 @@ use crate::command_guard::effect::{Access, Change};
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::any_of;
 use crate::shared::agent::Agent;
-use crate::shared::agent::settings::Settings;
+use crate::shared::agent::settings::{Settings, SettingsText};
 use crate::shared::fs::{MAX_DOCUMENT, read, slashed};
 use crate::shared::state::{Scope, VERIFY_FILE};
 
@@ -27,16 +27,26 @@ enum Role {
 struct Hooks {
     all_off: bool,
     events: Map<String, Value>,
+    /// The values of the agent's other keys that can switch hooks off.
+    switches: Vec<Value>,
 }
 
 impl Hooks {
     /// `None` if the text may say something about hooks, and cannot be understood.
-    fn parse(bytes: &[u8]) -> Option<Self> {
-        let Ok(settings) = Settings::parse(bytes) else {
+    fn parse(agent: Agent, bytes: &[u8]) -> Option<Self> {
+        let text = SettingsText::new(agent, bytes).ok();
+        let settings = text.as_ref().and_then(|text| text.parse().ok());
+        let is_read =
+            |it: &Settings| agent == Agent::Claude || it.reasons_to_be_ignored().is_empty();
+        let Some(settings) = settings.filter(is_read) else {
             let text = String::from_utf8_lossy(bytes).to_lowercase();
             return (!text.contains("hooks")).then(Self::default);
         };
+        let keys = agent.profile().shape.switch_keys.iter();
         Some(Self {
+            switches: keys
+                .filter_map(|key| settings.root?.get(key)?.read())
+                .collect(),
             all_off: settings.switch("disableAllHooks") == Some(true),
             events: match settings.hooks {
                 Some(hooks) => hooks.read()?,
@@ -45,8 +55,8 @@ impl Hooks {
         })
     }
 
-    fn read(path: &Path) -> Option<Self> {
-        Self::parse(&read(path, MAX_DOCUMENT).ok()?.unwrap_or_default())
+    fn read(agent: Agent, path: &Path) -> Option<Self> {
+        Self::parse(agent, &read(path, MAX_DOCUMENT).ok()?.unwrap_or_default())
     }
 
     /// Each handler with its event and matcher. A malformed entry hides none of the others.
@@ -55,7 +65,11 @@ impl Hooks {
         let mut handlers = Vec::new();
         for (event, groups) in &self.events {
             for group in groups.as_array().into_iter().flatten() {
-                let inside = group["hooks"].as_array().into_iter().flatten();
+                // Some agents have no groups.
+                let inside = group["hooks"]
+                    .as_array()
+                    .map_or(std::slice::from_ref(group), Vec::as_slice)
+                    .iter();
                 handlers.extend(inside.map(|handler| (event, &group["matcher"], handler)));
             }
         }
@@ -81,6 +95,10 @@ impl Judge<'_> {
         [home.config(), home.data()].map(|folder| folder.path().to_owned())
     }
 
+    fn agent_of(&self, path: &Path) -> Option<Agent> {
+        Agent::with_settings_at(path, self.guard.context.home.user_dir())
+    }
+
     fn role(&self, path: &Path) -> Option<Role> {
         let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
         let is_scope =
@@ -90,7 +108,10 @@ impl Judge<'_> {
         let is_managed = |agent: Agent| name == paths::file_name(agent.profile().managed_settings);
         let holds_hooks = any_of("*/.git/hooks|*/.husky", &slashed(folder))
             || (folder.ends_with("hooks") && folder.parent().is_some_and(paths::is_gate_folder));
-        let role = if (is_scope && paths::is_settings_name(name))
+        let role = if Agent::has_switch_at(path) {
+            Role::Data
+        } else if (is_scope && paths::is_settings_name(name))
+            || self.agent_of(path).is_some()
             || Agent::ALL.into_iter().any(is_managed)
         {
             Role::Settings
@@ -126,12 +147,14 @@ impl Judge<'_> {
             "commit-msg",
         ];
         let needed = |file: PathBuf| match self.role(&file) {
-            Some(Role::Settings) => Hooks::read(&file).is_none_or(|hooks| !hooks.events.is_empty()),
+            Some(Role::Settings) => Hooks::read(self.agent_of(&file).unwrap_or_default(), &file)
+                .is_none_or(|hooks| !hooks.events.is_empty()),
             role => role.is_some() && (file.exists() || file == path),
         };
-        let settings = Agent::ALL.map(|agent| agent.profile().settings);
+        let settings =
+            Agent::ALL.map(|agent| [agent.profile().settings, agent.profile().user_settings]);
         path.ends_with(VERIFY_FILE)
-            || inside.iter().chain(&settings).any(|name| {
+            || inside.iter().chain(settings.as_flattened()).any(|name| {
                 needed(if name.is_empty() {
                     path.to_owned()
                 } else {
@@ -151,17 +174,23 @@ impl Judge<'_> {
         if role != Role::Settings {
             return Some(format!("change {name}, which the gates depend on"));
         }
+        let agent = self.agent_of(path).unwrap_or_default();
         let after = match change {
             Change::Author(text) | Change::Replace(Some(text)) | Change::Amend(Some(text)) => {
-                Hooks::parse(text.as_bytes())
+                Hooks::parse(agent, text.as_bytes())
             }
             _ => None,
         };
-        let Some((before, after)) = Hooks::read(path).zip(after) else {
+        let Some((before, after)) = Hooks::read(agent, path).zip(after) else {
             return Some(format!("change {name} in a way that may switch hooks off"));
         };
         if after.all_off && !before.all_off {
             return Some(format!("switch every hook off in {name}"));
+        }
+        if after.switches != before.switches && (path.exists() || !agent.profile().shape.is_flat) {
+            return Some(format!(
+                "change a setting that can switch hooks off in {name}"
+            ));
         }
         let remaining = after.handlers();
         let (event, _, _) = before

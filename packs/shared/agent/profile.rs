@@ -22,10 +22,14 @@ pub struct Profile {
     /// Its own folder in the user's home, and the variable that moves that.
     pub(super) user_folder: &'static str,
     pub folder_variable: &'static str,
+    /// That variable names the folder above its own.
+    pub(super) variable_moves_home: bool,
     /// The settings file in its folder in a project, and in its folder in the user's home.
     pub settings: &'static str,
-    pub(super) user_settings: &'static str,
+    pub user_settings: &'static str,
     pub shape: Shape,
+    /// Other files that can switch its hooks off, by the end of their paths.
+    pub(super) switch_files: &'static [&'static str],
 
     /// The variable that tells a hook where the agent was started.
     pub start_variable: &'static str,
@@ -77,6 +81,8 @@ pub enum Obstacle {
     Untrusted(String),
     /// A setting, named with its file, switches the hooks off.
     SwitchedOff(String),
+    /// There is no way to tell whether the user has taken the trust step.
+    Unknown,
 }
 
 impl Agent {
@@ -86,10 +92,7 @@ impl Agent {
         let moved = env::var_os(profile.folder_variable).filter(|value| !value.is_empty());
         let moved = moved.and_then(|value| std::path::absolute(value).ok());
         match moved {
-            // Some variables stand for the home folder.
-            Some(moved) if profile.folder_variable.ends_with("_CLI_HOME") => {
-                moved.join(profile.user_folder)
-            }
+            Some(moved) if profile.variable_moves_home => moved.join(profile.user_folder),
             Some(moved) => moved,
             None => home.join(profile.user_folder),
         }
@@ -102,6 +105,24 @@ impl Agent {
     pub fn project_settings(self, root: &Path) -> PathBuf {
         let profile = self.profile();
         root.join(profile.folder).join(profile.settings)
+    }
+
+    /// The agent whose hooks are in the file at `path`.
+    pub(crate) fn with_settings_at(path: &Path, home: &Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|agent| {
+            let has_name = path.ends_with(agent.profile().settings);
+            has_name
+                && (path.ends_with(agent.project_settings(Path::new("")))
+                    || path == agent.user_settings(home))
+        })
+    }
+
+    /// Whether the file at `path` holds the user's trust in some agent's hooks, or a switch for them.
+    pub(crate) fn has_switch_at(path: &Path) -> bool {
+        let mut files = Self::ALL
+            .into_iter()
+            .flat_map(|it| it.profile().switch_files);
+        files.any(|file| path.ends_with(file))
     }
 
     /// Whether the project at `root` has files of this agent's own.

@@ -61,6 +61,14 @@ impl Home {
         self.start.as_deref()
     }
 
+    /// For an agent that sets no variable to say where it was started.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn started_in(self, folder: PathBuf) -> Self {
+        let start = Some(folder);
+        Self { start, ..self }
+    }
+
     /// What the user has decided: registries, licence keys, trust and consent.
     pub fn config(&self) -> StateDir {
         StateDir::new(self.config.clone())

@@ -24,6 +24,8 @@ pub(super) const PROFILE: super::Profile = super::Profile {
     settings: "settings.json",
     user_settings: "settings.json",
     shape: super::settings::Shape::PLAIN,
+    switch_files: &[],
+    variable_moves_home: false,
     local_settings: "settings.local.json",
     managed_settings: if cfg!(windows) {
         r"C:\Program Files\ClaudeCode\managed-settings.json"

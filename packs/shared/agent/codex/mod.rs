@@ -20,6 +20,7 @@ pub(super) const PROFILE: Profile = Profile {
         missing: Missing::TellAtPrompt,
         ..Shape::PLAIN
     },
+    switch_files: &[".codex/config.toml"],
     credentials: &["CODEX_API_KEY", "OPENAI_API_KEY"],
     dialect: Some(&dialect::DIALECT),
     asks: false,

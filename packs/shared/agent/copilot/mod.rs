@@ -22,6 +22,12 @@ pub(super) const PROFILE: Profile = Profile {
         missing: Missing::ProgressLine,
         ..Shape::PLAIN
     },
+    switch_files: &[
+        ".copilot/config.json",
+        ".copilot/settings.json",
+        ".github/copilot/settings.json",
+        ".github/copilot/settings.local.json",
+    ],
     credentials: &["COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY"],
     dialect: Some(&dialect::DIALECT),
     asks: true,

@@ -3,8 +3,8 @@
 
 mod dialect;
 
-use super::Profile;
 use super::settings::{Missing, Shape};
+use super::{Obstacle, Profile};
 
 pub(super) const PROFILE: Profile = Profile {
     name: "cursor",
@@ -17,6 +17,7 @@ pub(super) const PROFILE: Profile = Profile {
     user_settings: "hooks.json",
     shape: Shape {
         is_flat: true,
+        switch_keys: &["version"],
         // Its default of 5 is less than the two gates may block together.
         extra_key: Some(("stop", "loop_limit", "16")),
         missing: Missing::Silent,
@@ -27,6 +28,7 @@ pub(super) const PROFILE: Profile = Profile {
     asks: false,
     replaces_output: false,
     trust_step: Some("trust the workspace when Cursor asks; a headless run needs --trust"),
+    obstacles: |_| Ok(vec![Obstacle::Unknown]),
     limits: &[
         ("*", "hookpack has never been run against it"),
         ("*", "notices reach only `hookpack log`"),

@@ -14,14 +14,17 @@ pub(super) const PROFILE: Profile = Profile {
     folder: ".gemini",
     user_folder: ".gemini",
     folder_variable: "GEMINI_CLI_HOME",
+    variable_moves_home: true,
     settings: "settings.json",
     user_settings: "settings.json",
     shape: Shape {
         has_comments: true,
+        switch_keys: &["hooksConfig", "security"],
         ticks_per_second: 1000,
         missing: Missing::TellAlways,
         ..Shape::PLAIN
     },
+    switch_files: &[".gemini/trustedFolders.json"],
     credentials: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
     dialect: Some(&dialect::DIALECT),
     asks: false,

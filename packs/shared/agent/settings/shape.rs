@@ -18,6 +18,8 @@ pub struct Shape {
     pub extra_key: Option<(&'static str, &'static str, &'static str)>,
     /// If there are any, a file with another top-level key is dropped.
     pub only_keys: &'static [&'static str],
+    /// The top-level keys, besides `hooks`, that decide whether hooks run.
+    pub switch_keys: &'static [&'static str],
     pub missing: Missing,
 }
 
@@ -29,6 +31,7 @@ impl Shape {
         ticks_per_second: 1,
         extra_key: None,
         only_keys: &[],
+        switch_keys: &[],
         missing: Missing::TellAtPromptAndCall,
     };
 }

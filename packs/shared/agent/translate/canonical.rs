@@ -50,7 +50,8 @@ impl Canonical {
             payload.set_call(name, input);
             let further =
                 calls.map(|(name, input)| json!({"tool_name": name, "tool_input": input}));
-            payload.set(FURTHER_CALLS, further.collect::<Vec<_>>());
+            let further = Some(further.collect::<Vec<_>>());
+            payload.set(FURTHER_CALLS, further.filter(|calls| !calls.is_empty()));
         } else if let Some((_, name, keys)) = dialect.tool(native) {
             payload.set("tool_name", *name);
             if let Some(input) = payload.0["tool_input"].as_object_mut() {

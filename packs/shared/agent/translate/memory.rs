@@ -22,6 +22,7 @@ pub struct Memory {
     reasons: Vec<String>,
     /// Those reasons have come back as a prompt.
     came_back: bool,
+    /// Some block has come back in this turn.
     was_blocked: bool,
     /// How many bytes the agent had said in this turn at its latest stop, and at the one before.
     said: usize,
@@ -65,7 +66,6 @@ impl Memory {
     }
 
     pub(super) fn note_stop(&mut self, refusal: Option<&str>) {
-        self.was_blocked = refusal.is_some();
         let first_line = refusal.and_then(|reason| reason.lines().next());
         let start = first_line.map(|line| line.trim().chars().take(RECOGNISED_BY).collect());
         self.reasons.extend(

@@ -6,6 +6,7 @@ mod answer;
 mod canonical;
 mod memory;
 mod patch;
+mod trial;
 
 use serde_json::{Map, Value};
 
