@@ -57,14 +57,25 @@ impl App {
         has_it.map_or(Scope::Project, |paths| paths.scope)
     }
 
-    /// A built-in pack as its hook would see things here.
+    /// A built-in pack as its hook would see things here, in the narrowest scope that has it.
     pub fn pack_context(&self, pack: &str) -> anyhow::Result<Context> {
-        self.scoped_context(pack, self.narrowest_scope(pack))
+        self.scoped_context(pack, self.hooked_scopes(pack)[0])
+    }
+
+    /// The scopes in which a pack's hook runs here, narrowest first; if in none, the project's.
+    pub fn hooked_scopes(&self, pack: &str) -> Vec<Scope> {
+        let mut scopes: Vec<_> = self.all_paths().iter().map(|it| it.scope).collect();
+        scopes.retain(|scope| self.installed(*scope).lock.packs.contains_key(pack));
+        scopes.extend(scopes.is_empty().then_some(Scope::Project));
+        scopes
+    }
+
+    fn installed(&self, scope: Scope) -> Installed {
+        Installed::read(&self.home, scope, &hook_root(&self.cwd, scope, &self.home))
     }
 
     pub fn scoped_context(&self, pack: &str, scope: Scope) -> anyhow::Result<Context> {
-        let root = hook_root(&self.cwd, scope, &self.home);
-        Installed::read(&self.home, scope, &root).context(pack)
+        self.installed(scope).context(pack)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Everything that a person reads goes through here, so that other people's text stays text.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write as _};
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
@@ -111,11 +111,16 @@ pub fn unified_diff(old: &str, new: &str, old_name: &str, new_name: &str) -> Str
 }
 
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
-    let _ = writeln!(
-        std::io::stdout(),
-        "{}",
-        serde_json::to_string_pretty(value)?
-    );
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars() {
+        // JSON may hold C1 controls and reordering marks as they are, and a terminal acts on them.
+        if c < '\u{7f}' || printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            text.push(c);
+        } else {
+            write!(text, "\\u{:04x}", u32::from(c))?;
+        }
+    }
+    let _ = writeln!(std::io::stdout(), "{text}");
     Ok(())
 }
 

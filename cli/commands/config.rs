@@ -5,19 +5,21 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::Context as _;
-use hookpack_packs::Builtin;
+use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::text::closest;
+use hookpack_packs::{Builtin, command_guard};
 use hookpack_registry::{PackName, Run};
 use toml_edit::{Key, Value};
 
 use crate::app::{App, not_installed};
 use crate::install::{Layout, Plan, Target};
 use crate::output::{self, failure};
+use crate::project::manifest::Manifest;
 use crate::project::{ManifestEdit, Project, ScopePaths};
 use crate::prompt::ApplyOptions;
 use crate::sources::{self, Chosen};
-use crate::{binary, install};
+use crate::{binary, doctor, install};
 
 /// Read or change the settings of installed packs
 #[derive(clap::Args)]
@@ -120,7 +122,17 @@ impl Args {
             Action::List => self.list(app)?,
             Action::Get { setting } => self.get(app, setting)?,
             Action::Set { setting, value } => self.change(app, setting, |manifest, chosen| {
-                set(manifest, chosen, setting, value)
+                set(manifest, chosen, setting, value)?;
+                if setting.pack.as_str() != GUARD {
+                    return Ok(());
+                }
+                let guard = app.scoped_context(GUARD, self.place_of(app, &setting.pack).scope)?;
+                let edited = Manifest::parse("", &manifest.text().unwrap_or_default())?;
+                doctor::check_rule_names(
+                    &edited.own_config(GUARD),
+                    &setting.key,
+                    &command_guard::rules(&guard)?,
+                )
             })?,
             Action::Unset { setting } => self.change(app, setting, |manifest, chosen| {
                 if manifest.remove(&setting.path()) {
@@ -162,7 +174,8 @@ impl Args {
                     } else {
                         "  # default"
                     };
-                    output::line(format!("{name}.{key} = {value}{note}"));
+                    let setting = format!("{name}.{} = {value}{note}", Key::new(key));
+                    output::line(setting.replace('\n', "\\n"));
                 }
             }
         }

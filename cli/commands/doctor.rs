@@ -1,5 +1,6 @@
 //! `hookpack doctor`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use hookpack_packs::text::count;
@@ -11,10 +12,13 @@ use crate::output;
 
 /// Prove that the gates work, and find what would stop them
 ///
-/// Fires each built-in gate through a shell on a harmless case, and checks every scope's files.
+/// Fires each built-in gate through a shell on a harmless case, with your settings, and checks every scope's files.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hookpack doctor")]
+#[command(after_help = "Examples:\n  hookpack doctor\n  hookpack doctor --client claude")]
 pub struct Args {
+    /// Also start this Claude Code, with no prompt, to see whether it runs the hooks
+    #[arg(long, value_name = "PROGRAM")]
+    client: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -29,7 +33,7 @@ struct Verdict<'a> {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let report = doctor::examine(app);
+        let report = doctor::examine(app, self.client.as_deref());
         let ok = report.problems.is_empty();
         if self.json {
             output::json(&Verdict {
@@ -47,16 +51,21 @@ impl Args {
     }
 }
 
+/// So that a line of a file's own text cannot pose as one of ours.
+fn indented(text: &str) -> String {
+    text.replace('\n', "\n         ")
+}
+
 fn print(report: &Report) {
     for passed in &report.passed {
         output::status(output::GOOD, "ok:", passed);
     }
     for note in &report.notes {
-        output::status(output::QUIET, "note:", note);
+        output::status(output::QUIET, "note:", indented(note));
     }
     for found in &report.problems {
-        output::status(output::BAD, "problem:", &found.problem);
-        output::status(output::DOUBTFUL, "    fix:", &found.fix);
+        output::status(output::BAD, "problem:", indented(&found.problem));
+        output::status(output::DOUBTFUL, "    fix:", indented(&found.fix));
     }
     output::line(format!(
         "Found {}.",

@@ -1,9 +1,11 @@
 //! `hookpack guard`: command-guard's reasoning, for a person.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use hookpack_packs::Context;
 use hookpack_packs::command_guard::{self, Verdict};
+use hookpack_packs::internal::pack::GUARD;
 
 use crate::app::App;
 use crate::output;
@@ -37,12 +39,9 @@ enum Action {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let context = app.pack_context("command-guard")?;
         match self.action {
-            Action::Explain { powershell, words } => {
-                explain(app, &context, &words.join(" "), powershell)
-            }
-            Action::Rules { json } => list_rules(&context, json),
+            Action::Explain { powershell, words } => explain(app, &words.join(" "), powershell),
+            Action::Rules { json } => list_rules(&app.pack_context(GUARD)?, json),
         }
     }
 }
@@ -60,24 +59,34 @@ fn list_rules(context: &Context, json: bool) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn explain(
-    app: &App,
-    context: &Context,
-    command: &str,
-    powershell: bool,
-) -> anyhow::Result<ExitCode> {
-    let explanation = command_guard::explain(context, &app.cwd, command, powershell)?;
-    for finding in &explanation.findings {
-        match finding.verdict {
-            Verdict::Deny => output::status(output::BAD, "deny", finding),
-            _ => output::status(output::DOUBTFUL, "ask", finding),
+/// As in the hook, the guard of each scope judges by its own rules, and any one can stop a call.
+fn explain(app: &App, command: &str, powershell: bool) -> anyhow::Result<ExitCode> {
+    let scopes = app.hooked_scopes(GUARD);
+    let (mut said, mut effects) = (BTreeSet::new(), Vec::new());
+    for scope in &scopes {
+        let context = app.scoped_context(GUARD, *scope)?;
+        let explanation = command_guard::explain(&context, &app.cwd, command, powershell)?;
+        for finding in &explanation.findings {
+            let (style, label) = match finding.verdict {
+                Verdict::Deny => (output::BAD, "deny"),
+                _ => (output::DOUBTFUL, "ask"),
+            };
+            if said.insert((label, finding.to_string())) {
+                let whose = (scopes.len() > 1).then(|| format!(" ({scope} scope)"));
+                output::status(
+                    style,
+                    &format!("{label}{}", whose.unwrap_or_default()),
+                    finding,
+                );
+            }
         }
+        effects = explanation.effects;
     }
-    let passes = explanation.findings.is_empty();
+    let passes = said.is_empty();
     if passes {
         output::status(output::GOOD, "pass", "Nothing would be lost or exposed.");
     }
-    for effect in &explanation.effects {
+    for effect in &effects {
         output::styled(output::QUIET, &format!("  it {effect}"));
     }
     Ok(if passes {

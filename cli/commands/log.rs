@@ -235,11 +235,9 @@ fn print_entry(record: &Record, most_lines: usize) {
     };
     let time = record.time.to_zoned(TimeZone::system()).strftime("%F %T");
     let session: String = record.session.chars().take(8).collect();
-    output::status(
-        style,
-        &format!("{time} {} {what}", record.pack),
-        format!("at {}, session {session}", record.event),
-    );
+    let place = (!session.is_empty()).then(|| format!("at {}, session {session}", record.event));
+    let label = format!("{time} {} {what}", record.pack);
+    output::status(style, &label, place.unwrap_or_default());
     let subject = record
         .subject
         .iter()

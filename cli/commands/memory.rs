@@ -1,5 +1,6 @@
 //! `hookpack memory`.
 
+use std::io;
 use std::process::ExitCode;
 
 use hookpack_packs::session_memory::{Memory, Store};
@@ -46,7 +47,18 @@ impl Args {
 }
 
 fn add(app: &App, store: &Store, text: &str) -> anyhow::Result<()> {
-    output::status(GOOD, "Kept", format_args!("note {}", store.add(text)?));
+    let id = store.add(text).map_err(|error| {
+        if !error.root_cause().is::<io::Error>() {
+            return error;
+        }
+        let notes = app.home.data().child("memory");
+        let hint = format!(
+            "in a sandbox, make {} and add it to sandbox.filesystem.allowWrite in the agent's settings; or run this in a terminal",
+            notes.path().display()
+        );
+        failure(format!("{error:#}"), hint)
+    })?;
+    output::status(GOOD, "Kept", format_args!("note {id}"));
     if app.all_paths().iter().all(|it| it.locks(PACK).is_none()) {
         output::warning(format_args!(
             "no session will see it until you run `hookpack install {PACK}`"

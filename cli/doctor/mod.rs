@@ -1,11 +1,15 @@
 //! Finding out whether the gates would hold, since the client fails open without a word.
 
 mod agents;
+mod client;
 mod copies;
+mod off;
 mod packs;
 mod program;
 mod switches;
 mod trial;
+
+use std::path::Path;
 
 use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::protocol::Scope;
@@ -14,6 +18,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::output::hint_of;
 use crate::project::Project;
+pub use off::check_rule_names;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -53,7 +58,7 @@ impl Report {
     }
 }
 
-pub fn examine(app: &App) -> Report {
+pub fn examine(app: &App, client: Option<&Path>) -> Report {
     let mut report = Report::default();
     let places = app.all_paths();
     let projects: Vec<_> = places
@@ -61,12 +66,7 @@ pub fn examine(app: &App) -> Report {
         .filter_map(|paths| report.unless_failed(Project::load(paths)))
         .collect();
     switches::check(&projects, &mut report);
-    if let Err(error) = app
-        .home
-        .data()
-        .create()
-        .and_then(|folder| Ok(tempfile::tempfile_in(folder)?))
-    {
+    if let Err(error) = app.home.check_writable() {
         report.problem(
             format!("the gates cannot keep their state: {error:#}"),
             "make that folder writable, or set HOOKPACK_HOME to one that is",
@@ -85,6 +85,7 @@ pub fn examine(app: &App) -> Report {
         }
         let entries = settings.entries();
         packs::check(app, project, &settings, &mut report);
+        off::check(app, project, &mut report);
         let runnable = program::check(project, &entries, &mut report);
         trial::check(project, &runnable, &mut report);
         agents::check(app, project, &mut report);
@@ -94,6 +95,9 @@ pub fn examine(app: &App) -> Report {
                 .flat_map(|entry| entry.command.packs)
                 .map(|pack| (project.paths.scope, pack)),
         );
+    }
+    if let Some(client) = client {
+        client::check(client, &projects, &mut report);
     }
     copies::check(
         app,

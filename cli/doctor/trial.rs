@@ -1,5 +1,6 @@
 //! Firing each gate through a shell, as the client would, on a harmless case in a scratch project.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +10,9 @@ use hookpack_packs::protocol::{Event, Reply, Scope, sample};
 use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::agent::settings::HookCommand;
 use hookpack_packs::internal::agent::vocabulary::{BEFORE_TOOL, STOP};
+use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::internal::state::{OWN_FOLDER, VERIFY_FILE};
+use toml::Table;
 
 use super::Report;
 use crate::project::Project;
@@ -73,7 +76,13 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
             .agent
             .map(|it| format!(", {it}"))
             .unwrap_or_default();
-        match fire(case, entry, scope) {
+        let config = trial_config(project, case.gate);
+        let fired = fire(case, entry, scope, &config);
+        if fired.is_err() && !config.is_empty() && fire(case, entry, scope, &Table::new()).is_ok() {
+            blame_settings(case, entry, project, &config, report);
+            continue;
+        }
+        match fired {
             Ok(()) => report.passed.push(format!(
                 "{} blocks {} ({scope} scope{agent})",
                 case.gate, case.what
@@ -92,7 +101,51 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
     }
 }
 
-fn fire(case: &Case, entry: &Entry, scope: Scope) -> anyhow::Result<()> {
+/// The user's settings for a gate, less those that would run their checks or look for their own files.
+fn trial_config(project: &Project, gate: &str) -> Table {
+    let mut config = project.manifest.own_config(gate);
+    let is_empty = |value: &toml::Value| value.as_array().is_some_and(Vec::is_empty);
+    config.retain(|key, value| key != "checks" && (key != "files" || is_empty(value)));
+    config
+}
+
+/// The gate holds with its defaults but not with `config`, so each setting is tried alone.
+fn blame_settings(
+    case: &Case,
+    entry: &Entry,
+    project: &Project,
+    config: &Table,
+    report: &mut Report,
+) {
+    let (gate, scope) = (case.gate, project.paths.scope);
+    let lets_through = |(key, value): &(&String, &toml::Value)| {
+        let alone = Table::from_iter([((*key).clone(), (*value).clone())]);
+        fire(case, entry, scope, &alone).is_err()
+    };
+    let Some((key, value)) = config.iter().find(lets_through) else {
+        let problem = format!(
+            "with its settings, {gate} does not block {} ({scope} scope)",
+            case.what
+        );
+        return report.problem(problem, "`hookpack config list` shows them");
+    };
+    let finding = format!(
+        "with {gate}.{key} = {value}, it does not block {} ({scope} scope)",
+        case.what
+    );
+    if gate == GUARD {
+        // That is one of its many rules. `off` tells whether any is left.
+        report.notes.push(finding);
+    } else {
+        let flag = project.paths.flag();
+        report.problem(
+            finding,
+            format!("run `hookpack config unset {gate}.{key}{flag}`"),
+        );
+    }
+}
+
+fn fire(case: &Case, entry: &Entry, scope: Scope, config: &Table) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let project = dunce::canonicalize(scratch.path())?.join("project");
     fs::create_dir_all(project.join(OWN_FOLDER))?;
@@ -101,6 +154,16 @@ fn fire(case: &Case, entry: &Entry, scope: Scope) -> anyhow::Result<()> {
             .join(OWN_FOLDER)
             .join(Scope::Project.manifest_name()),
         "",
+    )?;
+    let folder = match scope {
+        Scope::User => scratch.path().join("client"),
+        _ => project.join(OWN_FOLDER),
+    };
+    fs::create_dir_all(&folder)?;
+    let manifest = BTreeMap::from([("config", BTreeMap::from([(case.gate, config)]))]);
+    fs::write(
+        folder.join(scope.manifest_name()),
+        toml::to_string(&manifest)?,
     )?;
     fs::write(project.join(case.file), case.content)?;
     let (agent, limits) = (Agent::Claude.profile(), Limits::default());

@@ -1,6 +1,7 @@
 //! Keeping the local scope's files out of git, by the clone's own exclude file.
 
-use hookpack_packs::internal::git;
+use hookpack_packs::internal::fs::slashed;
+use hookpack_packs::internal::git::{Checkout, checkout_top};
 use hookpack_packs::protocol::Scope;
 
 use crate::project::lock::{Lock, PlacedPath};
@@ -14,18 +15,11 @@ pub fn change(paths: &ScopePaths, lock: &Lock) -> anyhow::Result<Option<Change>>
     if paths.scope != Scope::Local {
         return Ok(None);
     }
-    let args = [
-        "rev-parse",
-        "--path-format=absolute",
-        "--git-path",
-        "info/exclude",
-        "--show-prefix",
-    ];
-    let Ok(Some(answer)) = git::text(&paths.root, args) else {
+    let Some(top) = checkout_top(&paths.root) else {
         return Ok(None);
     };
-    let (path, prefix) = answer.split_once('\n').unwrap_or((&answer, ""));
-    let file = FileSnapshot::read(paths, path.as_ref())?;
+    let below = slashed(&paths.root.strip_prefix(top)?.join(OWN_FOLDER));
+    let file = FileSnapshot::read(paths, &Checkout { top }.common_dir().join("info/exclude"))?;
     // Worktrees share the file, so each has its own block.
     let start = format!(
         "# hookpack's local files in {}\n",
@@ -58,7 +52,7 @@ pub fn change(paths: &ScopePaths, lock: &Lock) -> anyhow::Result<Option<Change>>
     let patterns = own
         .into_iter()
         .chain(placed)
-        .map(|name| pattern(&format!("/{prefix}{OWN_FOLDER}/{name}")));
+        .map(|name| pattern(&format!("/{below}/{name}")));
     let line_end = if before.is_empty() || before.ends_with('\n') {
         ""
     } else {

@@ -109,6 +109,18 @@ impl Change {
         let Some(bytes) = &self.after else {
             return Ok(None);
         };
+        if bytes.len() as u64 > MAX_DOCUMENT {
+            // It could not be read again, and so never be removed.
+            let cause = format!("it would be over the limit of {} MiB", MAX_DOCUMENT >> 20);
+            return Err(io::Error::other(cause));
+        }
+        // One that is mounted read-only would otherwise fail after other files have been replaced.
+        if real.is_file()
+            && let Err(error) = File::options().append(true).open(real)
+            && error.kind() == io::ErrorKind::ReadOnlyFilesystem
+        {
+            return Err(error);
+        }
         let missing: Vec<_> = real
             .ancestors()
             .skip(1)
@@ -198,9 +210,14 @@ fn stage_then_rename(changes: &[&Change], made: &mut Vec<PathBuf>) -> anyhow::Re
     for (change, temporary) in changes.iter().zip(staged) {
         change.check_untouched()?;
         let done = match temporary {
-            Some(temporary) => temporary
-                .persist(&change.file.real)
-                .map_err(io::Error::from),
+            Some(temporary) => match temporary.persist(&change.file.real) {
+                // A file that is mounted into a container cannot be replaced, only rewritten.
+                Err(busy) if busy.error.kind() == io::ErrorKind::ResourceBusy => fs::write(
+                    &change.file.real,
+                    change.after.as_deref().unwrap_or_default(),
+                ),
+                persisted => persisted.map_err(io::Error::from),
+            },
             None => fs::remove_file(&change.file.real),
         };
         done.map_err(|error| cannot_write(change, error))?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{Context as _, bail};
 use hookpack_packs::internal::git;
 
 use crate::output::failure;
@@ -26,21 +26,20 @@ pub fn follow(path: &Path, project: Option<&Path>) -> anyhow::Result<PathBuf> {
     {
         return Ok(real);
     }
-    match links
-        .iter()
-        .find(|link| link.starts_with(&project) && is_tracked(link))
-    {
-        Some(link) => Err(failure(
-            format!(
-                "{} leads out of the project, to {}, by a link that git tracks: {}",
-                path.display(),
-                real.display(),
-                link.display()
-            ),
-            "a link that came with a clone is not followed; replace it with a real file or folder, or untrack it if it is yours",
-        )),
-        None => Ok(real),
+    for link in links.iter().filter(|link| link.starts_with(&project)) {
+        if is_tracked(link)? {
+            return Err(failure(
+                format!(
+                    "{} leads out of the project, to {}, by a link that git tracks: {}",
+                    path.display(),
+                    real.display(),
+                    link.display()
+                ),
+                "a link that came with a clone is not followed; replace it with a real file or folder, or untrack it if it is yours",
+            ));
+        }
     }
+    Ok(real)
 }
 
 fn walk(mut real: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> anyhow::Result<PathBuf> {
@@ -65,15 +64,24 @@ fn walk(mut real: PathBuf, path: &Path, links: &mut Vec<PathBuf>) -> anyhow::Res
     Ok(real)
 }
 
-fn is_tracked(link: &Path) -> bool {
+fn is_tracked(link: &Path) -> anyhow::Result<bool> {
     let (Some(folder), Some(name)) = (link.parent(), link.file_name()) else {
-        return false;
+        return Ok(false);
     };
+    if git::checkout_top(folder).is_none() {
+        return Ok(false);
+    }
     let args = [
         "--literal-pathspecs".as_ref(),
         "ls-files".as_ref(),
         "--".as_ref(),
         name,
     ];
-    git::output(folder, args).is_ok_and(|listed| listed.is_some_and(|listed| !listed.is_empty()))
+    let listed = git::output(folder, args).with_context(|| {
+        format!(
+            "cannot tell whether the link {} came with a clone",
+            link.display()
+        )
+    })?;
+    Ok(listed.is_some_and(|listed| !listed.is_empty()))
 }

@@ -8,6 +8,7 @@ mod progress;
 
 use std::collections::BTreeMap;
 use std::env;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context as _;
@@ -73,6 +74,30 @@ fn baked_in() -> anyhow::Result<Option<Registry>> {
     )?))
 }
 
+fn check_folder(folder: &Path) -> anyhow::Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let beside = folder.parent().and_then(|parent| parent.read_dir().ok());
+    let beside = beside
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|it| it.path().is_dir());
+    let names: Vec<_> = beside
+        .filter_map(|it| it.file_name().into_string().ok())
+        .collect();
+    let typed = folder.file_name().unwrap_or_default().to_string_lossy();
+    let hint = match closest(&typed, names.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean {}?", folder.with_file_name(near).display()),
+        None => "`hookpack registry init DIR` makes a registry".to_owned(),
+    };
+    Err(failure(
+        format!("there is no folder {}", folder.display()),
+        hint,
+    ))
+}
+
 impl Registries {
     pub fn load(home: &Home) -> anyhow::Result<Self> {
         let Added {
@@ -118,6 +143,11 @@ impl Registries {
     /// Adds a registry, or moves one to a new URL. Its key never changes this way.
     pub fn add(home: &Home, registry: &Registry, default: bool) -> anyhow::Result<()> {
         let name = &registry.name;
+        registry
+            .url
+            .folder()
+            .as_deref()
+            .map_or(Ok(()), check_folder)?;
         home.config().update(|added: &mut Added| {
             match added.registries.iter_mut().find(|old| old.name == *name) {
                 Some(old) if old.key != registry.key => {

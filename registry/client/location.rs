@@ -33,7 +33,8 @@ impl RegistryUrl {
     }
 
     /// The folder that a `file://` URL names.
-    pub(super) fn folder(&self) -> Option<PathBuf> {
+    #[doc(hidden)]
+    pub fn folder(&self) -> Option<PathBuf> {
         (self.0.scheme() == "file").then(|| self.0.to_file_path().ok())?
     }
 }

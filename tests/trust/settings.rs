@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::registry::fixture::TestRegistry;
 use crate::support::{Agent, Answer, Sandbox};
 
 const MANIFEST: &str = ".claude/hookpack.toml";
@@ -80,4 +81,88 @@ fn a_check_or_a_checklist_in_another_encoding_is_named() {
         said.contains("TODO.md is UTF-16 or not text from line 3"),
         "{said}"
     );
+}
+
+#[test]
+fn explain_agrees_with_the_hook_when_one_scope_is_looser() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.run("install command-guard").ok();
+    sandbox.run("install command-guard --scope local").ok();
+    sandbox
+        .run("config set command-guard.off * --scope local")
+        .ok();
+    let command = "git commit --no-verify";
+    Agent::new(&sandbox, "")
+        .proposes("Bash", &json!({"command": command}))
+        .assert_blocks("command-guard");
+    sandbox
+        .run(&format!("guard explain '{command}'"))
+        .fails("(project scope)");
+}
+
+#[test]
+fn a_name_that_does_not_exist_is_refused_with_the_nearest() {
+    let sandbox = Sandbox::with_repo(&[("../site/keys", "")]);
+    sandbox.run("install command-guard").ok();
+    let before = sandbox.snapshot();
+    sandbox
+        .run("config set command-guard.off files.delet")
+        .fails("did you mean `files.delete`?");
+    assert_eq!(sandbox.snapshot(), before);
+    sandbox.run("config set command-guard.off files.*").ok();
+    let (root, key) = (
+        sandbox.root.display(),
+        TestRegistry::new(&sandbox, "acme").key.clone(),
+    );
+    sandbox
+        .run(&format!(
+            "registry add typo file://{root}/sitee --key {key}"
+        ))
+        .fails("did you mean [ROOT]/site?");
+}
+
+#[test]
+fn a_packs_settings_cannot_forge_a_line() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    let config = "[config]\n\"a\\nguard.off\" = \"b\\nforged = \\u009b\\u202e\"\n";
+    registry.publish(registry.author("lint", "1.0.0", config, &[]));
+    sandbox.run("install lint --registry acme --yes").ok();
+    let listed = sandbox.run("config list").ok().stdout;
+    assert_eq!(listed.lines().count(), 2, "{listed}");
+    assert!(!listed.contains(['\u{9b}', '\u{202e}']));
+    sandbox.write(MANIFEST, "\"\\u009b\\u202e\" = 1\n");
+    sandbox.run("doctor --json").fails("\\u009b\\u202e");
+}
+
+#[test]
+fn local_scope_is_kept_out_of_git_whatever_git_can_do() {
+    let sandbox = Sandbox::with_repo(&[("../old/git", "#!/bin/sh\nexit 129\n")]);
+    sandbox.sh("chmod +x ../old/git && PATH=$PWD/../old:$PATH hookpack install --scope local");
+    assert_eq!(sandbox.sh("git status --porcelain"), "");
+}
+
+#[test]
+fn a_note_that_cannot_be_kept_says_what_to_allow() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.write(sandbox.hookpack_home().join("memory"), "");
+    sandbox
+        .run("memory add Hello")
+        .fails("sandbox.filesystem.allowWrite");
+}
+
+#[test]
+fn a_file_too_large_to_uninstall_is_not_placed() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let registry = TestRegistry::new(&sandbox, "acme");
+    let (places, large) = (
+        "[files]\n\"large.md\" = \"large.md\"\n",
+        "a".repeat((8 << 20) + 1),
+    );
+    registry.publish(registry.author("large", "1.0.0", places, &[("large.md", &large)]));
+    let before = sandbox.snapshot();
+    sandbox
+        .run("install large --registry acme --yes")
+        .fails("limit of 8 MiB");
+    assert_eq!(sandbox.snapshot(), before);
 }

@@ -96,8 +96,7 @@ impl Record<'_> {
             session.active = Timestamp::now();
             if session.roots.is_empty() {
                 session.id = self.session.to_owned();
-                session.agent =
-                    format!("{:?}", crate::shared::agent::Agent::default()).to_lowercase();
+                event.agent().name().clone_into(&mut session.agent);
                 session.started = session.active;
             }
             if !session.roots.contains(&root) {

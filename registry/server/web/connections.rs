@@ -1,5 +1,7 @@
 //! Accepting connections, with time limits, a log line for each request, and a graceful stop.
 
+mod stall;
+
 use std::convert::Infallible;
 use std::net::IpAddr;
 use std::pin::pin;
@@ -16,12 +18,15 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use self::stall::Impatient;
 use super::{Holder, Peer, Routes, Server};
 
 /// For a request's head to arrive, which also bounds how long a connection may sit idle.
 const HEAD_LIMIT: Duration = Duration::from_secs(10);
 /// A connection takes requests for this long, and has as long again to finish the last.
 const CONNECTION_LIMIT: Duration = Duration::from_mins(10);
+/// For a client to take some more of a response.
+const STALL_LIMIT: Duration = Duration::from_secs(20);
 const STOP_LIMIT: Duration = Duration::from_secs(10);
 const MAX_HEAD: usize = 32 << 10;
 
@@ -69,7 +74,7 @@ impl Connection {
             .header_read_timeout(HEAD_LIMIT)
             .max_buf_size(MAX_HEAD)
             .serve_connection(
-                TokioIo::new(stream),
+                TokioIo::new(Impatient::new(stream, STALL_LIMIT)),
                 service_fn(|request| self.answer(request)),
             );
         let mut connection = pin!(connection);

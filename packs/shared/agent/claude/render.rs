@@ -2,12 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::vocabulary::{self, BEFORE_TOOL, Refusal};
+use super::vocabulary::{self, BEFORE_TOOL, Refusal, WORKTREE_CREATE};
 use crate::shared::agent::reply::Verdict;
 use crate::shared::agent::{Event, Reply};
 use crate::shared::text::clip;
 
 pub const SPECIFIC: &str = "hookSpecificOutput";
+pub(super) const WORKTREE_PATH: &str = "worktreePath";
 /// Past this many characters the agent swaps a notice or context for a file path.
 const MAX_PASSED_WHOLE: usize = 10_000;
 
@@ -18,6 +19,12 @@ pub fn render(reply: &Reply, event: Option<&Event>) -> Option<String> {
         Some(Value::Object(specific)) => specific,
         _ => Map::new(),
     };
+    if let Some(Value::String(path)) = specific
+        .get(WORKTREE_PATH)
+        .filter(|_| name == WORKTREE_CREATE)
+    {
+        return Some(path.clone());
+    }
     let mut set = |key: &str, value: Value| drop(specific.insert(key.into(), value));
     match &reply.verdict {
         None => {}

@@ -2,10 +2,10 @@
 
 use std::process::Output;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::render::SPECIFIC;
-use super::vocabulary::{self, Refusal};
+use super::render::{SPECIFIC, WORKTREE_PATH};
+use super::vocabulary::{self, Refusal, WORKTREE_CREATE};
 use crate::shared::agent::{Event, Reply};
 
 impl Reply {
@@ -23,7 +23,8 @@ impl Reply {
                 let reason = reasons.into_iter().find(|it| !it.is_empty());
                 refusal(event, reason.unwrap_or(&unexplained))
             }
-            (Some(0), Ok(reply)) => reply,
+            // A script that fails may still refuse, but it can grant nothing.
+            (Some(code), Ok(reply)) if code == 0 || refuses(&reply) => reply,
             (Some(0), Err(error)) if stdout.starts_with('{') => {
                 Self::could_not_run(pack, &format!("its reply is not one JSON object: {error}"))
             }
@@ -32,6 +33,13 @@ impl Reply {
             {
                 Self::silent().with_context(stdout)
             }
+            (Some(0), Err(_))
+                if event.name == WORKTREE_CREATE
+                    && let Some(path) = stdout.lines().next_back() =>
+            {
+                let path = json!({WORKTREE_PATH: path.trim()});
+                read(Map::from_iter([(SPECIFIC.to_owned(), path)]))
+            }
             (Some(0), Err(_)) => Self::silent(),
             _ => Self::could_not_run(
                 pack,
@@ -39,6 +47,13 @@ impl Reply {
             ),
         }
     }
+}
+
+fn refuses(reply: &Reply) -> bool {
+    let denies = |specific: &Value| specific["decision"]["behavior"] == "deny";
+    reply.stops_agent()
+        || reply.extra.get("continue").is_some_and(|it| it == false)
+        || reply.extra.get(SPECIFIC).is_some_and(denies)
 }
 
 /// Takes what has to be merged out of a script's JSON, and keeps the rest to be passed on.

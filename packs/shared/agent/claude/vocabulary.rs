@@ -11,6 +11,11 @@ pub const TOOL_FAILED: &str = "PostToolUseFailure";
 pub const SUBAGENT_START: &str = "SubagentStart";
 pub const SUBAGENT_STOP: &str = "SubagentStop";
 pub const STOP: &str = "Stop";
+/// Its hook answers with the new worktree's path, as plain text.
+pub(super) const WORKTREE_CREATE: &str = "WorktreeCreate";
+
+/// With one of these set, the client runs no hook of a user's or a project's.
+pub const NO_HOOKS_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 
 /// What a hook's exit status 2 does.
 #[derive(Clone, Copy, PartialEq, Eq)]
