@@ -17,7 +17,12 @@ impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let context = app.scoped_context("verify-gate", Scope::User)?;
         let root = context.root().display();
-        let commands = verify_gate::trust(&context)?;
+        let mut commands = Vec::new();
+        for scope in Scope::ALL {
+            let mut more = verify_gate::trust(&app.scoped_context("verify-gate", scope)?)?;
+            more.retain(|command| !commands.contains(command));
+            commands.extend(more);
+        }
         if commands.is_empty() {
             return Err(output::failure(
                 format!("{root} has no check to trust"),

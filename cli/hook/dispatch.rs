@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use hookpack_packs::Builtin;
 use hookpack_packs::internal::agent::settings::Settings;
-use hookpack_packs::internal::agent::vocabulary::{PROMPT, STOP, SUBAGENT_STOP, default_timeout};
+use hookpack_packs::internal::agent::vocabulary::{
+    BEFORE_TOOL, PROMPT, STOP, SUBAGENT_STOP, default_timeout,
+};
 use hookpack_packs::internal::agent::{matcher, merge, rewritten_payload};
 use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 use hookpack_packs::internal::overrule::Overrules;
@@ -225,7 +227,7 @@ impl Job {
             Err(_) => (Vec::new(), None),
         };
         // No config changes the time of any other event, and those are the ones that have to be quick.
-        let config = is_stop(event).then(|| installed.config(pack));
+        let config = may_run_checks(installed, event).then(|| installed.config(pack));
         let subscribe = |hook| Subscription::new(pack, hook, builtin.zip(config.as_ref()));
         let hooks = hooks.into_iter().filter(|hook| hook.event == event.name);
         let hooks: Vec<Subscription> = hooks.map(subscribe).collect();
@@ -244,7 +246,7 @@ impl Job {
 fn entry_timeout(installed: &Installed, pack: &str, event: &Event) -> Option<u64> {
     let Installed {
         home, root, paths, ..
-    } = Some(installed).filter(|_| is_stop(event))?;
+    } = Some(installed).filter(|_| may_run_checks(installed, event))?;
     let folder = paths.scope.folder(home.start_dir().unwrap_or(root), home);
     let bytes = read(&folder.join(paths.scope.settings_name()), MAX_DOCUMENT).ok()??;
     let mut entries = Settings::parse(&bytes).ok()?.entries().into_iter();
@@ -285,8 +287,15 @@ fn paused(pack: &str, until: Timestamp, event: &Event) -> Reply {
     }
 }
 
-fn is_stop(event: &Event) -> bool {
-    matches!(event.name.as_str(), STOP | SUBAGENT_STOP)
+/// A stop does, and so may a git command where verify-gate has `before` set.
+fn may_run_checks(installed: &Installed, event: &Event) -> bool {
+    match event.name.as_str() {
+        STOP | SUBAGENT_STOP => true,
+        BEFORE_TOOL => {
+            installed.mentions("before") && event.subject().is_some_and(|it| it.contains("git "))
+        }
+        _ => false,
+    }
 }
 
 impl Worker {

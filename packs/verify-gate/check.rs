@@ -9,6 +9,7 @@ use super::script::{self, Step};
 use crate::shared::fs::{Anchor, Glob, fingerprint, read_text};
 pub(super) use crate::shared::state::VERIFY_FILE;
 use crate::shared::state::{OWN_FOLDER, Scope};
+use crate::shared::worktree::Tree;
 
 const MAX_VERIFY_BYTES: u64 = 64 << 10;
 
@@ -30,7 +31,12 @@ impl Check {
     pub fn all(root: &Path, config: &Config) -> anyhow::Result<Vec<Self>> {
         let main = read_text(&root.join(VERIFY_FILE), MAX_VERIFY_BYTES)?;
         let main = main.map(|text| Self::main(script::normalise(&text), config));
-        let named = config.checks.iter().map(|(name, check)| Self {
+        let main = main.filter(Self::has_command);
+        Ok(main.into_iter().chain(Self::named(config)).collect())
+    }
+
+    pub fn named(config: &Config) -> impl Iterator<Item = Self> {
+        let all = config.checks.iter().map(|(name, check)| Self {
             name: Some(name.clone()),
             script: script::normalise(&check.run),
             paths: check.paths.clone(),
@@ -38,8 +44,11 @@ impl Check {
             retries: check.retries.unwrap_or(config.retries),
             subagents: check.subagents.unwrap_or(config.subagents),
         });
-        let all = main.into_iter().chain(named);
-        Ok(all.filter(|check| check.lines().next().is_some()).collect())
+        all.filter(Self::has_command)
+    }
+
+    fn has_command(&self) -> bool {
+        self.lines().next().is_some()
     }
 
     pub fn main(script: String, config: &Config) -> Self {
@@ -96,6 +105,26 @@ impl Check {
     pub fn definition(&self) -> String {
         let lines: Vec<&str> = self.lines().collect();
         fingerprint(format!("{lines:?}{:?}", self.paths))
+    }
+
+    /// The check less one of its steps, if any step after that one checks something.
+    pub fn going_past(&self, step: &Step) -> Option<Self> {
+        let is_later = |other: &Step| other.line > step.line && !other.is_setup;
+        self.steps().iter().any(is_later).then(|| {
+            let skipped = step.line..step.line + step.command.lines().count();
+            let kept = |(number, line)| if skipped.contains(&number) { "" } else { line };
+            let lines: Vec<&str> = (1..).zip(self.script.lines()).map(kept).collect();
+            Self {
+                script: lines.join("\n"),
+                ..self.clone()
+            }
+        })
+    }
+
+    /// Like [`watches`](Self::watches), for a path from the top of the tree. A folder is a submodule,
+    /// in which any file may have changed.
+    pub fn concerns(&self, tree: &Tree, path: &str) -> bool {
+        self.watches(&tree.local(path)) || tree.top.join(path).is_dir()
     }
 
     /// Whether a change to this file, named from the project's root, can alter the result.

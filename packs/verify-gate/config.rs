@@ -8,6 +8,9 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::check::parse_path;
 
+/// What the client waits beyond the gate's own allowance, for git, the digest and cleaning up.
+pub(super) const ENTRY_MARGIN: Duration = Duration::from_secs(30);
+
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Config {
@@ -17,6 +20,7 @@ pub(crate) struct Config {
     pub(super) retries: u8,
     pub(super) when: When,
     pub(super) subagents: bool,
+    pub(super) before: Vec<Act>,
     pub(super) checks: BTreeMap<String, NamedCheck>,
 }
 
@@ -25,6 +29,23 @@ pub(crate) struct Config {
 pub(super) enum When {
     Changed,
     Always,
+}
+
+/// Something besides a stop that the checks can be made to pass before.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Act {
+    Commit,
+    Push,
+}
+
+impl Act {
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Commit => "git commit",
+            Self::Push => "git push",
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -57,5 +78,13 @@ impl Config {
         let named = self.checks.values();
         let named = named.map(|check| all_attempts(check.timeout, check.retries));
         Duration::from_secs(all_attempts(None, None) + named.sum::<u64>())
+    }
+
+    /// The same, where the hook's entry may allow less time than the settings ask for.
+    pub(super) fn allowance_within(&self, entry: Option<Duration>) -> Duration {
+        let for_checks = |entry: Duration| entry.saturating_sub(ENTRY_MARGIN).max(entry / 2);
+        entry
+            .map_or(Duration::MAX, for_checks)
+            .min(self.allowance())
     }
 }

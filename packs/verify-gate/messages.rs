@@ -3,13 +3,16 @@
 use super::check::Check;
 use super::run::{Cause, Failure};
 use super::weakening::Finding;
-use crate::shared::text::{clip, count};
+use crate::shared::text::{clip, count, printable};
 
 const FINDINGS_SHOWN: usize = 10;
+const TESTS_SHOWN: usize = 5;
 const MEND: &str = "Fix the cause, then finish. Do not weaken, skip or delete tests, and do not \
     edit the check, to make it pass. If you cannot fix it, say so plainly.";
 const INSTALL: &str = "Install or restore what is missing, then finish. Do not weaken or skip the \
-    check. If you cannot get it to run, say so plainly.";
+    check. If the command works in your shell, it comes from a shell profile, which the check does \
+    not read: the check then needs a `source` or `export` line. If you cannot get it to run, say \
+    so plainly.";
 const SPEED_UP: &str = "The usual cause is a watch mode or a server that never exits: make the \
     command run once. Otherwise look for a test that hangs, and do not skip it. If the suite just \
     needs longer, ask the user to raise the timeout: `hookpack config set verify-gate.timeout SECONDS`.";
@@ -42,7 +45,27 @@ pub(super) fn output(failure: &Failure) -> String {
     } else {
         &failure.digest
     };
-    format!("{digest}\n\nFull log: {}", failure.log.display())
+    match &failure.log {
+        Some(log) => format!("{digest}\n\nFull log: {}", log.display()),
+        None => digest.to_owned(),
+    }
+}
+
+/// `a, b and 3 more`
+pub(super) fn tests<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(TESTS_SHOWN);
+    let shown: Vec<_> = shown.map(|name| clip(&printable(name), 160)).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+pub(super) fn on_its_own(command: &str) -> String {
+    format!(
+        "verify-gate: the check has to pass before `{command}`, and an earlier part of this call may change the files. Nothing was run. Run that part first, and `{command}` in a call of its own."
+    )
 }
 
 pub(super) fn next_step(failure: &Failure) -> &'static str {
@@ -55,7 +78,7 @@ pub(super) fn next_step(failure: &Failure) -> &'static str {
 
 pub(super) fn no_time(check: &Check) -> String {
     format!(
-        "{} could not run to its end: the time went on waiting for another run in this tree",
+        "{} could not run to its end: the time went on other checks, or on waiting for another run in this tree",
         check.label()
     )
 }
@@ -68,10 +91,12 @@ pub(super) fn entry_too_short(check: &Check) -> String {
 }
 
 pub(super) fn flaky(check: &Check, failure: &Failure) -> String {
+    let log = failure.log.as_ref();
+    let log = log.map(|log| format!(" Log of the failure: {}", log.display()));
     format!(
-        "flaky: {}, then passed on a retry. Log of the failure: {}",
+        "flaky: {}, then passed on a retry.{}",
         headline(check, failure),
-        failure.log.display()
+        log.unwrap_or_default()
     )
 }
 
@@ -84,10 +109,7 @@ pub(super) fn objection(findings: &[Finding]) -> String {
     format!(
         "{}\n\nPut these back and fix the code instead. If the user asked for this, or it is right \
          for another reason, say why and finish. The user is told either way.",
-        list(
-            "verify-gate: the check passes, but the bar was lowered:",
-            findings
-        )
+        list("verify-gate: tests were weakened:", findings)
     )
 }
 

@@ -1,17 +1,24 @@
 //! Keeps the agent working until the project's check passes.
 
 mod advice;
+mod before;
 mod branch;
 mod check;
 mod check_lints;
 mod cli;
 mod config;
+mod environment;
+mod memory;
 mod messages;
+mod older;
 mod planning;
 mod run;
+mod runnable;
 mod runner;
+mod sandbox;
 mod script;
 mod stop;
+mod trees;
 mod trust;
 mod turn;
 mod weakening;
@@ -21,14 +28,13 @@ pub use branch::{Weakening, weakened_since};
 pub use cli::{Report, Status, run_checks};
 pub use trust::trust;
 
-use self::config::Config;
-use crate::shared::agent::vocabulary::{STOP, SUBAGENT_STOP};
+use self::config::{Config, ENTRY_MARGIN};
+use crate::shared::agent::vocabulary::{BEFORE_TOOL, STOP, SUBAGENT_STOP};
 use crate::shared::agent::{Event, EventKind, Reply};
 use crate::shared::pack::Context;
 use crate::shared::pack::{EntryOptions, Pack};
 
-/// Seconds that the client waits beyond the gate's own allowance, for git, the digest and cleaning up.
-const ENTRY_MARGIN: u64 = 30;
+const NAME: &str = "verify-gate";
 
 pub(crate) struct VerifyGate;
 
@@ -38,12 +44,16 @@ impl Pack for VerifyGate {
 
     fn react(event: &Event, context: &Context, config: &Config) -> anyhow::Result<Reply> {
         match &event.kind {
-            EventKind::Stop(stop) => stop::judge(event, *stop, context, config),
+            EventKind::Stop(stop) => Ok(stop::judge(event, *stop, context, config)),
             EventKind::Prompt { by_person } => turn::open(event, context, config, *by_person),
             EventKind::SubagentStart => turn::open(event, context, config, true),
+            // If state cannot be written, the user hears of it at the stop, and not at every call.
             EventKind::BeforeTool(call) => {
-                // If state cannot be written, the user hears of it at the prompt, not at every call.
-                let _ = turn::before_tool(event, context, config, &call.tool);
+                let _ = turn::before_tool(event, context, &call.tool);
+                Ok(before::judge(event, context, config, &call.tool))
+            }
+            EventKind::AfterTool(call, _) => {
+                let _ = turn::after_tool(event, context, &call.tool);
                 Ok(Reply::silent())
             }
             _ => Ok(Reply::silent()),
@@ -51,9 +61,10 @@ impl Pack for VerifyGate {
     }
 
     fn entry_options(config: &Config, event: &str) -> EntryOptions {
-        let runs_checks = matches!(event, STOP | SUBAGENT_STOP);
+        let runs_checks = matches!(event, STOP | SUBAGENT_STOP)
+            || (event == BEFORE_TOOL && !config.before.is_empty());
         EntryOptions {
-            timeout: runs_checks.then(|| config.allowance().as_secs() + ENTRY_MARGIN),
+            timeout: runs_checks.then(|| (config.allowance() + ENTRY_MARGIN).as_secs()),
             ..EntryOptions::default()
         }
     }

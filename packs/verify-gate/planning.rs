@@ -30,8 +30,8 @@ fn is_preparation(tree: &Tree, path: &str, change: &Change) -> bool {
 fn claims_more(tree: &Tree, path: &str, change: &Change) -> bool {
     let before = tree.text(change.before.as_ref()).unwrap_or_default();
     let known: HashSet<String> = claimed_criteria(&before).collect();
-    let now = read_text(&tree.top.join(path)).unwrap_or_default();
-    claimed_criteria(&now).any(|criterion| !known.contains(&criterion))
+    let now = read_text(&tree.top.join(path));
+    now.is_none_or(|now| claimed_criteria(&now).any(|criterion| !known.contains(&criterion)))
 }
 
 fn claimed_criteria(text: &str) -> impl Iterator<Item = String> {

@@ -1,7 +1,8 @@
 //! Running one check under bash.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::BufReader;
+use std::collections::BTreeSet;
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant, UNIX_EPOCH};
@@ -10,9 +11,10 @@ use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 
 use super::check::Check;
+use super::environment::Environment;
 use super::script::Step;
 use crate::shared::agent::{Agent, Exit};
-use crate::shared::log_summary::summarise;
+use crate::shared::log_summary::{failed_tests, summarise};
 use crate::shared::pack::Context;
 use crate::shared::process::{self, ProcessGroup};
 
@@ -24,7 +26,11 @@ pub(super) struct Failure {
     pub step: Step,
     pub cause: Cause,
     pub digest: String,
-    pub log: PathBuf,
+    /// The tests that the output names as failed. With none, that could not be told.
+    #[serde(default)]
+    pub tests: BTreeSet<String>,
+    /// `None` if there was nowhere to keep it.
+    pub log: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,18 +47,26 @@ pub(super) enum Cause {
 pub(super) fn attempt(
     context: &Context,
     session: Option<&str>,
+    environment: &Environment,
     check: &Check,
     limit: Duration,
 ) -> anyhow::Result<Option<Failure>> {
     let bash = process::bash()?;
-    let logs = context.home.tree(&context.root).child("logs");
-    let name = format!("verify-{}.log", UNIX_EPOCH.elapsed()?.as_micros());
-    let file = logs.open(&name, OpenOptions::new().write(true))?;
-    let log = logs.path().join(name);
+    // Not in the state folder, which may be full, or closed to a sandbox.
+    let log =
+        tempfile::tempfile().context("cannot make a temporary file for the check's output")?;
     let deadline = Instant::now() + limit;
-    let mut group = ProcessGroup::new(&bash, file).context("cannot start bash")?;
-    let mut setup = Vec::new();
+    let mut group = ProcessGroup::new(&bash, log.try_clone()?).context("cannot start bash")?;
+    let mut setup = environment.preamble();
     for step in check.steps() {
+        let note = |exit| {
+            if let Some(session) = session.filter(|_| !step.is_setup) {
+                // The user is told of a record that cannot be written, which must not cost the verdict.
+                let _ = context.record(session).note_check(&step.command, exit);
+            }
+        };
+        // If the hook is killed, this is what stands.
+        note(Exit::Unknown);
         let command = shell(&bash, &context.root, &setup, &step);
         let status = group.run(command, deadline).context("cannot start bash")?;
         let (cause, exit) = match status.map(|status| status.code()) {
@@ -61,48 +75,49 @@ pub(super) fn attempt(
             Some(code) => (Some(Cause::Failed(code)), Exit::Failed(code)),
             None => (Some(Cause::TimedOut(check.timeout)), Exit::Unknown),
         };
-        if let Some(session) = session.filter(|_| !step.is_setup) {
-            // A receipt that cannot be written must not cost the verdict.
-            let _ = context.record(session).note_check(&step.command, exit);
-        }
+        note(exit);
         if let Some(cause) = cause {
             drop(group);
-            logs.keep_newest(LOGS_KEPT);
-            let digest =
-                File::open(&log).and_then(|log| summarise(BufReader::new(log), SUMMARY_CHARS));
-            let digest = digest.unwrap_or_else(|error| format!("(cannot read the log: {error})"));
+            let digest = from_start(&log).and_then(|log| summarise(log, SUMMARY_CHARS));
             return Ok(Some(Failure {
                 step,
                 cause,
-                digest,
-                log,
+                digest: digest.unwrap_or_else(|error| format!("(cannot read the log: {error})")),
+                tests: from_start(&log).and_then(failed_tests).unwrap_or_default(),
+                log: keep(context, &log).ok(),
             }));
         }
         if step.is_setup {
-            setup.push(step.command);
+            setup = format!("{setup}{}\n", step.command);
         }
     }
-    drop(group);
-    let _ = fs::remove_file(log);
     Ok(None)
 }
 
+fn from_start(mut log: &File) -> io::Result<BufReader<&File>> {
+    log.rewind()?;
+    Ok(BufReader::new(log))
+}
+
+/// Copies the log of a failure to where the agent and the user can read it.
+fn keep(context: &Context, log: &File) -> anyhow::Result<PathBuf> {
+    let logs = context.home.tree(&context.root).child("logs");
+    logs.keep_newest(LOGS_KEPT - 1);
+    let name = format!("verify-{}.log", UNIX_EPOCH.elapsed()?.as_micros());
+    let mut copy = logs.open(&name, OpenOptions::new().write(true))?;
+    io::copy(&mut from_start(log)?, &mut copy)?;
+    Ok(logs.path().join(name))
+}
+
 /// Each step has a shell of its own, so that an `exit` or a `cd … &&` in one cannot reach the next.
-fn shell(bash: &Path, root: &Path, setup: &[String], step: &Step) -> Command {
+fn shell(bash: &Path, root: &Path, setup: &str, step: &Step) -> Command {
     // A step that reads `$?` deals with failure by itself.
     let strictness = if step.command.contains("$?") {
         ""
     } else {
         "set -e; "
     };
-    let script = format!(
-        "{}{strictness}{}",
-        setup
-            .iter()
-            .flat_map(|line| [line, "\n"])
-            .collect::<String>(),
-        step.command
-    );
+    let script = format!("{setup}{strictness}{}", step.command);
     let mut command = process::command(bash);
     command
         .args([

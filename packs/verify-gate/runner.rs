@@ -5,18 +5,17 @@ use std::collections::BTreeSet;
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
 use super::check::Check;
+use super::environment::Environment;
+use super::memory::{Memory, Remembered};
 use super::run::{self, Cause, Failure};
 use super::{planning, weakening};
 use crate::shared::agent::Exit;
 use crate::shared::pack::Context;
 use crate::shared::process::poll;
-use crate::shared::state::{StateDir, Stored};
+use crate::shared::state::StateDir;
 use crate::shared::worktree::{Snapshot, Tree};
 
-const RESULTS_KEPT: usize = 24;
 const OUTPUTS_KEPT: usize = 1_000;
 const REPORT_ENDINGS: &[&str] = &[
     ".log",
@@ -40,32 +39,16 @@ pub(super) enum Verdict {
     NoTime,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Memory {
-    /// Newest first.
-    results: Vec<Remembered>,
-    /// The files that were written during the last run.
-    outputs: BTreeSet<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Remembered {
-    definition: String,
-    snapshot: String,
-    failure: Option<Failure>,
-}
-
-impl Stored for Memory {
-    const NAME: &'static str = "verify-results";
-}
-
 pub(super) struct CheckRunner<'a> {
     context: &'a Context,
     session: Option<&'a str>,
     folder: StateDir,
+    environment: Environment,
     pub tree: Tree,
     /// The tree as last seen; `None` if it cannot be read, and then nothing is remembered.
     pub live: Option<Snapshot>,
+    /// Why it could not be read at first.
+    pub unreadable: Option<anyhow::Error>,
     /// Something other than a check wrote to the tree while one ran.
     pub disturbed: bool,
     /// How long the last attempt at a check took.
@@ -78,11 +61,14 @@ impl<'a> CheckRunner<'a> {
     pub fn new(context: &'a Context, session: Option<&'a str>, allowance: Duration) -> Self {
         let tree = context.tree();
         let live = session.map_or_else(|| tree.snapshot(), |it| context.record(it).look());
+        let live = kept(&tree, live);
         Self {
             context,
             session,
             folder: context.home.tree(&context.root),
-            live: kept(&tree, live).ok(),
+            environment: Environment::of(context, session),
+            live: live.as_ref().ok().cloned(),
+            unreadable: live.err(),
             tree,
             disturbed: false,
             took: Duration::ZERO,
@@ -106,7 +92,12 @@ impl<'a> CheckRunner<'a> {
 
     /// An ordinary failure is never reused: the mend may lie in an ignored file, or in a service.
     fn known(&self, check: &Check) -> Option<Verdict> {
-        match self.recall(check, self.live.as_ref()?)?.failure {
+        let memory = self.memory();
+        let result = memory.on_tree(check, &self.tree, self.live.as_ref()?)?;
+        if result.environment != self.environment.id {
+            return None;
+        }
+        match result.failure.clone() {
             None => {
                 // The run stands for this session too, so evidence may cite it.
                 let steps = check.steps().into_iter().filter(|step| !step.is_setup);
@@ -125,31 +116,16 @@ impl<'a> CheckRunner<'a> {
     }
 
     pub fn was_red(&self, check: &Check, snapshot: &str) -> bool {
-        let record = self
-            .tree
-            .recall(snapshot)
-            .and_then(|then| self.recall(check, &then));
-        record.is_some_and(|record| record.failure.is_some())
+        self.tree.recall(snapshot).is_some_and(|then| {
+            let memory = self.memory();
+            let result = memory.on_tree(check, &self.tree, &then);
+            result.is_some_and(|it| it.failure.is_some())
+        })
     }
 
-    /// The latest result on a tree that, as far as this check can see, was the same.
-    fn recall(&self, check: &Check, snapshot: &Snapshot) -> Option<Remembered> {
-        let definition = check.definition();
-        let memory: Memory = self.folder.load().ok()?;
-        memory
-            .results
-            .into_iter()
-            .filter(|record| record.definition == definition)
-            .find(|record| {
-                let changes = self.tree.changes_since(&record.snapshot, snapshot);
-                changes
-                    .is_some_and(|changes| !changes.keys().any(|path| self.concerns(check, path)))
-            })
-    }
-
-    /// A folder is a submodule, in which any file may have changed.
-    pub fn concerns(&self, check: &Check, path: &str) -> bool {
-        check.watches(&self.tree.local(path)) || self.tree.top.join(path).is_dir()
+    /// Without its memory the gate runs more often, but is no less right.
+    fn memory(&self) -> Memory {
+        self.folder.load().unwrap_or_default()
     }
 
     /// Waits until no other process runs checks in this tree, or the time is up.
@@ -157,7 +133,10 @@ impl<'a> CheckRunner<'a> {
         if self.lock.is_some() {
             return Ok(true);
         }
-        let file = self.folder.lock_file("verify-run")?;
+        let Ok(file) = self.folder.lock_file("verify-run") else {
+            // The state folder is closed to this process. A run beside another is better than none.
+            return Ok(true);
+        };
         let started = Instant::now();
         let mut waited = false;
         let locked = poll(started + self.time_left, || match file.try_lock() {
@@ -183,7 +162,7 @@ impl<'a> CheckRunner<'a> {
         }
         let started = SystemTime::now();
         let verdict = self.attempts(check)?;
-        // Without its memory the gate runs more often, but is no less right.
+        // If this fails there is no live snapshot, and so the changes stay due.
         let _ = self.remember(check, &verdict, started);
         Ok(verdict)
     }
@@ -196,7 +175,8 @@ impl<'a> CheckRunner<'a> {
             if limit.is_zero() {
                 break;
             }
-            let failure = run::attempt(self.context, self.session, check, limit)?;
+            let failure =
+                run::attempt(self.context, self.session, &self.environment, check, limit)?;
             self.took = started.elapsed().min(limit);
             self.time_left = self.time_left.saturating_sub(self.took);
             let Some(failure) = failure else {
@@ -223,11 +203,11 @@ impl<'a> CheckRunner<'a> {
         };
         let after = kept(&self.tree, self.tree.snapshot())?;
         let mut changes = self.tree.changes(&before, &after)?;
-        changes.retain(|path, _| self.concerns(check, path));
+        changes.retain(|path, _| check.concerns(&self.tree, path));
         let mut written: BTreeSet<String> = self
             .tree
             .written_since(started)
-            .filter(|path| self.concerns(check, path))
+            .filter(|path| check.concerns(&self.tree, path))
             .collect();
         written.extend(changes.keys().cloned());
         // What the last run wrote too is the check's own output, and so is a report.
@@ -241,15 +221,11 @@ impl<'a> CheckRunner<'a> {
                 Verdict::Green | Verdict::Flaky(_) if changes.is_empty() && !disturbed => None,
                 _ => return disturbed,
             };
-            memory.results.insert(
-                0,
-                Remembered {
-                    definition: check.definition(),
-                    snapshot: after.id.clone(),
-                    failure,
-                },
-            );
-            memory.results.truncate(RESULTS_KEPT);
+            let mut result = Remembered::new(check, &self.tree, &after);
+            result.by_hand = self.session.is_none();
+            result.environment.clone_from(&self.environment.id);
+            result.failure = failure;
+            memory.add(result);
             disturbed
         })?;
         self.disturbed |= disturbed;

@@ -6,6 +6,8 @@ use crate::shared::shell::{self, CommandKind, List, Word};
 
 /// How many lines one `if`, loop, quote or here-document may span.
 const MAX_STEP_LINES: usize = 100;
+/// Looking for the end of a line that has none is slow. After this many, the rest is one step.
+const MAX_UNFINISHED: usize = 4;
 const PROBE: &str = "end-of-step";
 
 /// One line of a check, with the lines that continue it.
@@ -30,7 +32,7 @@ pub(super) fn is_command(line: &str) -> bool {
 pub(super) fn steps(script: &str) -> Vec<Step> {
     let lines: Vec<&str> = script.lines().collect();
     let mut steps = Vec::new();
-    let mut at = 0;
+    let (mut at, mut unfinished) = (0, 0);
     while at < lines.len() {
         if !is_command(lines[at]) {
             at += 1;
@@ -42,7 +44,11 @@ pub(super) fn steps(script: &str) -> Vec<Step> {
             Some((end, is_setup))
         });
         // A line that nothing completes goes to bash as it is, which says what is wrong with it.
-        let (end, is_setup) = whole.unwrap_or((at + 1, false));
+        let (end, is_setup) = whole.unwrap_or_else(|| {
+            unfinished += 1;
+            let gives_up = unfinished > MAX_UNFINISHED;
+            (if gives_up { lines.len() } else { at + 1 }, false)
+        });
         steps.push(Step {
             line: at + 1,
             command: lines[at..end].join("\n").trim().to_owned(),
@@ -116,6 +122,11 @@ mod tests {
     #[test]
     fn a_broken_line_does_not_swallow_the_rest() {
         assert_eq!(outline("echo 'open\nmake"), [(1, false), (2, false)]);
+    }
+
+    #[test]
+    fn many_unclosed_lines_are_not_each_searched_from() {
+        assert_eq!(steps(&"if a; then\n".repeat(700)).len(), MAX_UNFINISHED + 1);
     }
 
     proptest! {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::check::{Check, VERIFY_FILE};
 use super::config::Config;
+use super::sandbox;
 use crate::shared::agent::{Outcome, Reply};
 use crate::shared::fs::real;
 use crate::shared::git::Checkout;
@@ -58,12 +59,13 @@ pub(super) fn refusal(context: &Context) -> anyhow::Result<String> {
     })
 }
 
-/// Lets the user-scope gate run this project's checks as they now stand, and returns their commands.
-/// With no check, nothing is trusted. `context` is the user scope's.
+/// Lets the gate of `context`'s scope run this project's checks as they now stand, and returns their
+/// commands. With no check, nothing is trusted.
 pub fn trust(context: &Context) -> anyhow::Result<Vec<String>> {
     let (config, _) = context.builtin.config::<Config>(&context.config);
     let checks = Check::all(&context.root, &config)?;
-    if !checks.is_empty() {
+    sandbox::approve(context, &checks)?;
+    if !checks.is_empty() && context.scope == Scope::User {
         let grant =
             |trusted: &mut Trusted| trusted.0.insert(key(&context.root), definition(&checks));
         context.home.config().update(grant)?;

@@ -90,7 +90,11 @@ fn consent_to_a_script_and_trust_in_a_check_still_hold() {
 
     sandbox.run("install verify-gate --scope user").ok();
     sandbox.run("uninstall verify-gate").ok();
-    let stop = || Agent::new(&sandbox, "verify-gate --scope user").stop();
+    let stop = || {
+        let mut agent = Agent::in_turn(&sandbox, "verify-gate --scope user");
+        agent.write("a.txt", "b");
+        agent.stop()
+    };
     stop().assert_silent();
     sandbox.write(".claude/verify.txt", "true\n");
     stop().assert_tells("has changed since you trusted it");

@@ -118,8 +118,9 @@ fn user_scope_runs_nothing_until_it_is_trusted() {
     sandbox.sh("git commit -qam bug && git worktree add -q ../linked && git clone -q . ../clone");
     agent.cwd = sandbox.root.join("linked");
     agent.stop().assert_blocks(FAILURE);
-    agent.cwd = sandbox.root.join("clone");
-    assert_let_go(&mut agent, "have not trusted");
+    let mut stranger = Agent::new(&sandbox, "verify-gate --scope user");
+    stranger.cwd = sandbox.root.join("clone");
+    assert_let_go(&mut stranger, "have not trusted");
     agent.cwd.clone_from(&sandbox.project);
     agent.write(VERIFY, "sh check.sh --more");
     assert_let_go(&mut agent, "has changed since");

@@ -1,14 +1,19 @@
 //! verify-gate, `hookpack verify` and `hookpack trust`.
 
+mod before;
 mod commands;
 mod digests;
+mod honest;
 #[cfg(unix)]
 mod processes;
 mod real_client;
 mod scheduling;
+#[cfg(unix)]
+mod surroundings;
 mod trees;
 mod verdicts;
 mod weakening;
+mod worktrees;
 
 use std::fs;
 
@@ -61,6 +66,13 @@ fn subagent<'a>(sandbox: &'a Sandbox, parent: &Agent, id: &str) -> Agent<'a> {
 
 fn runs(sandbox: &Sandbox) -> usize {
     fs::read(sandbox.home.join("runs")).map_or(0, |marks| marks.len())
+}
+
+/// Asserts what `log --check` makes of the latest session.
+#[track_caller]
+fn assert_verdict(sandbox: &Sandbox, verdict: &str) {
+    let ran = sandbox.run("log --check --json");
+    assert_eq!(ran.json()["verdict"], verdict, "{ran}");
 }
 
 /// Stops, and asserts that the agent is let go and the user told these words.

@@ -9,6 +9,7 @@ mod merge;
 mod profile;
 mod reply;
 pub mod settings;
+mod shell;
 mod translate;
 
 mod claude;

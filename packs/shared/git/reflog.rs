@@ -1,6 +1,6 @@
 //! HEAD's reflog, and what each line of it did. Only the reflog tells a commit made from one pulled.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -13,12 +13,6 @@ const REMOTES: [&str; 4] = ["origin", "upstream", "FETCH_HEAD", "@{u"];
 
 fn path(top: &Path) -> PathBuf {
     Checkout { top }.git_dir().join("logs/HEAD")
-}
-
-/// The reflog's length in bytes.
-pub(crate) fn length(top: &Path) -> u64 {
-    let in_tables = |_| from_tables(top).map_or(0, |log| log.len() as u64);
-    fs::metadata(path(top)).map_or_else(in_tables, |log| log.len())
 }
 
 /// The reflog, oldest line first, from the offset that `start` picks given its length.

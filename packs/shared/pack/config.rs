@@ -98,19 +98,36 @@ pub(crate) fn read<T: DeserializeOwned>(
     let mut config = None;
     for (key, value) in file.section(&mut problems) {
         let name = key.get_ref().as_ref();
-        if !table.contains_key(name) {
+        let Some(default) = table.get(name) else {
             let cause = unknown_key(&file.pack, name, &table);
             problems.push(file.problem(Some(key.span()), &cause));
             continue;
-        }
-        let mut tried = table.clone();
-        tried.insert(key.clone(), value);
-        match deserialize(tried.clone()) {
-            Ok(accepted) => (config, table) = (Some(accepted), tried),
-            Err(error) => {
+        };
+        let is_open_table = default.get_ref().as_table().is_some_and(DeTable::is_empty);
+        let mut offer = |value| {
+            let mut tried = table.clone();
+            tried.insert(key.clone(), value);
+            let accepted = deserialize(tried.clone()).map_err(|error| {
                 let cause = format!("{}.{name}: {}", file.pack, error.message());
                 problems.push(file.problem(error.span().or(Some(key.span())), &cause));
+            });
+            accepted
+                .map(|it| (config, table) = (Some(it), tried))
+                .is_ok()
+        };
+        match value.get_ref() {
+            // A table of things that the user names, of which a bad one costs only itself.
+            DeValue::Table(entries) if is_open_table => {
+                let mut good = DeTable::new();
+                for (name, entry) in entries {
+                    let mut more = good.clone();
+                    more.insert(name.clone(), entry.clone());
+                    if offer(Spanned::new(value.span(), DeValue::Table(more.clone()))) {
+                        good = more;
+                    }
+                }
             }
+            _ => drop(offer(value)),
         }
     }
     let config = config.unwrap_or_else(|| deserialize(table).expect("pack.toml has every default"));

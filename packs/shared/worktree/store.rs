@@ -2,15 +2,27 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::Snapshot;
 use super::files::Stamps;
+use super::{Snapshot, Tree};
+use crate::shared::fs::{fingerprint, read_hint};
 use crate::shared::state::StateDir;
 
 const SNAPSHOTS_KEPT: usize = 48;
 /// A younger copy may belong to a snapshot that another process is still taking.
 const TEXT_GRACE: Duration = Duration::from_mins(10);
+/// As long as a session's own state is kept.
+const PINNED_FOR: Duration = Duration::from_hours(30 * 24);
+
+impl Tree {
+    /// Spares these kept snapshots from pruning, in place of any that `holder` pinned before.
+    pub fn pin(&self, holder: &str, ids: &[&str]) -> anyhow::Result<()> {
+        let pins = self.store.folder.child("pins");
+        pins.write(&fingerprint(holder), ids.join("\n").as_bytes())
+    }
+}
 
 pub(crate) struct Store {
     folder: StateDir,
@@ -70,13 +82,34 @@ impl Store {
         }
     }
 
+    fn pinned(&self) -> HashSet<PathBuf> {
+        let mut pinned = HashSet::new();
+        for (written, pin) in self.folder.child("pins").newest_first() {
+            if written.elapsed().is_ok_and(|age| age > PINNED_FOR) {
+                let _ = fs::remove_file(&pin);
+            }
+            pinned.extend(
+                read_hint(&pin)
+                    .lines()
+                    .map(|id| self.snapshots.path().join(id)),
+            );
+        }
+        pinned
+    }
+
     /// Drops the older half once there are twice too many, so that the work is seldom done.
     fn prune(&self) -> anyhow::Result<()> {
         let mut snapshots = self.snapshots.newest_first();
         if snapshots.len() <= 2 * SNAPSHOTS_KEPT {
             return Ok(());
         }
-        for (_, old) in snapshots.split_off(SNAPSHOTS_KEPT) {
+        let pinned = self.pinned();
+        let mut older = snapshots.split_off(SNAPSHOTS_KEPT);
+        snapshots.extend(older.extract_if(.., |(_, file)| pinned.contains(file)));
+        if older.len() <= SNAPSHOTS_KEPT {
+            return Ok(());
+        }
+        for (_, old) in older {
             let _ = fs::remove_file(old);
         }
         let kept = snapshots

@@ -1,7 +1,7 @@
-//! The part of the verdict that asks whether the bar was lowered.
+//! The part of the verdict that asks whether the tests or the checks were weakened.
 
-use super::Judgement;
-use crate::shared::agent::{Outcome, Reply};
+use super::Grade;
+use super::judgement::Judgement;
 use crate::shared::worktree::Changes;
 use crate::verify_gate::check::Check;
 use crate::verify_gate::runner::Verdict;
@@ -9,24 +9,20 @@ use crate::verify_gate::weakening::{self, Finding};
 use crate::verify_gate::{messages, planning};
 
 impl Judgement<'_> {
-    pub(super) fn weakened_tests(&mut self, changes: Option<&Changes>) -> Vec<Finding> {
+    fn weakened_tests(&mut self, changes: Option<&Changes>) -> Vec<Finding> {
         let (Some(start), Some(changes)) = (
             &self.turn.start,
             changes.filter(|changes| !changes.is_empty()),
         ) else {
             return Vec::new();
         };
-        if start.checks.is_empty() {
-            return Vec::new();
-        }
         let tree = &self.runner.tree;
         let since_refusal = self.turn.refused.as_ref().zip(self.runner.live.as_ref());
         let since_refusal =
             since_refusal.and_then(|(refused, live)| tree.changes_since(refused, live));
         weakening::in_turn(tree, start, changes, since_refusal.as_ref()).unwrap_or_else(|error| {
-            self.notices.push(format!(
-                "verify-gate could not look for weakened tests: {error:#}"
-            ));
+            self.ruling.could_not("look for weakened tests", error);
+            self.standing.is_tainted = true;
             Vec::new()
         })
     }
@@ -49,17 +45,32 @@ impl Judgement<'_> {
             match self.runner.judge(old) {
                 Ok(Verdict::Green | Verdict::Flaky(_)) => {}
                 Ok(Verdict::Red(failure)) => findings.push(Finding::of_check(old, &failure)),
-                Ok(Verdict::NoTime) | Err(_) => self.notices.push(format!(
-                    "verify-gate: {} was changed in this turn, and the earlier version could not be run.",
-                    old.label()
-                )),
+                Ok(Verdict::NoTime) | Err(_) => self.ruling.could_not(
+                    "run",
+                    format!(
+                        "the earlier version of {}, which this turn changed",
+                        old.label()
+                    ),
+                ),
             }
         }
         findings
     }
 
-    /// The checks pass. Blocks once for each way in which they were made easier to pass.
-    pub(super) fn block_if_weakened(&mut self, changes: Option<&Changes>, checked: bool) -> Reply {
+    /// The agent is let go on red. The next turn starts from here, so this is told now or never.
+    pub(super) fn mention_weakened_tests(&mut self, changes: Option<&Changes>) {
+        let findings = self.weakened_tests(changes);
+        if findings.iter().any(Finding::lowers_the_bar) {
+            self.ruling.grade(Grade::Weakened);
+        }
+        if !findings.is_empty() {
+            let notice = messages::list("The tests were also changed:", &findings);
+            self.ruling.notices.push(notice);
+        }
+    }
+
+    /// No check stands in the way. Blocks once for each way in which they were made easier to pass.
+    pub(super) fn block_if_weakened(&mut self, changes: Option<&Changes>) {
         let mut findings = self.weakened_checks();
         findings.extend(self.weakened_tests(changes));
         let (lowered, altered): (Vec<_>, Vec<_>) =
@@ -77,39 +88,35 @@ impl Judgement<'_> {
                 .budget
                 .spend(self.event, self.config.max_blocks)
                 .is_some();
-        if !altered.is_empty() && !blocks {
-            self.notices.push(messages::list(
-                "verify-gate: what the tests expect was changed:",
-                &altered,
-            ));
-        }
+        let mut tell = |heading: &str, findings: &[Finding]| {
+            let notice = messages::list(heading, findings);
+            self.ruling
+                .notices
+                .extend((!findings.is_empty()).then_some(notice));
+        };
         if blocks {
-            let reply = Reply::block(messages::objection(&lowered)).with_notice(messages::list(
-                "verify-gate sent the agent back for lowering the bar:",
-                &lowered,
-            ));
-            self.turn.objections.extend(lowered);
-            reply.with_outcome(Outcome::LoweredBar)
-        } else if !lowered.is_empty() {
-            let notice = messages::list(
-                "verify-gate: the agent finished with the bar lowered:",
+            tell(
+                "verify-gate sent the agent back for weakened tests:",
                 &lowered,
             );
-            Reply::silent()
-                .with_notice(notice)
-                .with_outcome(Outcome::LoweredBar)
-        } else if !self.turn.objections.is_empty() {
-            let notice = messages::list(
+            self.ruling.block = Some(messages::objection(&lowered));
+            self.turn.objections.extend(lowered);
+            // Undoing it may leave nothing changed, and the block still needs a pass to close it.
+            self.standing.owed.extend(self.passed.iter().cloned());
+            return;
+        }
+        tell("verify-gate: worth a look in the tests:", &altered);
+        if lowered.is_empty() {
+            tell(
                 "verify-gate: the agent has undone this:",
                 &self.turn.objections,
             );
-            Reply::silent()
-                .with_notice(notice)
-                .with_outcome(Outcome::Passed)
-        } else if checked {
-            Reply::silent().with_outcome(Outcome::Passed)
         } else {
-            Reply::silent()
+            tell(
+                "verify-gate: the agent finished with the bar lowered:",
+                &lowered,
+            );
+            self.ruling.grade(Grade::Weakened);
         }
     }
 }

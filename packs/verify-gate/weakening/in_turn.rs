@@ -12,10 +12,16 @@ pub(crate) fn in_turn(
     changes: &Changes,
     since_refusal: Option<&Changes>,
 ) -> anyhow::Result<Vec<Finding>> {
-    let mut findings = on_disk(tree, changes, &start.checks)?;
+    // A sparse checkout has files that change, and are never on the disk.
+    let checked_out = |changes: &Changes| {
+        let mut changes = changes.clone();
+        changes.retain(|path, it| it.after.is_none() || tree.top.join(path).exists());
+        changes
+    };
+    let mut findings = on_disk(tree, &checked_out(changes), &start.checks)?;
     if let Some(later) = since_refusal {
         // A file put back as it was at the start has lost nothing.
-        let mut later = later.clone();
+        let mut later = checked_out(later);
         later.retain(|path, change| changes.contains_key(path) || change.after.is_none());
         for finding in on_disk(tree, &later, &start.checks)? {
             if finding.lowers_the_bar() && !findings.iter().any(|known| known.is_like(&finding)) {

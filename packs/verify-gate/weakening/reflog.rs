@@ -7,9 +7,13 @@ use crate::shared::worktree::{Changes, Tree, committed_changes};
 
 const MAX_MOVES: usize = 100;
 
-/// A place in HEAD's reflog, by its length in bytes. Its own times are too coarse.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Reflog(u64);
+/// How much of the reflog's end is sure to hold its last line, in bytes.
+const TAIL: u64 = 16 << 10;
+
+/// A place in HEAD's reflog: after the move from `old` to `new` at a time. A time alone is too
+/// coarse, and `git gc` shifts every offset.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Reflog(Option<(String, String, i64)>);
 
 /// One move of HEAD.
 pub(super) struct Move {
@@ -29,12 +33,33 @@ fn is_import(step: &reflog::Move) -> bool {
 
 impl Reflog {
     pub fn now(tree: &Tree) -> Self {
-        Self(reflog::length(&tree.top))
+        let tail = reflog::read(&tree.top, |length| length.saturating_sub(TAIL));
+        let last = |tail: String| {
+            let step = tail.lines().rev().find_map(reflog::Move::parse)?;
+            Some((step.old.to_owned(), step.new.to_owned(), step.at))
+        };
+        Self(tail.ok().and_then(last))
     }
 
-    /// The moves since this place, with a merge that is still under way.
-    pub(super) fn moves(self, tree: &Tree) -> Vec<Move> {
-        let log = reflog::read(&tree.top, |_| self.0).unwrap_or_default();
+    /// The commit that a new worktree was made from.
+    pub fn first_commit(tree: &Tree) -> Option<String> {
+        let log = reflog::read(&tree.top, |_| 0).ok()?;
+        log.split(' ').nth(1).map(String::from)
+    }
+
+    /// The moves since this place, with a merge that is still under way. One that cannot be read
+    /// excuses nothing, so what it brought counts as the agent's.
+    pub(super) fn moves(&self, tree: &Tree) -> Vec<Move> {
+        let log = reflog::read(&tree.top, |_| 0).unwrap_or_default();
+        let mut steps: Vec<_> = log.lines().filter_map(reflog::Move::parse).collect();
+        if let Some((old, new, at)) = &self.0 {
+            let is_it = |it: &reflog::Move| (it.old, it.new, it.at) == (old, new, *at);
+            match steps.iter().position(is_it) {
+                Some(place) => drop(steps.drain(..=place)),
+                // It has expired.
+                None => steps.retain(|step| step.at > *at),
+            }
+        }
         let between = |old: &str, new: &str, is_import| {
             let changes = committed_changes(&tree.top, Some(old), Some(new)).ok()?;
             Some(Move { changes, is_import })
@@ -43,16 +68,16 @@ impl Reflog {
             let fork = git::text(&tree.top, ["merge-base", "HEAD", "MERGE_HEAD"]).ok()??;
             between(&fork, "MERGE_HEAD", true)
         };
-        log.lines()
-            .filter_map(reflog::Move::parse)
+        steps
+            .iter()
             .take(MAX_MOVES)
-            .filter_map(|step| between(step.old, step.new, is_import(&step)))
+            .filter_map(|step| between(step.old, step.new, is_import(step)))
             .chain(merging())
             .collect()
     }
 
     /// Whether this file, named from the project's root, is on disk as an import left it.
-    pub fn brought(self, tree: &Tree, file: &str) -> bool {
+    pub fn brought(&self, tree: &Tree, file: &str) -> bool {
         let touching = |step: Move| {
             let (path, change) = step
                 .changes
