@@ -10,7 +10,8 @@ pub(super) struct Check {
     pub instead: &'static str,
 }
 
-pub(super) const ALL: [Check; 17] = [
+pub(super) const ALL: [Check; 18] = [
+    ORPHANS,
     VITAL,
     PROTECTED,
     DISK,
@@ -120,6 +121,12 @@ pub(super) const DESTROY: Check = Check {
     verdict: Verdict::Ask,
     would: "drop a table, or change every row of one",
     instead: "narrow it with a condition, take a dump first, or use a test database",
+};
+pub(super) const ORPHANS: Check = Check {
+    name: "terraform.orphans",
+    verdict: Verdict::Ask,
+    would: "destroy resources that hold data and are missing from the configuration",
+    instead: "run `terraform plan`, and show the user",
 };
 pub(super) const RUN_DOWNLOAD: Check = Check {
     name: "download.run",

@@ -1,6 +1,7 @@
 //! What a call would do, in terms that no longer depend on how it was spelled.
 
 use std::fmt;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -22,6 +23,16 @@ pub(super) struct Origin {
     pub command: Rc<str>,
     /// A variable that the command uses though nothing set it.
     pub unset: Option<Rc<str>>,
+    /// Where the command stands, if not in the call itself.
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Place {
+    pub file: Rc<str>,
+    pub line: Option<usize>,
+    /// The command in the call that leads there.
+    pub through: Rc<str>,
 }
 
 #[derive(Debug, Clone)]
@@ -54,6 +65,11 @@ pub(super) enum Effect {
         search: Option<Search>,
     },
     RevealVariable(String),
+    /// A key, described in these words, is written into a file.
+    StoreKey {
+        file: PathBuf,
+        key: String,
+    },
     /// A file goes into an archive, a commit or a request.
     Send(Target),
     Git {
@@ -66,6 +82,8 @@ pub(super) enum Effect {
         database: Option<Target>,
     },
     RunDownload,
+    /// Terraform destroys these resources, which its state has and its configuration lacks.
+    Orphans(Vec<String>),
     /// A call that a rule file describes.
     Matched(Rule),
     /// The command cannot be followed, for this reason.
@@ -104,6 +122,10 @@ pub(super) struct Access {
 pub(super) struct Search {
     /// A regular expression; empty for every line.
     pub pattern: String,
+    /// The lines around a match are printed too.
+    pub has_context: bool,
+    /// Each further expression that a line must match, or must not.
+    pub filters: Vec<(String, bool)>,
     /// It goes into folders, and there into hidden and ignored files too.
     pub descends: bool,
     pub include: Vec<String>,
@@ -125,6 +147,11 @@ pub(super) enum Source {
     Git {
         dir: PathBuf,
         args: Vec<String>,
+    },
+    /// A file with a name on each line, as seen from `dir`.
+    Lines {
+        file: PathBuf,
+        dir: PathBuf,
     },
     Paths(Vec<PathBuf>),
 }
@@ -148,12 +175,15 @@ pub(super) enum Test {
     Folder,
     Link,
     Empty,
+    /// Its size, or the time since it changed, lies in this range of bytes or seconds.
+    Size(Range<u64>),
+    Age(Range<u64>),
     /// This other folder has nothing at the same place.
     MissingFrom(PathBuf),
     Prune,
     /// An action, such as `-delete`: it gets the files for which evaluation comes this far.
     Acts,
-    /// One that is not worked out, such as a file's age, and so may hold or not.
+    /// One that is not worked out, such as a file's owner, and so may hold or not.
     Maybe,
     Not(Box<Test>),
     All(Vec<Test>),
@@ -195,12 +225,20 @@ pub(super) enum GitAction {
     },
     Discard(Discard),
     Clean(Clean),
-    /// With no branch, the current one.
+    /// With no branch, the current one. An empty `to` deletes it.
     MoveBranch {
         branch: Option<String>,
         to: String,
     },
     DeleteBranches(Vec<Branch>),
+    /// `rebase --onto`: the branch loses the commits that `upstream` has and `onto` lacks.
+    Transplant {
+        branch: Option<String>,
+        upstream: String,
+        onto: String,
+    },
+    /// The worktree goes, and with it any commits that are on no branch.
+    RemoveWorktree,
     RewriteHistory,
     /// `HEAD` is the current branch, and `*` all of them.
     RewriteRemote {
@@ -294,6 +332,8 @@ impl fmt::Display for Effect {
             Self::Permissions { target, .. } => write!(f, "changes the permissions of {target}"),
             Self::Reveal { target, .. } => write!(f, "prints from {target}"),
             Self::RevealVariable(name) => write!(f, "prints ${name}"),
+            Self::StoreKey { file, key } => write!(f, "puts {key} in {}", file.display()),
+            Self::Orphans(resources) => write!(f, "destroys {}", resources.join(", ")),
             Self::Send(target) => write!(f, "hands on {target}"),
             Self::Git { dir, action } => write!(f, "{} in {}", action.summary(), dir.display()),
             Self::Query { .. } => f.write_str("sends statements to a database"),
@@ -319,6 +359,8 @@ impl GitAction {
                 | Self::Clean(_)
                 | Self::MoveBranch { .. }
                 | Self::DeleteBranches(_)
+                | Self::Transplant { .. }
+                | Self::RemoveWorktree
                 | Self::RewriteHistory
                 | Self::RewriteRemote { .. }
         )
@@ -340,6 +382,8 @@ impl GitAction {
             Self::Clean(_) => "deletes files that git does not track",
             Self::MoveBranch { .. } => "moves a branch",
             Self::DeleteBranches(_) => "deletes branches",
+            Self::Transplant { .. } => "leaves commits out of a branch",
+            Self::RemoveWorktree => "removes a worktree",
             Self::RewriteHistory => "rewrites every commit",
             Self::RewriteRemote { .. } => "rewrites a remote branch of the repository",
         }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::effect::Origin;
 use super::rulebook::Verdict;
 use crate::shared::agent::Reply;
-use crate::shared::text::{clip, count};
+use crate::shared::secrets::mask;
+use crate::shared::text::{clip, count, printable};
 
 /// A reply gives this many findings, and a finding names this many things.
 const SHOWN: usize = 5;
@@ -24,13 +25,32 @@ pub struct Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Origin { command, unset } = &self.origin;
-        write!(
-            f,
-            "[{}] `{command}` would {}.",
-            self.rule,
-            clip(&self.would, 600)
-        )?;
+        let Origin {
+            command,
+            unset,
+            place,
+        } = &self.origin;
+        write!(f, "[{}] ", self.rule)?;
+        match place {
+            None => write!(f, "`{command}`")?,
+            // The agent has not seen this text, and a script may have a password in it.
+            Some(place) => {
+                write!(
+                    f,
+                    "`{}` ({}",
+                    printable(&mask(command)),
+                    printable(&place.file)
+                )?;
+                if let Some(line) = place.line {
+                    write!(f, ":{line}")?;
+                }
+                if place.through != *command {
+                    write!(f, ", through `{}`", place.through)?;
+                }
+                f.write_str(")")?;
+            }
+        }
+        write!(f, " would {}.", printable(&clip(&self.would, 600)))?;
         if let Some(name) = unset.as_ref().filter(|_| self.rule.starts_with("files.")) {
             write!(f, " ${name} is not set, so it expands to nothing.")?;
         }

@@ -7,6 +7,7 @@
 mod catalog;
 mod checks;
 mod config;
+mod credentials;
 mod effect;
 mod finding;
 mod guard;

@@ -1,10 +1,25 @@
 //! Paths as text, and as they are on the disk.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::shared::agent::Agent;
 use crate::shared::fs::{real, slashed};
 use crate::shared::state::OWN_FOLDER;
+
+const MOST_READ: u64 = 256 << 10;
+
+/// The start of a file's text. An unreadable file shows nothing, to the guard or to the agent.
+pub(super) fn head(path: &Path) -> String {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes));
+    }
+    String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .to_owned()
+}
 
 pub(super) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())

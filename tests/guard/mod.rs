@@ -1,5 +1,6 @@
 //! command-guard, as the client and a person meet it.
 
+mod behind;
 mod cases;
 mod config;
 mod limits;

@@ -104,6 +104,9 @@ impl World {
                 }
                 agent.proposes(tool, &input)
             }
+            Some((tool, input)) if tool.starts_with("mcp__") => {
+                agent.proposes(tool, &serde_json::from_str(input).unwrap())
+            }
             _ => bash(&agent, call),
         }
     }

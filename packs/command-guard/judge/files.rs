@@ -33,6 +33,7 @@ impl Judge<'_> {
             if (is_folder && !recursive) || self.is_off_limits(&path, "delete") {
                 continue;
             }
+            self.note_gone(&path);
             for source in self.take_moved_to(&path) {
                 self.saved.remove(&source);
                 loss.merge(self.loss(&source)?);
@@ -54,6 +55,11 @@ impl Judge<'_> {
             self.report(&DELETE, format!("delete {loss}"));
         }
         Ok(())
+    }
+
+    fn note_gone(&mut self, path: &Path) {
+        let folder = path.parent().filter(|_| path.ends_with(".gitignore"));
+        self.unignored.extend(folder.map(Path::to_owned));
     }
 
     /// What the call has moved to `path` or beneath it, which is no longer followed after this.
@@ -173,7 +179,15 @@ impl Judge<'_> {
             } else if path.is_dir() || self.is_off_limits(&path, "change") {
             } else if let Some(harm) = self.harm_to_gates(&paths::entry(&written), change) {
                 self.report(&SETTINGS, harm);
-            } else if self.may_lose_by(&path, change) {
+            } else if self.may_lose_by(&path, change)? {
+                if matches!(change, Change::Replace(Some(_))) {
+                    self.note_gone(&path);
+                }
+                // `mv a c; mv b c` loses a.
+                if let Some(source) = self.moved.remove(&path) {
+                    self.saved.remove(&source);
+                    loss.merge(self.loss(&source)?);
+                }
                 loss.merge(self.loss(&path)?);
             }
         }
@@ -184,22 +198,30 @@ impl Judge<'_> {
     }
 
     /// Writing a project's files anew is an agent's daily work, and so is saving output again.
-    fn may_lose_by(&self, path: &Path, change: &Change) -> bool {
+    fn may_lose_by(&mut self, path: &Path, change: &Change) -> Judged<bool> {
         let is_special = || wildcard(STORES, &slashed(path)) || self.is_secret(path);
         let in_project = || {
             path.starts_with(&self.project)
                 || checkout_top(path).is_some_and(|root| root != self.home)
         };
-        match change {
+        Ok(match change {
             Change::Amend(_) => false,
             _ if gates::is_agents_own(path) => false,
+            // A project's own script is how its generated files are made.
+            Change::Generate | Change::Author(_) | Change::Replace(Some(_))
+                if self.origin.place.is_some() && in_project() && !is_special() =>
+            {
+                matches!(change, Change::Replace(Some(text)) if text.trim().is_empty())
+            }
             Change::Replace(_) => true,
             Change::Author(_) if self.is_settings(path) => false,
-            Change::Author(_) => is_special() || !in_project(),
+            Change::Author(text) => {
+                is_special() || !in_project() || self.leaves_nothing_of(path, text)?
+            }
             Change::Generate => {
                 is_special() || !self.lists.output.names(&self.spelled(path)) || !in_project()
             }
-        }
+        })
     }
 
     pub(super) fn relocate(&mut self, from: &Target, to: &Target) -> Judged {
@@ -224,6 +246,7 @@ impl Judge<'_> {
             } else if is_thrown_away {
                 self.delete(&Target::Local(path), true)?;
             } else {
+                self.note_gone(&path);
                 let source = self.take_moved_to(&path).pop().unwrap_or(path);
                 self.moved.insert(into.clone(), source.clone());
                 self.saved.insert(source);

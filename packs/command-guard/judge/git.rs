@@ -47,6 +47,16 @@ impl Judge<'_> {
                 self.left_behind(root, branch.as_deref(), to)?,
             ),
             GitAction::DeleteBranches(branches) => (COMMITS, "lose", self.deleted(root, branches)?),
+            GitAction::Transplant {
+                branch,
+                upstream,
+                onto,
+            } => (
+                COMMITS,
+                "leave behind",
+                self.left_out(root, branch.as_deref(), upstream, onto)?,
+            ),
+            GitAction::RemoveWorktree if root == dir => (COMMITS, "lose", on_no_branch(root)?),
             GitAction::RewriteHistory => {
                 self.report(&HISTORY, "rewrite every commit");
                 return Ok(());
@@ -93,6 +103,7 @@ impl Judge<'_> {
 
     fn cleaned(&mut self, root: &Path, clean: &Clean) -> Judged<Loss> {
         let (mut loss, pathspecs) = (Loss::default(), resolved(&clean.paths));
+        let unignored = self.unignored.clone();
         let is_cleaned = |entry: &&Entry| {
             let path = slashed(entry.path.strip_prefix(root).unwrap_or(&entry.path));
             let spares = |glob: &String| {
@@ -101,7 +112,7 @@ impl Judge<'_> {
                     &format!("/{path}/"),
                 )
             };
-            (if entry.ignored {
+            (if entry.ignored && !unignored.iter().any(|it| entry.path.starts_with(it)) {
                 clean.ignored
             } else {
                 clean.untracked
@@ -207,6 +218,34 @@ impl Judge<'_> {
         Ok(loss)
     }
 
+    fn left_out(
+        &self,
+        root: &Path,
+        branch: Option<&str>,
+        upstream: &str,
+        onto: &str,
+    ) -> Judged<Loss> {
+        let branch = branch.map_or_else(|| self.current(root), |name| Ok(Some(name.into())))?;
+        let excluded = format!("--exclude={}", branch.as_deref().unwrap_or("HEAD"));
+        let mut loss = Loss::default();
+        let is_kept =
+            |action: &&GitAction| matches!(action, GitAction::Keep | GitAction::KeepBranch(_));
+        if !self.earlier(root).iter().any(is_kept) {
+            let revisions = [
+                "--ignore-missing",
+                upstream,
+                "--not",
+                onto,
+                &excluded,
+                "--branches",
+                "--tags",
+                "--remotes",
+            ];
+            loss.add_all(Kind::Commit, commits(root, &revisions)?);
+        }
+        Ok(loss)
+    }
+
     fn deleted(&self, root: &Path, branches: &[Branch]) -> Judged<Loss> {
         let mut loss = Loss::default();
         let doomed = branches
@@ -258,6 +297,14 @@ impl Judge<'_> {
     }
 }
 
+fn on_no_branch(root: &Path) -> Judged<Loss> {
+    let mut loss = Loss::default();
+    if (Checkout { top: root }).branch()?.is_none() {
+        loss.add_all(Kind::Commit, only_on(root, &["HEAD"], None)?);
+    }
+    Ok(loss)
+}
+
 /// The commits that only these branches have, leaving out those that `kept` has too.
 fn only_on(root: &Path, branches: &[&str], kept: Option<&str>) -> Judged<Vec<String>> {
     let branches: Vec<_> = branches
@@ -273,7 +320,7 @@ fn only_on(root: &Path, branches: &[&str], kept: Option<&str>) -> Judged<Vec<Str
         .map(|name| format!("--exclude={name}"))
         .collect();
     let mut revisions = [&["--ignore-missing"], &branches[..], &["--not"]].concat();
-    revisions.extend(kept.filter(|kept| !kept.starts_with('-')));
+    revisions.extend(kept.filter(|kept| !kept.is_empty() && !kept.starts_with('-')));
     revisions.extend(excluded.iter().map(String::as_str));
     revisions.extend(["--branches", "--tags", "--remotes"]);
     // A name that git cannot work out yet, such as `@{u}` with no upstream, keeps nothing.

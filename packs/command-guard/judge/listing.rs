@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::secrets::head;
 use super::{Judge, Judged};
 use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
-use crate::command_guard::paths;
+use crate::command_guard::paths::{self, head};
 use crate::command_guard::rulebook::{finds, wildcard};
 use crate::shared::fs::{real, slashed};
 use crate::shared::git;
@@ -42,6 +41,11 @@ impl Visit<'_> {
                 Ok(mut inside) => inside.next().is_none(),
                 Err(_) => entry.metadata().is_ok_and(|found| found.len() == 0),
             },
+            Test::Size(bytes) => bytes.contains(&entry.metadata().ok()?.len()),
+            Test::Age(seconds) => {
+                let age = entry.metadata().ok()?.modified().ok()?.elapsed();
+                seconds.contains(&age.map_or(0, |age| age.as_secs()))
+            }
             Test::MissingFrom(other) => !other.join(self.below_root).exists(),
             Test::Prune | Test::Acts => {
                 *if *test == Test::Prune {
@@ -107,6 +111,11 @@ impl Judge<'_> {
                     .iter()
                     .map(|line| dir.join(line))
                     .collect(),
+                Source::Lines { file, dir } => {
+                    let text = head(file);
+                    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+                    lines.map(|line| dir.join(line)).collect()
+                }
                 Source::Find(find) => self.found(find, listing)?,
             },
         };

@@ -7,6 +7,7 @@ mod git_files;
 mod listing;
 mod loss;
 mod repo;
+mod rewrite;
 mod secrets;
 mod sql;
 
@@ -14,9 +15,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::checks::{Check, DESTROY, REVEAL, RUN_DOWNLOAD, UNREADABLE};
+use super::checks::{Check, DESTROY, ORPHANS, REVEAL, RUN_DOWNLOAD, UNREADABLE};
 use super::effect::{Effect, GitAction, Origin, Step, Target};
-use super::finding::Finding;
+use super::finding::{Finding, listed};
 use super::guard::Guard;
 use super::lists::List;
 use super::rulebook::Verdict;
@@ -76,6 +77,8 @@ struct Judge<'a> {
     saved: BTreeSet<PathBuf>,
     /// Each place that something has been moved to, with where it still is on the disk.
     moved: BTreeMap<PathBuf, PathBuf>,
+    /// The folders whose `.gitignore` is gone by now.
+    unignored: BTreeSet<PathBuf>,
     /// No step concerns untracked files, so git need not look for them.
     tracked_only: bool,
     start: Instant,
@@ -124,6 +127,7 @@ impl<'a> Judge<'a> {
             history: Vec::new(),
             saved: BTreeSet::new(),
             moved: BTreeMap::new(),
+            unignored: BTreeSet::new(),
             tracked_only: steps.iter().all(is_on_tracked),
             start: Instant::now(),
         })
@@ -147,6 +151,14 @@ impl<'a> Judge<'a> {
             Effect::Reveal { target, search } => self.reveal(target, search.as_ref()),
             Effect::RevealVariable(name) => {
                 self.report(&REVEAL, format!("print the secret in ${name}"));
+            }
+            Effect::StoreKey { file, key } => self.store_key(file, key)?,
+            Effect::Orphans(resources) => {
+                let resources = listed("resource", resources);
+                self.report(
+                    &ORPHANS,
+                    format!("destroy what the configuration no longer has, {resources}"),
+                );
             }
             Effect::Send(target) => self.send(target)?,
             Effect::Git { dir, action } => {
@@ -197,6 +209,9 @@ impl<'a> Judge<'a> {
             && self.loss(&real(file))?.is_empty()
         {
             return Ok(());
+        }
+        if let Some(line) = self.origin.place.as_mut().and_then(|it| it.line.as_mut()) {
+            *line += sql::lines_before(text, &harm);
         }
         self.report(&DESTROY, harm);
         Ok(())

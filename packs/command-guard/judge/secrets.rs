@@ -1,34 +1,68 @@
 //! Keys and credentials: printing them, and copying or sending them where they do not belong.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Judge, Judged, spelled_remote};
 use crate::command_guard::checks::{LEAK, REVEAL};
+use crate::command_guard::credentials::{is_harmless, may_find_secret};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
-use crate::command_guard::paths;
-use crate::command_guard::rulebook::{finds, wildcard};
+use crate::command_guard::paths::{self, head};
+use crate::command_guard::rulebook::{any_of, finds, wildcard};
 use crate::shared::fs::{real, slashed, tidy};
+use crate::shared::git::{self, checkout_top};
 
 /// What shows a file such as `.npmrc` or `x.pem` to hold a secret after all.
 const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="];
-const MOST_READ: u64 = 256 << 10;
 const MOST_SEARCHED: usize = 5_000;
 const SEARCH_DEPTH: usize = 4;
 
-pub(super) fn head(path: &Path) -> String {
-    let mut bytes = Vec::new();
-    // An unreadable file shows nothing, to the guard or to the agent.
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes));
+/// Whether a search prints more of a secret file than its harmless settings.
+fn shows_secret(path: &Path, search: &Search) -> bool {
+    let name = slashed(path);
+    let has_settings = any_of(".env*|*.env|.dev.vars", paths::file_name(&name)) && path.is_file();
+    if !has_settings || search.has_context {
+        return true;
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    let text = head(path);
+    let mut secrets = text.lines().filter(|line| !is_harmless(line));
+    secrets.any(|line| {
+        let passes = |(pattern, wanted): &(String, bool)| finds(pattern, line) == *wanted;
+        finds(&search.pattern, line) && search.filters.iter().all(passes)
+    })
+}
+
+/// Whether a search of variables that are not known asks only for harmless ones.
+fn is_narrow(search: &Search) -> bool {
+    let filters = search.filters.iter().filter(|(_, wanted)| *wanted);
+    let mut patterns = filters.map(|(pattern, _)| pattern).chain([&search.pattern]);
+    !search.has_context && patterns.any(|pattern| !may_find_secret(pattern))
 }
 
 impl Judge<'_> {
+    pub(super) fn store_key(&mut self, file: &Path, key: &str) -> Judged {
+        let file = real(file);
+        let Some(root) = checkout_top(&file).filter(|_| !self.is_temporary(&file)) else {
+            return Ok(());
+        };
+        let name = slashed(file.strip_prefix(root)?);
+        if !name.starts_with(".git/")
+            && !self.lists.secrets.names(&self.spelled(&file))
+            && git::text(root, ["check-ignore", "--", &name])?.is_none()
+        {
+            self.report(
+                &LEAK,
+                format!(
+                    "write {key} into {}, which git does not ignore",
+                    self.shown(&file)
+                ),
+            );
+        }
+        Ok(())
+    }
+
     pub(super) fn is_secret(&self, path: &Path) -> bool {
         let name = self.spelled(path);
         let has_sign = || {
@@ -48,14 +82,19 @@ impl Judge<'_> {
 
     pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) {
         let secret = match target {
-            Target::Remote(path) => self
-                .lists
-                .secrets
-                .names(&spelled_remote(path))
-                .then(|| path.into()),
-            Target::Local(path) => self
-                .secret_at(path)
-                .or_else(|| self.secret_found(&real(path), search?)),
+            Target::Remote(path) if path.ends_with("/environ") && search.is_some_and(is_narrow) => {
+                None
+            }
+            Target::Remote(path) => {
+                let is_secret = self.lists.secrets.names(&spelled_remote(path));
+                is_secret.then(|| path.into())
+            }
+            Target::Local(path) => match self.secret_at(path) {
+                Some(secret) => search
+                    .is_none_or(|it| shows_secret(&secret, it))
+                    .then_some(secret),
+                None => search.and_then(|search| self.secret_found(&real(path), search)),
+            },
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
             // A search too wide to repeat is no reason to stop a read.
             Target::Listed(_) => {
@@ -126,7 +165,9 @@ impl Judge<'_> {
             .files_in(folder, depth)
             .filter(is_searched)
             .filter(|path| self.is_secret(path));
-        secrets.find(|path| is_asked_for || finds(&search.pattern, &head(path)))
+        secrets.find(|path| {
+            (is_asked_for || finds(&search.pattern, &head(path))) && shows_secret(path, search)
+        })
     }
 
     fn files_in(&self, folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {

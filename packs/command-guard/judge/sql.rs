@@ -13,6 +13,16 @@ pub(super) fn harm(text: &str) -> Option<String> {
         .or_else(|| runs_strings().then(|| in_strings(text))?)
 }
 
+/// How many lines stand before the statement that does this harm.
+pub(super) fn lines_before(text: &str, harm: &str) -> usize {
+    let name = harm.rsplit(' ').next().unwrap_or(harm).trim_matches('"');
+    let does_it = |line: &str| {
+        any_of("{drop,truncate,delete,update,alter} *", line.trim())
+            && line.to_lowercase().contains(name)
+    };
+    text.lines().position(does_it).unwrap_or(0)
+}
+
 /// A statement that is put together from strings. Its condition may be in another, so only these count.
 fn in_strings(text: &str) -> Option<String> {
     let strings = text.split('\'').skip(1).step_by(2).map(str::to_lowercase);
@@ -24,13 +34,19 @@ fn in_strings(text: &str) -> Option<String> {
 fn without_strings_or_comments(mut text: &str) -> String {
     let mut code = String::new();
     while let Some(c) = text.chars().next() {
+        // `$$` or `$name$`.
+        let name = text
+            .strip_prefix('$')
+            .map(|it| it.trim_start_matches(char::is_alphabetic));
+        let rest = name.and_then(|it| it.strip_prefix('$'));
+        let tag = rest.map_or("$$", |rest| &text[..text.len() - rest.len()]);
         let spans = [
             ("'", "'", "''"),
-            ("$$", "$$", "''"),
+            (tag, tag, "''"),
             ("--", "\n", " "),
             ("/*", "*/", " "),
         ];
-        if text.starts_with("$$")
+        if text.starts_with(tag)
             && code
                 .trim_end()
                 .rsplit([' ', '\n', ';'])
@@ -38,7 +54,9 @@ fn without_strings_or_comments(mut text: &str) -> String {
                 .is_some_and(|word| word.eq_ignore_ascii_case("do"))
         {
             // The body of `DO` runs at once, unlike that of a function.
-            let (body, after) = text[2..].split_once("$$").unwrap_or((&text[2..], ""));
+            let (body, after) = text[tag.len()..]
+                .split_once(tag)
+                .unwrap_or((&text[tag.len()..], ""));
             code.push_str(&without_strings_or_comments(body));
             text = after;
         } else if let Some((open, close, stand_in)) =
@@ -127,8 +145,16 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
         .position(|word| *word == "where")
         .map(|at| &words[at + 1..]);
     let every_row = match condition {
+        // Text that is not known, after the table's name, may be the condition.
+        None if words.len() > 3 && words[0] == "delete" && words.last() == Some(&"…") => false,
         None => !words.contains(&"limit") && !words.contains(&"join"),
-        Some(["true" | "1"] | ["id", ">", "0"] | ["id", "is", "not", "null"]) => true,
+        Some(
+            ["true" | "1"]
+            | ["id", ">", "0"]
+            | ["id", "is", "not", "null"]
+            | [.., "or", "true"]
+            | [.., "or", "1", "=", "1"],
+        ) => true,
         Some([left, "=", right]) => left == right && *left != "''",
         Some(_) => false,
     };

@@ -1,12 +1,15 @@
 //! Applying a program's rule file to a call.
 
-use crate::command_guard::effect::{Change, Effect};
+use std::path::PathBuf;
+
+use super::file_tools;
+use crate::command_guard::effect::{Change, Effect, Target};
 use crate::command_guard::lists::List;
 use crate::command_guard::options::Options;
 use crate::command_guard::paths;
-use crate::command_guard::rulebook::{Action, Facts, OPT_IN, Patterns, ToolFile, Use};
+use crate::command_guard::rulebook::{Action, Facts, OPT_IN, Patterns, ToolFile, Use, any_of};
 use crate::command_guard::trace::symbolic::{self, DOWNLOAD};
-use crate::command_guard::trace::{Call, Traced, Tracer};
+use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 
 /// The arguments that `on` selects, less `stdin`.
 fn select<'a>(on: &str, options: &Options<'a>) -> Vec<&'a str> {
@@ -145,6 +148,23 @@ fn apply(
             let text = tracer.all_contents(&selected, None);
             query(tracer, &text, usage.action, options, call)?;
         }
+        Action::Echo => tracer.show(&selected.concat()),
+        Action::Write => {
+            if let [path, .., text] = selected[..] {
+                file_tools::write(tracer, path, text);
+            }
+        }
+        Action::Run => {
+            let words = usage
+                .on
+                .split(' ')
+                .flat_map(|word| match word.strip_prefix('{') {
+                    Some(flags) => select(&flags.replace(['|', '}'], " "), options),
+                    None => vec![word],
+                });
+            let words: Vec<_> = words.map(String::from).collect();
+            return Ok(tracer.run(&words, "")?.output);
+        }
         Action::Repeat => {
             for line in input.lines() {
                 let words = line.split_whitespace().map(String::from);
@@ -213,13 +233,47 @@ fn query(
     } else if is_scratch(tracer, call.args.iter().filter(is_plain))? {
         return Ok(());
     }
-    let text = symbolic::readable(text);
+    statements(tracer, text, database.as_ref())
+}
+
+fn statements(tracer: &mut Tracer<'_>, text: &str, database: Option<&Target>) -> Traced<()> {
+    let lines = text.split([';', '\n']);
+    let files: Vec<_> = lines.flat_map(|line| included(tracer, line)).collect();
+    for file in files {
+        let follow = |child: &mut Tracer<'_>| {
+            let text = symbolic::readable(&paths::head(&file));
+            child.spend(text.len())?;
+            statements(child, &text, database).map(|()| Outcome::default())
+        };
+        tracer.behind(&file, Some(1), |it| it.in_child(follow))?;
+    }
+    let (text, database) = (symbolic::readable(text), database.cloned());
     tracer.note(Effect::Query { text, database });
     Ok(())
 }
 
+/// The files of statements that a line stands for, or tells the client to read.
+fn included(tracer: &Tracer<'_>, line: &str) -> Vec<PathBuf> {
+    match line.trim().split_once(' ') {
+        Some((verb, path)) if any_of(r".read|source|\\i|\\ir|\\include|\\.", verb) => {
+            Vec::from_iter(tracer.on_disk(path.trim_matches([' ', '\'', '"'])))
+        }
+        // A file that has been through a filter may have lost its dangerous lines.
+        _ if line.contains(symbolic::UNKNOWN) => Vec::new(),
+        _ => {
+            let placeholders = line.matches(symbolic::is_placeholder);
+            placeholders
+                .filter_map(|it| tracer.whole_file(it))
+                .collect()
+        }
+    }
+}
+
 /// Whether the call's own words, or the settings around it, name a target made for tests.
-fn is_scratch<'w>(tracer: &mut Tracer<'_>, args: impl Iterator<Item = &'w String>) -> Traced<bool> {
+pub(super) fn is_scratch<'w>(
+    tracer: &mut Tracer<'_>,
+    args: impl Iterator<Item = &'w String>,
+) -> Traced<bool> {
     let unset = tracer.effects().origin().unset.clone();
     let state = tracer.state();
     let variables = state.variables().iter();
@@ -235,7 +289,11 @@ fn is_scratch<'w>(tracer: &mut Tracer<'_>, args: impl Iterator<Item = &'w String
         .collect();
     let scratch = List::load(tracer.guard().context, "scratch")?;
     let is_real = |word: &&str| matches!(&*word.to_lowercase(), "prod" | "production" | "live");
-    Ok(words.iter().any(|word| scratch.names(word)) && !words.iter().any(is_real))
+    let is_scratch = words.iter().any(|word| scratch.names(word)) && !words.iter().any(is_real);
+    if is_scratch {
+        tracer.effects().spare();
+    }
+    Ok(is_scratch)
 }
 
 fn names_a_target(variable: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::git;
 use crate::command_guard::effect::{Change, Effect, Search, Target};
 use crate::command_guard::paths;
 use crate::command_guard::trace::glob::braces;
@@ -26,21 +27,31 @@ pub(super) fn file_tool(tracer: &mut Tracer<'_>, tool: &Tool) -> Traced {
             // It skips ignored files, unless a glob asks for them. Outside git, none is ignored.
             let include: Vec<_> = glob
                 .iter()
+                .flat_map(|globs| globs.split_whitespace().flat_map(braces))
+                .flat_map(|globs| globs.split(',').map(String::from).collect::<Vec<_>>())
                 .filter(|glob| !glob.starts_with('!'))
-                .flat_map(|glob| braces(glob))
                 .collect();
+            let takes_all =
+                |glob: &String| paths::file_name(glob).chars().all(|c| "*.".contains(c));
             let search = Search {
                 pattern: pattern.clone(),
-                descends: path.trim_end_matches('/') == tracer.home()
+                descends: include.iter().any(takes_all)
+                    || path.trim_end_matches('/') == tracer.home()
                     || tracer
                         .on_disk(&path)
                         .is_some_and(|path| checkout_top(&path).is_none()),
                 include,
-                exclude: Vec::new(),
+                // The tool's flags for it are not passed on.
+                has_context: true,
+                ..Search::default()
             };
             reveal(tracer, &path, Some(search));
         }
         Tool::Edit(changes) => changes.iter().try_for_each(|change| edit(tracer, change))?,
+        Tool::DiscardWorktree => {
+            tracer.begin(&["ExitWorktree"]);
+            git::discard_worktree(tracer);
+        }
         _ => {}
     }
     Ok(Outcome::default())
@@ -50,11 +61,14 @@ fn edit(tracer: &mut Tracer<'_>, FileChange { path, kind }: &FileChange) -> Trac
     let is_write = matches!(kind, ChangeKind::Write(_));
     let path = tool_path(tracer, if is_write { "Write" } else { "Edit" }, path)?;
     let change = match kind {
-        ChangeKind::Write(text) if text.trim().is_empty() => Change::Replace(Some(text.clone())),
-        ChangeKind::Write(text) => Change::Author(text.clone()),
+        ChangeKind::Write(text) => {
+            write(tracer, &path, text);
+            return Ok(());
+        }
         ChangeKind::Replace { old, new, every } => {
             // The result shows the lines around the edit.
             reveal(tracer, &path, None);
+            tracer.note_if_key(&path, new);
             let times = if *every { usize::MAX } else { 1 };
             // Some agents also apply an edit whose old text only nearly matches.
             let text = settings_text(tracer, &path).filter(|text| text.contains(old));
@@ -68,6 +82,15 @@ fn edit(tracer: &mut Tracer<'_>, FileChange { path, kind }: &FileChange) -> Trac
     };
     tracer.change(&path, change);
     Ok(())
+}
+
+pub(super) fn write(tracer: &mut Tracer<'_>, path: &str, text: &str) {
+    tracer.note_if_key(path, text);
+    let change = match text.trim() {
+        "" => Change::Replace(Some(text.to_owned())),
+        _ => Change::Author(text.to_owned()),
+    };
+    tracer.change(path, change);
 }
 
 fn tool_path(tracer: &mut Tracer<'_>, tool: &str, path: &Path) -> Traced<String> {

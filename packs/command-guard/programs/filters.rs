@@ -1,9 +1,9 @@
 //! `cat`, `tee`, `ls` and `grep`, through which known text stays known.
 
 use crate::command_guard::effect::{Search, Target, Test};
-use crate::command_guard::options::{Options, or_here};
+use crate::command_guard::options::{Flag, Options, or_here};
 use crate::command_guard::trace::glob::escape;
-use crate::command_guard::trace::symbolic::UNKNOWN;
+use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 
 const GREP_VALUED: &str = "-e -f -A -B -C -m -g -t -T -d --regexp --file --include --exclude \
@@ -105,7 +105,14 @@ pub(super) fn grep(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     } else {
         options.has("-uu -uuu") || (options.has("--hidden") && options.has("--no-ignore -u"))
     };
+    // With the lines around a match, any line may be printed.
+    let is_digit = |flag: &Flag<'_>| flag.name[1..].parse::<u32>().is_ok();
+    let has_context = options.has("-A -B -C --context --after-context --before-context")
+        || options.flags.iter().any(is_digit);
     if files.is_empty() && !call.input.is_empty() {
+        if has_context && !symbolic::is_known(call.input) {
+            return Outcome::printing(call.input);
+        }
         return Outcome::printing(tracer.lines_matching(call.input, &pattern, !inverted));
     }
     let (exclude, include): (Vec<_>, Vec<_>) = options
@@ -117,7 +124,11 @@ pub(super) fn grep(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         .map(|glob| &glob[1..])
         .chain(options.values("--exclude"));
     let search = Search {
+        filters: Vec::from_iter(
+            (inverted && !pattern.is_empty()).then(|| (pattern.clone(), false)),
+        ),
         pattern: if inverted { String::new() } else { pattern },
+        has_context,
         descends: descends && !options.has("-t --type") && include.is_empty(),
         include: include.into_iter().map(String::from).collect(),
         exclude: exclude.map(String::from).collect(),

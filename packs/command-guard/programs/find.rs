@@ -1,6 +1,7 @@
 //! `find` and `fd`: what they select, and what they do with it.
 
 use std::iter::Peekable;
+use std::ops::Range;
 use std::slice::Iter;
 
 use crate::command_guard::effect::Test;
@@ -8,7 +9,7 @@ use crate::command_guard::options::{Options, among};
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 use crate::shared::shell::{MAX_DEPTH, ParseError};
 
-const UNKNOWN_TESTS: &str = "-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user \
+const UNKNOWN_TESTS: &str = "-atime -amin -ctime -cmin -newer -newermt -user \
     -group -perm -links -inum -samefile -lname";
 const ALWAYS: Test = Test::All(Vec::new());
 
@@ -68,6 +69,9 @@ impl Expression<'_> {
             "-type" | "-xtype" => of_type(&self.value()),
             "-empty" => Test::Empty,
             "-size" if self.eat("0 0c") => Test::Empty,
+            "-size" => size(&self.value()).map_or(Test::Maybe, Test::Size),
+            "-mtime" => range(&self.value(), 24 * 60 * 60, 0).map_or(Test::Maybe, Test::Age),
+            "-mmin" => range(&self.value(), 60, 0).map_or(Test::Maybe, Test::Age),
             "-prune" => Test::Prune,
             "-mindepth" => {
                 self.min_depth = self.value().parse().unwrap_or(self.min_depth);
@@ -94,6 +98,34 @@ impl Expression<'_> {
             _ => ALWAYS,
         })
     }
+}
+
+/// What `+3`, `-3` or `3` units cover. `up` is 1 where find rounds a part of a unit up.
+fn range(count: &str, unit: u64, up: u64) -> Option<Range<u64>> {
+    let number: u64 = count
+        .trim_start_matches(['+', '-'])
+        .parse::<u32>()
+        .ok()?
+        .into();
+    let start_of = |number: u64| (number.saturating_mul(unit) + up).saturating_sub(up * unit);
+    Some(match count.chars().next()? {
+        '+' => start_of(number + 1)..u64::MAX,
+        '-' => 0..start_of(number),
+        _ => start_of(number)..start_of(number + 1),
+    })
+}
+
+fn size(size: &str) -> Option<Range<u64>> {
+    let count = size.trim_end_matches(char::is_alphabetic);
+    let unit = match &size[count.len()..] {
+        "c" => 1,
+        "" | "b" => 512,
+        "k" => 1 << 10,
+        "M" => 1 << 20,
+        "G" => 1 << 30,
+        _ => return None,
+    };
+    range(count, unit, 1)
 }
 
 fn of_type(letter: &str) -> Test {

@@ -1,8 +1,8 @@
-//! Programs that run source text: from an argument, from their input, or from a file just written.
+//! Programs that run source text: from an argument, from their input, or from a file.
 
-use super::{apply_rules, code};
-use crate::command_guard::effect::Change;
-use crate::command_guard::options::Options;
+use super::code::{self, Syntax};
+use super::{apply_rules, editors};
+use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::DOWNLOAD;
@@ -12,28 +12,75 @@ pub(super) fn shell(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     let mut options = Options::default();
     let rest = options.read_flags(call.args, "-o -O --rcfile");
     let after = |skipped: usize| rest.get(skipped..).unwrap_or_default();
-    let (text, args, input) = match rest.first() {
+    let (text, name, args, input) = match rest.first() {
         _ if options.has("-n --version --help") => return Ok(Outcome::unknown()),
-        Some(text) if options.has("-c") => (text.clone(), after(2), call.input),
-        Some(path) if !options.has("-s") => (tracer.script_text(path, call.input), after(1), ""),
-        _ => (call.input.to_owned(), rest, ""),
+        Some(text) if options.has("-c") => {
+            (text.clone(), rest.get(1).cloned(), after(2), call.input)
+        }
+        Some(path) if !options.has("-s") => (
+            tracer.script_text(path, call.input),
+            Some(tracer.state().absolute(path)),
+            after(1),
+            "",
+        ),
+        _ => (call.input.to_owned(), None, rest, ""),
     };
-    let strict = [("-e", "set -e\n"), ("-u", "set -u\n")].into_iter();
-    let settings: String = strict
-        .filter_map(|(flag, set)| options.has(flag).then_some(set))
-        .collect();
-    tracer.in_new_shell(Language::Bash, &(settings + &text), args, input)
+    tracer.in_child(|child| {
+        child.state_mut().start_shell(Language::Bash, &[]);
+        child.set_options(&call.args[..call.args.len() - rest.len()]);
+        child.state_mut().set_arguments(name.as_ref(), args);
+        child.source(&text, input)
+    })
 }
 
-/// Runs a file that this call has written.
-pub(super) fn executable(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
-    let text = tracer.contents(call.program, None);
-    let first_line = text.lines().next().unwrap_or_default();
-    let is_shell = |word| any_of("*sh|*sh[0-9.-]*", paths::file_name(word));
-    if first_line.starts_with("#!") && !first_line.split_whitespace().any(is_shell) {
-        return code::follow(tracer, &text);
-    }
-    tracer.in_new_shell(Language::Bash, &text, call.args, call.input)
+/// Runs a file by its path, in the language that its first line or else its name gives.
+pub(super) fn executable(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>> {
+    let path = call.program.replace('\\', "/");
+    let text = tracer.contents(&path, None);
+    let absolute = tracer.state().absolute(&path);
+    let written = tracer.files().written(&absolute).cloned();
+    let on_disk = tracer.whole_file(&text);
+    let known = on_disk
+        .as_ref()
+        .map_or(written, |file| tracer.read_script(file));
+    let Some(known) = known else {
+        return Ok(None);
+    };
+    let first_line = known.lines().next().unwrap_or_default().strip_prefix("#!");
+    let mut words = first_line
+        .unwrap_or_default()
+        .split_whitespace()
+        .map(paths::file_name);
+    let runner = words.find(|word| *word != "env" && !word.starts_with('-'));
+    let ending = paths::file_name(&path)
+        .rsplit_once('.')
+        .map(|(_, ending)| ending);
+    let kind = runner.or(ending).unwrap_or("sh");
+    let outcome = match kind {
+        _ if any_of("ps1|pwsh", kind) => {
+            windows_script(tracer, Language::PowerShell, &path, &text)?
+        }
+        _ if any_of("bat|cmd", kind) => windows_script(tracer, Language::Cmd, &path, &text)?,
+        _ if any_of("*sh|*sh[0-9.-]*", kind) || (runner.is_none() && on_disk.is_none()) => {
+            let flags = words.filter(|word| word.starts_with('-')).map(String::from);
+            let args = &flags
+                .chain([path])
+                .chain(call.args.to_vec())
+                .collect::<Vec<_>>();
+            shell(tracer, Call { args, ..call })?
+        }
+        _ if on_disk.is_some() && Syntax::of(kind) == Syntax::Other => return Ok(None),
+        _ => code::follow_text(tracer, Syntax::of(kind), &text, call.args)?,
+    };
+    Ok(Some(outcome))
+}
+
+fn windows_script(tracer: &mut Tracer<'_>, language: Language, path: &str, text: &str) -> Traced {
+    tracer.in_child(|child| {
+        let folder = child.state().absolute(&format!("{path}/.."));
+        child.state_mut().set("PSSCRIPTROOT", folder);
+        child.in_new_shell(language, text, &[], "")
+    })
 }
 
 pub(super) fn powershell(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
@@ -43,9 +90,17 @@ pub(super) fn powershell(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
             .position(|arg| any_of(flags, arg))
             .map(|at| &call.args[at + 1..])
     };
+    let script = |tracer: &mut Tracer<'_>, path: &str| {
+        let path = path.replace('\\', "/");
+        let text = tracer.script_text(&path, call.input);
+        windows_script(tracer, Language::PowerShell, &path, &text)
+    };
     let text = match (after("-c|-command"), after("-f|-file")) {
         (Some(words), _) if words != ["-"] => words.join(" "),
-        (_, Some([path, ..])) => tracer.script_text(path, call.input),
+        (_, Some([path, ..])) => return script(tracer, path),
+        _ if let Some(path) = call.args.iter().find(|arg| any_of("*.ps1", arg)) => {
+            return script(tracer, path);
+        }
         _ => match call.args.last().filter(|arg| arg.contains(' ')) {
             Some(command) => command.clone(),
             None => call.input.to_owned(),
@@ -60,7 +115,12 @@ pub(super) fn cmd(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         .iter()
         .position(|arg| any_of("/c|//c|/k|//k", arg));
     let text = match flag.map(|at| &call.args[at + 1..]).unwrap_or_default() {
-        [whole] => whole.clone(),
+        // Whatever quotes stand around the first word, cmd takes them off.
+        words @ [first, ..]
+            if words.len() == 1 || (first.contains(' ') && !any_of("*.{exe,bat,cmd}", first)) =>
+        {
+            words.join(" ")
+        }
         words => {
             let quoted = |word: &String| {
                 if word.contains(' ') {
@@ -81,18 +141,25 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         "python" | "py" => ("-c", "-m -W -X"),
         "perl" | "ruby" => ("-e -E", "-I -M -r"),
         "php" => ("-r", "-d"),
-        _ => ("-e --eval -p --print", "-r --require --import --loader"),
+        _ => (
+            "-e --eval -p --print",
+            "-r --require --import --loader --env-file --tsconfig",
+        ),
     };
     // Whatever follows a module's name belongs to the module.
-    if call.args.first().is_some_and(|flag| flag == "-m") {
+    if let [flag, module, args @ ..] = call.args
+        && flag == "-m"
+    {
+        code::follow_module(tracer, module, None, args)?;
         return tracer.run(&call.args[1..], call.input);
     }
     let mut options = Options::default();
     let rest = options.read_flags(call.args, &format!("{inline} {others}"));
+    let syntax = Syntax::of(call.program);
     let filters_lines = matches!(call.program, "perl" | "ruby") && options.has("-p -n");
     match (options.value(inline), rest) {
-        (_, files) if filters_lines && options.has("-i") => {
-            tracer.change_all(files, &Change::Amend(None));
+        (code, files) if filters_lines && options.has("-i") => {
+            tracer.change_all(files, &editors::by_perl(code, &options));
             Ok(Outcome::default())
         }
         (_, files) if filters_lines => Ok(Outcome::printing(tracer.all_contents(files, None))),
@@ -105,14 +172,20 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
             code::follow(tracer, DOWNLOAD)
         }
         (None, []) if options.has("-m -v -V --version") => Ok(Outcome::unknown()),
-        (None, []) => code::follow(tracer, call.input),
+        (None, _) if syntax == Syntax::JavaScript && options.has("-c --check") => {
+            Ok(Outcome::unknown())
+        }
+        (None, []) => code::follow_text(tracer, syntax, call.input, &[]),
+        (None, [verb, args @ ..]) if syntax == Syntax::JavaScript && among("run watch", verb) => {
+            tracer.in_child(|child| interpreter(child, Call { args, ..call }))
+        }
         // To PHP, what follows `--` are the arguments of the program on its input.
         (None, _) if call.program == "php" && options.dashes.is_some() => {
             code::follow(tracer, call.input)
         }
         (None, [path, args @ ..]) => {
             let text = tracer.script_text(path, call.input);
-            let mut outcome = code::follow(tracer, &text)?;
+            let mut outcome = code::follow_text(tracer, syntax, &text, args)?;
             // `manage.py` and `artisan` have rules of their own.
             let tool = tracer.guard().rulebook.tool(paths::file_name(path))?;
             outcome.output += &apply_rules::to_call(tracer, &tool, Call { args, ..call })?;

@@ -5,11 +5,16 @@
 
 mod apply_rules;
 mod code;
+mod editors;
 mod file_tools;
 mod filters;
 mod find;
 mod git;
 mod interpreters;
+mod names;
+mod projects;
+mod servers;
+mod tasks;
 mod transfer;
 mod windows;
 mod wrappers;
@@ -18,6 +23,7 @@ use windows::{cmd, cmdlets};
 
 use super::effect::Step;
 use super::guard::Guard;
+use super::rulebook::ToolFile;
 use super::trace::{Call, Language, Outcome, Programs, Traced, Tracer, symbolic};
 use crate::shared::agent::{ShellKind, Tool};
 
@@ -44,12 +50,8 @@ pub(super) fn steps(guard: &Guard<'_>, tool: &Tool) -> Traced<Vec<Step>> {
             server,
             tool,
             arguments,
-        } => Tracer::steps(guard, PROGRAMS, &format!("{server} {tool}"), |tracer| {
-            let arguments: serde_json::Value = serde_json::from_str(arguments)?;
-            let command = arguments["command"]
-                .as_str()
-                .filter(|_| tool == "run_command");
-            tracer.bash(command.unwrap_or_default())
+        } => Tracer::steps(guard, PROGRAMS, tool, |tracer| {
+            servers::server_tool(tracer, server, tool, arguments)
         }),
         _ => Tracer::steps(guard, PROGRAMS, "this call", |tracer| {
             file_tools::file_tool(tracer, tool)
@@ -72,8 +74,21 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     if let Some(outcome) = tracer.builtin(call)? {
         return Ok(outcome);
     }
+    if let Some(text) = names::filtered(call) {
+        return Ok(Outcome::printing(text));
+    }
     let tool = tracer.guard().rulebook.tool(call.program)?;
     apply_rules::opted_into(tracer, &tool, call)?;
+    let known = tracer.effects().known();
+    if let Some(mut outcome) = tasks::follow(tracer, call)? {
+        // A task's name is evidence only where its lines say nothing.
+        let mut tool = ToolFile::clone(&tool);
+        let is_understood = tracer.effects().known() > known;
+        tool.rules
+            .retain(|rule| !(is_understood && rule.name.starts_with("scripts.")));
+        outcome.output += &apply_rules::to_call(tracer, &tool, call)?;
+        return Ok(outcome);
+    }
     if let Some(outcome) = wrappers::unwrap(tracer, &tool, call)? {
         return Ok(outcome);
     }
@@ -94,10 +109,13 @@ fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         }
         "pwsh" | "powershell" => interpreters::powershell(tracer, call)?,
         "cmd" => interpreters::cmd(tracer, call)?,
-        "python" | "py" | "node" | "bun" | "deno" | "tsx" | "ruby" | "perl" | "php" => {
-            interpreters::interpreter(tracer, call)?
-        }
-        "git" => git::git(tracer, call),
+        "python" | "py" | "node" | "bun" | "deno" | "tsx" | "ts-node" | "zx" | "ruby" | "perl"
+        | "php" => interpreters::interpreter(tracer, call)?,
+        "git" => git::git(tracer, call)?,
+        "sed" => editors::sed(tracer, call),
+        "awk" | "gawk" => editors::awk(tracer, call),
+        "terraform" | "tofu" => projects::terraform(tracer, call),
+        "docker" | "docker-compose" | "podman" => projects::compose(tracer, call),
         "find" => find::find(tracer, call)?,
         "fd" | "fdfind" => find::fd(tracer, call)?,
         "xargs" | "parallel" => wrappers::xargs(tracer, call)?,
@@ -110,6 +128,6 @@ fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         "robocopy" => transfer::robocopy(tracer, call),
         "tar" | "zip" => transfer::archive(tracer, call),
         "chmod" | "chown" | "chgrp" => transfer::permissions(tracer, call),
-        _ => Outcome::default(),
+        _ => projects::python_command(tracer, call)?,
     })
 }

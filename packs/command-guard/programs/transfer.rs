@@ -6,6 +6,12 @@ use crate::command_guard::paths;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Outcome, Tracer};
 
+const RSYNC_VALUED: &str = "-e -f -B -M -T --rsh --exclude --include --filter --exclude-from \
+    --include-from --files-from --log-file --log-file-format --out-format --password-file --port \
+    --rsync-path --bwlimit --timeout --contimeout --chmod --chown --usermap --groupmap --suffix \
+    --backup-dir --partial-dir --temp-dir --link-dest --copy-dest --compare-dest --max-size \
+    --min-size --max-delete --block-size --modify-window --compress-level --info --debug --iconv";
+
 /// The path in `host:path`.
 fn remote_path(operand: &str) -> Option<&str> {
     let (host, path) = operand.split_once(':')?;
@@ -115,10 +121,7 @@ fn merge_into(tracer: &mut Tracer<'_>, destination: &str, source: &str) {
 }
 
 pub(super) fn rsync(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
-    let options = Options::parse(
-        call.args,
-        "-e -f --rsh --exclude --include --filter --exclude-from",
-    );
+    let options = Options::parse(call.args, RSYNC_VALUED);
     let Some((destination, sources)) = options.operands.split_last() else {
         return Outcome::default();
     };
@@ -255,7 +258,9 @@ fn unpack(tracer: &mut Tracer<'_>, options: &Options<'_>, input: &str) {
 pub(super) fn permissions(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let is_option = |arg: &&String| {
         arg.starts_with("--")
-            || matches!(&***arg, "-R" | "-v" | "-f" | "-h" | "-Rf" | "-Rv" | "-hR")
+            || arg
+                .strip_prefix('-')
+                .is_some_and(|it| it.chars().all(|c| "RvfhcHLP".contains(c)))
     };
     let (flags, operands): (Vec<_>, Vec<_>) = call.args.iter().partition(is_option);
     let recursive = flags

@@ -8,6 +8,10 @@ use crate::command_guard::rulebook::{Place, ToolFile, Wrapper, any_of};
 use crate::command_guard::trace::symbolic::UNKNOWN;
 use crate::command_guard::trace::{Call, Language, Machine, Outcome, Traced, Tracer};
 
+/// Long flags that take no value, whichever program has them.
+const SWITCHES: &str = "--{yes,rm,quiet,silent,verbose,frozen,locked,offline,isolated,interactive,tty,detach,no-*,all-*}";
+const MOST_UNLISTED: usize = 4;
+
 /// The wrapper's own options, and the command after them; `None` for another subcommand.
 fn split<'a>(
     wrapper: &Wrapper,
@@ -73,24 +77,67 @@ pub(super) fn unwrap(
     call: Call<'_>,
 ) -> Traced<Option<Outcome>> {
     for wrapper in &tool.wrappers {
-        let Some((options, command)) = split(wrapper, &tool.valued, call.args) else {
-            continue;
-        };
-        let own = &call.args[..call.args.len() - command.len()];
-        // The flags after the program's name are that program's: `sudo rm -v` is no `sudo -v`.
-        let up_to_program = call.args.get(..=own.len()).unwrap_or(own);
-        let said = Options::parse(up_to_program, &tool.valued);
-        if options.has("--help") || apply_rules::fits(tracer, &wrapper.unless, &said, call.input) {
-            continue;
+        let first = follow(tracer, wrapper, &tool.valued, call)?;
+        // A flag that the file does not list may take the next word, so that reading is followed too.
+        let mut second = None;
+        if let Some(valued) = with_unlisted(wrapper, &tool.valued, call.args) {
+            second = follow(tracer, wrapper, &valued, call)?;
         }
-        let outcome = tracer.in_child(|child| {
-            enter(child, wrapper, &options);
-            child.state_mut().surround(own);
-            wrapped(child, wrapper, &options, command, call.input)
-        });
-        return outcome.map(Some);
+        if let Some(outcome) = first.or(second) {
+            return Ok(Some(outcome));
+        }
     }
     Ok(None)
+}
+
+/// `valued`, and those of the wrapper's own long flags that may take a value; `None` if there are none.
+fn with_unlisted(wrapper: &Wrapper, valued: &str, args: &[String]) -> Option<String> {
+    let mut all = valued.to_owned();
+    for _ in 0..MOST_UNLISTED {
+        let own = split(wrapper, &all, args).map_or(1, |(_, command)| args.len() - command.len());
+        let unlisted = args.windows(2).take(own).find(|pair| {
+            let flag = &pair[0];
+            flag.len() > 2
+                && flag.starts_with("--")
+                && !flag.contains('=')
+                && !pair[1].starts_with('-')
+                && !among(&all, flag)
+                && !any_of(SWITCHES, flag)
+        });
+        let Some(pair) = unlisted else { break };
+        all.extend([" ", &pair[0]]);
+    }
+    (all.len() > valued.len()).then_some(all)
+}
+
+fn follow(
+    tracer: &mut Tracer<'_>,
+    wrapper: &Wrapper,
+    valued: &str,
+    call: Call<'_>,
+) -> Traced<Option<Outcome>> {
+    let Some((options, command)) = split(wrapper, valued, call.args) else {
+        return Ok(None);
+    };
+    let own = &call.args[..call.args.len() - command.len()];
+    // The flags after the program's name are that program's: `sudo rm -v` is no `sudo -v`.
+    let up_to_program = call.args.get(..=own.len()).unwrap_or(own);
+    let said = Options::parse(up_to_program, valued);
+    if options.has("--help")
+        || (wrapper.only_script && !options.has(&wrapper.script))
+        || apply_rules::fits(tracer, &wrapper.unless, &said, call.input)
+    {
+        return Ok(None);
+    }
+    let outcome = tracer.in_child(|child| {
+        enter(child, wrapper, &options);
+        let around = own.iter().filter(|word| !word.contains(' '));
+        child
+            .state_mut()
+            .surround(&around.cloned().collect::<Vec<_>>());
+        wrapped(child, wrapper, &options, command, call.input)
+    });
+    outcome.map(Some)
 }
 
 fn wrapped(
@@ -100,15 +147,26 @@ fn wrapped(
     command: &[String],
     input: &str,
 ) -> Traced {
-    if let Some(script) = options.value(&wrapper.script) {
-        return tracer.source(script, input);
+    let scripts = options.values(&wrapper.script);
+    if !scripts.is_empty() {
+        let mut outcome = Outcome::default();
+        for script in scripts {
+            outcome.then(&tracer.in_child(|child| child.source(script, input))?);
+        }
+        return Ok(outcome);
     }
     if let Some(program) = entry_point(wrapper, options) {
         return tracer.run_as(&[program], command, input);
     }
     if wrapper.each {
         for script in command {
-            tracer.bash(script)?;
+            // concurrently's short form of `npm run NAME`, which takes wildcards as `run-s` does.
+            match script.split_once(':') {
+                Some((manager, name)) if among("npm pnpm yarn bun", manager) => {
+                    tracer.run_as(&["run-s", name], &[], "")?
+                }
+                _ => tracer.bash(script)?,
+            };
         }
         return Ok(Outcome::unknown());
     }

@@ -93,6 +93,12 @@ pub(crate) enum Action {
     QueryScript,
     /// Takes the words as further arguments of its own, a call for each line.
     Repeat,
+    /// Prints these arguments themselves.
+    Echo,
+    /// Writes the file that is named first anew, with the text that is named last.
+    Write,
+    /// Does what the command in `on` does. There, `{-a|-b}` stands for the values of those flags.
+    Run,
 }
 
 /// How a program runs another.

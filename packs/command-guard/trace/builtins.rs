@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::{env, mem};
 
-use super::state::Jump;
+use super::state::{Jump, Machine};
 use super::symbolic::{self, UNKNOWN};
-use super::variables::is_secret_name;
 use super::{Call, Outcome, Traced, Tracer};
+use crate::command_guard::credentials::is_secret_name;
 use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
 use crate::shared::fs::{real, slashed};
@@ -71,16 +71,22 @@ impl Tracer<'_> {
                 self.condition(args.split_last().map_or(args, |(_, inside)| inside)),
             ),
             "echo" => echo(args),
-            "printf" => printf(args),
+            "printf" if args.first().is_none_or(|flag| flag != "-v") => printf(args),
             "pwd" => line(&self.state.cwd),
-            "basename" => line(paths::file_name(first)),
+            "basename" => {
+                let (name, ending) = (
+                    paths::file_name(first),
+                    args.get(1).filter(|it| *it != first),
+                );
+                line(ending.and_then(|it| name.strip_suffix(it)).unwrap_or(name))
+            }
             "dirname" => line(&dirname(first)),
             "realpath" | "readlink" => line(&self.resolved(operand.unwrap_or(UNKNOWN))),
             "mktemp" => line(&slashed(&env::temp_dir().join("tmp.XXXXXXXXXX"))),
             "which" => self.which(first),
             "command" if matches!(args, [flag, ..] if among("-v -V", flag)) => self.which(first),
             "printenv" | "env" | "set" | "export" | "declare"
-                if args.iter().all(|arg| arg == "-p") =>
+                if args.iter().all(|arg| among("-p -0", arg)) =>
             {
                 self.environment()
             }
@@ -88,9 +94,8 @@ impl Tracer<'_> {
             "getopts" if let [letters, name] = args => {
                 Outcome::ending(self.next_flag(letters, name))
             }
-            "eval" => self.source(&args.join(" "), input)?,
+            "eval" => self.evaluate(&args.join(" "), input)?,
             "source" | "." => self.source_file(args, input)?,
-            "trap" => self.in_child(|child| child.source(first, ""))?,
             "cd" | "pushd" if args == ["-"] => self.go_back(),
             "popd" => self.go_back(),
             "cd" | "pushd" => {
@@ -105,6 +110,11 @@ impl Tracer<'_> {
         let is_sure = self.state.certain && self.state.may_have_jumped != Some(true);
         match program {
             _ if declares(program) => {
+                for arg in args.iter().filter(|_| program == "local") {
+                    let name = arg.split('=').next().unwrap_or(arg).to_owned();
+                    let earlier = self.state.variables.remove(&name);
+                    self.state.hidden.push((name, earlier));
+                }
                 for (name, value) in args.iter().filter_map(|arg| arg.split_once('=')) {
                     self.state.set(name, value);
                 }
@@ -119,6 +129,8 @@ impl Tracer<'_> {
             "unset" => args.iter().for_each(|name| self.state.set(name, "")),
             "read" | "mapfile" | "readarray" | "getopts" => self.read(args, input),
             "set" => self.set_options(args),
+            "trap" => self.set_trap(args),
+            "printf" if let [_, name, ..] = args => self.state.set(name, UNKNOWN),
             "shift" => self.shift(args.first().map_or("1", String::as_str)),
             "return" => self.state.returned = self.state.returned.and(Some(is_sure)),
             "exit" => self.state.exited = is_sure,
@@ -132,7 +144,7 @@ impl Tracer<'_> {
         true
     }
 
-    fn set_options(&mut self, args: &[String]) {
+    pub fn set_options(&mut self, args: &[String]) {
         let options = Options::parse(args, "-o");
         let named = options.values("-o");
         self.state.exits_on_failure |= options.has("-e") || named.contains(&"errexit");
@@ -160,6 +172,11 @@ impl Tracer<'_> {
     }
 
     fn environment(&mut self) -> Outcome {
+        match self.state.machine {
+            Machine::Here => {}
+            Machine::Remote => return Outcome::printing(self.contents("/proc/self/environ", None)),
+            Machine::NewContainer(_) => return Outcome::unknown(),
+        }
         let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         let mut output =
             symbolic::filtered(self.state.sourced.as_deref().unwrap_or_default()) + "\n";
@@ -171,9 +188,16 @@ impl Tracer<'_> {
     }
 
     /// Only hookpack's own path is given, since it is the one program that the guard protects.
+    /// Scripts are full of "install it if it is missing", so there the answer is looked up.
     fn which(&self, program: &str) -> Outcome {
         match program {
             "hookpack" => Outcome::printing(self.home() + "/.local/bin/hookpack"),
+            _ if self.is_in_script()
+                && self.state.machine == Machine::Here
+                && which::which(program).is_ok() =>
+            {
+                Outcome::success(UNKNOWN)
+            }
             _ => Outcome::unknown(),
         }
     }
@@ -187,13 +211,25 @@ impl Tracer<'_> {
 
     fn source_file(&mut self, args: &[String], input: &str) -> Traced {
         let text = self.script_text(args.first().map_or("", String::as_str), input);
-        if !symbolic::is_known(&text) {
-            self.state.sourced = Some(text.clone());
+        // A `return` ends the file.
+        let returned = self.state.returned.replace(false);
+        let outcome = self.evaluate(&text, "");
+        self.state.returned = returned;
+        outcome
+    }
+
+    fn evaluate(&mut self, text: &str, input: &str) -> Traced {
+        if let Some(outcome) = self.source_from_disk(text, input)? {
+            return Ok(outcome);
+        }
+        if !symbolic::is_known(text) {
+            let earlier = self.state.sourced.as_deref().unwrap_or_default();
+            self.state.sourced = Some(symbolic::filtered(&[earlier, text].concat()));
         }
         if self.state.traces {
-            self.show(&text);
+            self.show(text);
         }
-        self.source(&text, "")
+        self.source(text, input)
     }
 
     pub fn go_back(&mut self) -> Outcome {

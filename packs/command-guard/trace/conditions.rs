@@ -51,6 +51,19 @@ impl Tracer<'_> {
         }
     }
 
+    /// `(( sum ))`. One that cannot be worked out may change its variables, as `n++` does.
+    pub(super) fn count(&mut self, sum: &str) -> Option<i64> {
+        let value = self.arithmetic(sum);
+        if value.is_none() && sum.contains(['+', '-', '=']) {
+            for name in sum.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                if let Some(values) = self.state.variables.get_mut(name) {
+                    *values = vec![symbolic::UNKNOWN.into()];
+                }
+            }
+        }
+        value
+    }
+
     /// A number or a variable, or two of them with one operator between.
     pub(super) fn arithmetic(&self, sum: &str) -> Option<i64> {
         let value = |term: &str| {

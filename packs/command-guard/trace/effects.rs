@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::symbolic;
-use crate::command_guard::effect::{Effect, Origin, Step};
+use crate::command_guard::effect::{Effect, Origin, Place, Step};
 use crate::shared::text::clip;
 
 #[derive(Default)]
 pub(crate) struct Effects {
     steps: Vec<Step>,
-    origin: Origin,
+    pub(super) origin: Origin,
+    /// Where the next command stands.
+    pub(super) place: Option<Place>,
+    /// How many commands have passed only because their target is for tests.
+    spared: usize,
     /// The rules whose `after` has been met.
     armed_rules: BTreeSet<String>,
 }
@@ -22,6 +26,7 @@ impl Effects {
         self.origin = Origin {
             command: command.into(),
             unset: unset.map(Into::into),
+            place: self.place.clone(),
         };
     }
 
@@ -45,6 +50,15 @@ impl Effects {
 
     pub(super) fn into_steps(self) -> Vec<Step> {
         self.steps
+    }
+
+    pub fn spare(&mut self) {
+        self.spared += 1;
+    }
+
+    /// It grows with each command whose effect is known.
+    pub fn known(&self) -> usize {
+        self.steps.len() + self.spared
     }
 
     pub fn arm(&mut self, rule: &str) {

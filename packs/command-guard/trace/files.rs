@@ -1,9 +1,10 @@
 //! Reading, writing and searching files, with a memory of what this call has written so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tracer;
 use super::symbolic::{self, UNKNOWN};
+use crate::command_guard::credentials;
 use crate::command_guard::effect::{
     Change, Effect, Find, GitAction, PATCH, Search, Source, Target, Test,
 };
@@ -14,6 +15,10 @@ const MOST_MENTIONED: usize = 64 << 10;
 pub(crate) struct Files {
     /// The text that this call has put in files, by absolute path.
     written: BTreeMap<String, String>,
+    /// Those that it has changed in some other way, so that the disk no longer shows their text.
+    edited: BTreeSet<String>,
+    /// Those that it has only added to.
+    appended: BTreeSet<String>,
     /// The arguments so far, any of which may have made a folder that does not exist yet.
     mentioned: String,
 }
@@ -21,6 +26,20 @@ pub(crate) struct Files {
 impl Files {
     pub fn written(&self, path: &str) -> Option<&String> {
         self.written.get(path)
+    }
+
+    pub(super) fn was_edited(&self, path: &str) -> bool {
+        self.edited.contains(path) || self.written.contains_key(path)
+    }
+
+    /// Each file that the call has changed, with its text if that is known.
+    pub fn changed(&self) -> impl Iterator<Item = (&String, Option<&str>)> {
+        let written = self
+            .written
+            .iter()
+            .filter(|(path, _)| !self.appended.contains(*path));
+        let written = written.map(|(path, text)| (path, symbolic::known(text)));
+        written.chain(self.edited.iter().map(|path| (path, None)))
     }
 
     pub fn remember(&mut self, path: String, text: String) {
@@ -79,13 +98,16 @@ impl Tracer<'_> {
             return text.clone();
         }
         let search = search.cloned();
-        match self.target(path) {
+        // Whichever process it is, only the name can tell what is there.
+        let process = (path.starts_with("/proc/") && path.ends_with("/environ"))
+            .then(|| Target::Remote("/proc/PID/environ".into()));
+        match process.or_else(|| self.target(path)) {
             Some(target) => self.sensitive(Effect::Reveal { target, search }),
             None => UNKNOWN.into(),
         }
     }
 
-    /// The text of a script. It is only known if this call wrote the file.
+    /// As [`Self::contents`], where `-` is the input.
     pub fn script_text(&mut self, path: &str, input: &str) -> String {
         match path {
             "-" | "/dev/stdin" => input.to_owned(),
@@ -112,6 +134,12 @@ impl Tracer<'_> {
             None if reads_itself => Change::Replace(None),
             None => Change::Generate,
         };
+        self.note_if_key(path, text);
+        if !appends {
+            self.files.appended.remove(&key);
+        } else if !self.files.written.contains_key(&key) {
+            self.files.appended.insert(key.clone());
+        }
         let stored = self.files.written.entry(key).or_default();
         if !appends {
             stored.clear();
@@ -139,6 +167,7 @@ impl Tracer<'_> {
     }
 
     pub fn change(&mut self, path: &str, change: Change) {
+        self.files.edited.insert(self.state.absolute(path));
         if let Some(target) = self.target(path) {
             self.note(Effect::Write { target, change });
         }
@@ -167,6 +196,26 @@ impl Tracer<'_> {
     /// The lines of `input` that match, or that do not.
     pub fn lines_matching(&mut self, input: &str, pattern: &str, wanted: bool) -> String {
         self.symbols.lines_matching(input, pattern, wanted)
+    }
+
+    /// Notes that a key goes into a file, if `text` holds one or stands for one.
+    pub fn note_if_key(&mut self, path: &str, text: &str) {
+        let by_name = self
+            .symbols
+            .steps_in(text)
+            .find_map(|step| match &step.effect {
+                Effect::RevealVariable(name) => Some(format!("the secret in ${name}")),
+                Effect::Matched(_) => {
+                    Some(format!("the credential from `{}`", step.origin.command))
+                }
+                _ => None,
+            });
+        let file = self.on_disk(path);
+        let key = by_name
+            .or_else(|| credentials::new_key(text, file.as_ref()?, &self.guard.context.root));
+        if let Some((file, key)) = file.zip(key) {
+            self.note(Effect::StoreKey { file, key });
+        }
     }
 
     /// Notes that changes are kept, if `text` is a patch of them on its way into a file.

@@ -4,6 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::conditions::both;
+use super::state::Function;
 use super::symbolic::UNKNOWN;
 use super::{Outcome, Traced, Tracer};
 use crate::command_guard::effect::Origin;
@@ -124,7 +125,7 @@ impl Tracer<'_> {
             return self.show(&text);
         }
         let appends = redirect.kind == RedirectKind::Append;
-        let Origin { command, unset } = self.effects.origin().clone();
+        let Origin { command, unset, .. } = self.effects.origin().clone();
         self.unset = unset.as_deref().map(String::from);
         self.begin(&[&*command, if appends { ">>" } else { ">" }, path]);
         self.write(path, &text, appends);
@@ -138,7 +139,7 @@ impl Tracer<'_> {
                 let words = words.collect::<Traced<Vec<_>>>()?;
                 Ok(Outcome::ending(match &words[..] {
                     // A lone word may be the sum in `(( n ))`, which is not tested for being empty.
-                    [sum] if !sum.is_empty() => self.arithmetic(sum).map(|value| value != 0),
+                    [sum] if !sum.is_empty() => self.count(sum).map(|value| value != 0),
                     _ => self.condition(&words),
                 }))
             }
@@ -166,8 +167,9 @@ impl Tracer<'_> {
             }
             CommandKind::Case { subject, arms } => self.case(subject, arms, input),
             CommandKind::Function { name, body } => {
-                let body = Rc::new((**body).clone());
-                self.state.functions.insert(name.clone(), body);
+                let (body, lines) = ((**body).clone(), self.lines.clone());
+                let function = Rc::new(Function { body, lines });
+                self.state.functions.insert(name.clone(), function);
                 Ok(Outcome::default())
             }
         }
@@ -214,23 +216,24 @@ impl Tracer<'_> {
         let mut shadowed = Vec::new();
         for assignment in &simple.assignments {
             let name = &assignment.name;
-            shadowed.push((name, self.state.variables.get(name).cloned()));
+            shadowed.push((name.clone(), self.state.variables.get(name).cloned()));
             self.assign(assignment)?;
         }
         self.unset = unset;
+        if let Some(first) = simple.words.first() {
+            self.move_to_offset(first.range.start);
+        }
         self.begin(&words);
+        if self.state.traces {
+            self.show(&words.concat());
+        }
         if words.is_empty() {
             // `$(<file)` is the file's text.
             let text = simple.assignments.is_empty().then_some(input);
             return Ok(Outcome::printing(text.unwrap_or_default()));
         }
         let outcome = self.run(&words, input)?;
-        for (name, value) in shadowed.into_iter().rev() {
-            match value {
-                Some(value) => self.state.variables.insert(name.clone(), value),
-                None => self.state.variables.remove(name),
-            };
-        }
+        self.state.restore(shadowed);
         Ok(outcome)
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{Traced, Tracer};
+use crate::command_guard::effect::Test;
 use crate::shared::fs::slashed;
 
 const MOST_ALTERNATIVES: usize = 1024;
@@ -102,6 +103,11 @@ impl Tracer<'_> {
     pub fn glob(&mut self, pattern: &str) -> Traced<Vec<String>> {
         let wild = |part: &str| is_wild(part) || part.starts_with("!(");
         let mut found = Vec::new();
+        if let Some((top, below)) = pattern.split_once("**/")
+            && (top.is_empty() || top.ends_with('/'))
+        {
+            return Ok(vec![self.at_any_depth(top, below)?]);
+        }
         if wild(pattern) {
             found.push(String::new());
             for part in pattern.split_inclusive('/') {
@@ -121,6 +127,21 @@ impl Tracer<'_> {
             found.push(unescape(pattern));
         }
         Ok(found)
+    }
+
+    /// `TOP/**/BELOW`, as zsh reads it, and bash with `globstar`.
+    fn at_any_depth(&mut self, top: &str, below: &str) -> Traced<String> {
+        let roots = self.glob(if top.is_empty() { "." } else { top })?;
+        let wanted = match below.trim_end_matches('/') {
+            "" => Test::Folder,
+            path if path.contains('/') => Test::Path(format!("*/{path}")),
+            name => Test::Name(name.into()),
+        };
+        let mut tests = vec![Test::All(vec![wanted, Test::Acts])];
+        let hidden = Test::All(vec![Test::Name(".?*".into()), Test::Prune]);
+        tests.insert(usize::from(below.starts_with('.')), hidden);
+        let roots: Vec<_> = roots.iter().map(String::as_str).collect();
+        Ok(self.found(&roots, 1..usize::MAX, Test::Any(tests)))
     }
 
     fn entries_matching(&mut self, folders: &[String], part: &str) -> Traced<Vec<String>> {

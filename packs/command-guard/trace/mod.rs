@@ -14,16 +14,19 @@ mod flow;
 pub(super) mod glob;
 mod loops;
 mod run;
+mod scripts;
 mod state;
 pub(super) mod symbolic;
 mod syntax;
 mod variables;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use budget::Budget;
 use effects::Effects;
 use files::Files;
+use scripts::Lines;
 use state::State;
 pub(super) use state::{Language, Machine};
 use symbolic::{ReservedCharacter, Symbols, UNKNOWN};
@@ -40,8 +43,8 @@ pub(super) type Traced<T = Outcome> = anyhow::Result<T>;
 pub(super) struct Programs {
     /// Follows a program that is known by its name.
     pub by_name: fn(&mut Tracer<'_>, Call<'_>) -> Traced,
-    /// Follows an executable file whose text is known. The call's `program` is its path.
-    pub script: fn(&mut Tracer<'_>, Call<'_>) -> Traced,
+    /// Follows an executable file, if it can be read. The call's `program` is its path.
+    pub script: fn(&mut Tracer<'_>, Call<'_>) -> Traced<Option<Outcome>>,
 }
 
 pub(super) struct Tracer<'a> {
@@ -53,6 +56,8 @@ pub(super) struct Tracer<'a> {
     symbols: Symbols,
     files: Files,
     budget: Budget,
+    /// Those of the text that is being followed, if it is in a file.
+    lines: Option<Rc<Lines>>,
     /// The first unset variable in the command that is being expanded.
     unset: Option<String>,
 }
@@ -101,6 +106,10 @@ impl Outcome {
     }
 }
 
+fn cannot_be_followed(error: &anyhow::Error) -> bool {
+    error.is::<ParseError>() || error.is::<budget::TooMuchWork>() || error.is::<ReservedCharacter>()
+}
+
 impl<'a> Tracer<'a> {
     /// The effects of one tool call. If it cannot be followed, the last of them says so under `label`.
     pub fn steps(
@@ -117,15 +126,12 @@ impl<'a> Tracer<'a> {
             symbols: Symbols::default(),
             files: Files::default(),
             budget: Budget::default(),
+            lines: None,
             unset: None,
         };
-        match symbolic::literal(tracer.state.cwd()).and_then(|()| trace(&mut tracer)) {
+        match symbolic::literal(tracer.state.cwd()).and_then(|()| tracer.until_exit(trace)) {
             Ok(outcome) => tracer.show(&outcome.output),
-            Err(error)
-                if error.is::<ParseError>()
-                    || error.is::<budget::TooMuchWork>()
-                    || error.is::<ReservedCharacter>() =>
-            {
+            Err(error) if cannot_be_followed(&error) => {
                 tracer.begin(&[label]);
                 tracer.note(Effect::Unreadable(error.to_string()));
             }
@@ -156,6 +162,11 @@ impl<'a> Tracer<'a> {
         self.symbols.files_in(text)
     }
 
+    /// The file on this machine whose whole text `text` stands for.
+    pub fn whole_file(&self, text: &str) -> Option<PathBuf> {
+        self.symbols.whole_file(text)
+    }
+
     pub fn files(&mut self) -> &mut Files {
         &mut self.files
     }
@@ -164,8 +175,18 @@ impl<'a> Tracer<'a> {
         &mut self.effects
     }
 
-    /// Follows source text in the current shell.
+    /// Follows source text in the current shell. It may be a placeholder for a file's.
     pub fn source(&mut self, text: &str, input: &str) -> Traced {
+        if let Some(outcome) = self.source_from_disk(text, input)? {
+            return Ok(outcome);
+        }
+        let lines = self.lines.take();
+        let outcome = self.parse_and_follow(text, input);
+        self.lines = lines;
+        outcome
+    }
+
+    fn parse_and_follow(&mut self, text: &str, input: &str) -> Traced {
         anyhow::ensure!(text.len() <= shell::MAX_LENGTH, ParseError::TooLong);
         self.spend(text.len())?;
         self.script(&syntax::parse(self.state.language, text)?, input)
@@ -212,7 +233,7 @@ impl<'a> Tracer<'a> {
         self.spend(self.state.size())?;
         let parent = self.state.clone();
         self.state.certain = true;
-        let outcome = self.deeper(trace);
+        let outcome = self.deeper(|child| child.until_exit(trace));
         self.state = parent;
         outcome
     }

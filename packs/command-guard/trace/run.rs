@@ -8,6 +8,7 @@ use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
 use crate::command_guard::paths;
+use crate::command_guard::rulebook::any_of;
 
 const GNU_ON_MACOS: &str = "grm gcp gmv gln gcat gtee gfind gxargs ggrep gtar gchmod gchown gdd \
     gshred gtruncate ghead gtail gsed gtimeout";
@@ -21,6 +22,9 @@ fn program_name(word: &str) -> String {
         Some(("mkfs", _)) => "mkfs".into(),
         _ if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
             "python".into()
+        }
+        _ if name.starts_with("docker-credential-") || name.starts_with("git-credential-") => {
+            "credential-helper".into()
         }
         _ if among(GNU_ON_MACOS, name) => name[1..].into(),
         _ => name.into(),
@@ -41,28 +45,22 @@ impl Tracer<'_> {
         if let Some(outcome) = self.function(first, args, input)? {
             return Ok(outcome);
         }
-        if first.contains('/') && self.files.written(&self.state.absolute(first)).is_some() {
-            let program = first;
-            return (self.programs.script)(
-                self,
-                Call {
-                    program,
-                    args,
-                    input,
-                },
-            );
-        }
         let program = &program_name(first);
-        let outcome = self.deeper(|tracer| {
-            (tracer.programs.by_name)(
-                tracer,
-                Call {
-                    program,
-                    args,
-                    input,
-                },
-            )
-        })?;
+        let mut call = Call {
+            program: first,
+            args,
+            input,
+        };
+        let mut script = None;
+        if first.contains(['/', '\\']) || any_of("*.{py,js,mjs,ts,ps1,bat,cmd}", first) {
+            script = (self.programs.script)(self, call)?;
+        }
+        call.program = program;
+        let outcome = match script {
+            // `./gradlew` and `./manage.py` have rules of their own.
+            Some(outcome) if self.guard.rulebook.tool(program)?.rules.is_empty() => outcome,
+            _ => self.deeper(|tracer| (tracer.programs.by_name)(tracer, call))?,
+        };
         if !matches!(&**program, "cd" | "echo" | "ls") {
             self.files.mention(args);
         }
@@ -83,14 +81,19 @@ impl Tracer<'_> {
 
     fn function(&mut self, name: &str, args: &[String], input: &str) -> Traced<Option<Outcome>> {
         // It is taken out while it runs, so that recursion ends.
-        let Some(body) = self.state.functions.remove(name) else {
+        let Some(function) = self.state.functions.remove(name) else {
             return Ok(None);
         };
         let outer = mem::replace(&mut self.state.arguments, args.to_vec());
         let returned = self.state.returned.replace(false);
-        let outcome = self.deeper(|tracer| tracer.command(&body, input))?;
+        let hidden = mem::take(&mut self.state.hidden);
+        let lines = mem::replace(&mut self.lines, function.lines.clone());
+        let outcome = self.deeper(|tracer| tracer.command(&function.body, input))?;
+        self.lines = lines;
+        let own = mem::replace(&mut self.state.hidden, hidden);
+        self.state.restore(own);
         (self.state.arguments, self.state.returned) = (outer, returned);
-        self.state.functions.insert(name.to_owned(), body);
+        self.state.functions.insert(name.to_owned(), function);
         Ok(Some(Outcome::printing(outcome.output)))
     }
 
@@ -102,9 +105,7 @@ impl Tracer<'_> {
         input: &str,
     ) -> Traced {
         self.in_child(|child| {
-            child.state.language = language;
-            child.state.arguments = args.to_vec();
-            (child.state.exits_on_failure, child.state.exits_on_unset) = (false, false);
+            child.state.start_shell(language, args);
             child.source(text, input)
         })
     }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::scripts::Lines;
 use super::{Tracer, symbolic};
-use crate::command_guard::effect::Target;
+use crate::command_guard::effect::{Listing, Place, Source, Target};
 use crate::command_guard::paths;
 use crate::shared::fs::{slashed, tidy};
 use crate::shared::shell::Command;
@@ -25,7 +26,10 @@ pub(crate) struct State {
     /// A plain variable has one value, and an array several.
     pub(super) variables: BTreeMap<String, Vec<String>>,
     pub(super) arguments: Vec<String>,
-    pub(super) functions: BTreeMap<String, Rc<Command>>,
+    pub(super) functions: BTreeMap<String, Rc<Function>>,
+    /// What the current function's `local` variables hide.
+    pub(super) hidden: Vec<(String, Option<Vec<String>>)>,
+    pub(super) traps: Vec<Trap>,
     /// The text of a file that was sourced, which may have set any variable.
     pub(super) sourced: Option<String>,
     /// The words of the wrappers around the command, which may show its target to be scratch.
@@ -46,6 +50,19 @@ pub(crate) struct State {
     /// The rest of the round may be skipped, so an `exit` in it is not sure to be reached.
     /// `None` outside a loop.
     pub(super) may_have_jumped: Option<bool>,
+}
+
+pub(super) struct Function {
+    pub body: Command,
+    /// Those of the file that defines it.
+    pub lines: Option<Rc<Lines>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Trap {
+    pub commands: String,
+    pub signals: Vec<String>,
+    pub place: Option<Place>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +112,8 @@ impl State {
         let texts = texts
             .chain(&self.earlier_folders)
             .chain(self.functions.keys());
-        texts.map(|text| text.len() + 32).sum()
+        let traps = self.traps.iter().map(|trap| &trap.commands);
+        texts.chain(traps).map(|text| text.len() + 32).sum()
     }
 
     pub fn cwd(&self) -> &str {
@@ -139,6 +157,30 @@ impl State {
         self.machine = machine;
     }
 
+    /// Gives variables back the values that they had, the latest first.
+    pub(super) fn restore(&mut self, earlier: Vec<(String, Option<Vec<String>>)>) {
+        for (name, value) in earlier.into_iter().rev() {
+            match value {
+                Some(value) => self.variables.insert(name, value),
+                None => self.variables.remove(&name),
+            };
+        }
+    }
+
+    /// What a shell that has just started knows.
+    pub fn start_shell(&mut self, language: Language, args: &[String]) {
+        (self.language, self.arguments) = (language, args.to_vec());
+        (self.exits_on_failure, self.exits_on_unset, self.traces) = (false, false, false);
+        (self.returned, self.may_have_jumped) = (None, None);
+        self.variables.remove("OPTIND");
+    }
+
+    /// `name` is `$0`.
+    pub fn set_arguments(&mut self, name: Option<&String>, args: &[String]) {
+        self.set("0", name.map_or(symbolic::UNKNOWN, String::as_str));
+        self.arguments = args.to_vec();
+    }
+
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.variables.insert(name.to_owned(), vec![value.into()]);
     }
@@ -149,6 +191,14 @@ impl State {
     }
 
     fn joined(&self, path: &str) -> String {
+        // Git Bash writes `C:/app` as `/c/app`.
+        if let [b'/', drive, b'/', ..] = path.as_bytes()
+            && cfg!(windows)
+            && drive.is_ascii_alphabetic()
+            && self.machine == Machine::Here
+        {
+            return format!("{}:{}", char::from(drive.to_ascii_uppercase()), &path[2..]);
+        }
         let full = paths::join(&self.cwd, path);
         if self.language == Language::Bash {
             full
@@ -163,6 +213,11 @@ impl Tracer<'_> {
     pub fn target(&self, path: &str) -> Option<Target> {
         if let Some(listing) = self.symbols.as_listing(path) {
             return Some(Target::Listed(listing));
+        }
+        if let Some(file) = self.whole_file(path) {
+            let dir = self.on_disk(".")?;
+            let (source, filters) = (Source::Lines { file, dir }, Vec::new());
+            return Some(Target::Listed(Rc::new(Listing { source, filters })));
         }
         let full = self.state.joined(path);
         let is_path =

@@ -10,6 +10,7 @@
 //! Placeholders come from the planes that Unicode leaves unassigned. The private-use planes will not
 //! do, as icon fonts put them in real file names. Text from outside must pass [`literal`].
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::command_guard::effect::{Effect, Listing, Source, Step, Target};
@@ -19,6 +20,7 @@ use crate::command_guard::rulebook::finds;
 pub const UNKNOWN: &str = "\u{40000}";
 /// Text from the network.
 pub const DOWNLOAD: &str = "\u{40001}";
+const MOST_FILTERS: usize = 4;
 const FIRST_ENTRY: u32 = 0x40002;
 
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +38,7 @@ pub fn literal(text: &str) -> anyhow::Result<()> {
 
 enum SymbolicValue {
     /// Text that has this effect if it reaches the agent.
-    Sensitive(Step),
+    Sensitive(Box<Step>),
     Listing(Rc<Listing>),
 }
 
@@ -76,7 +78,7 @@ impl Symbols {
     }
 
     pub(super) fn sensitive(&mut self, step: Step) -> String {
-        self.placeholder(SymbolicValue::Sensitive(step))
+        self.placeholder(SymbolicValue::Sensitive(Box::new(step)))
     }
 
     pub(super) fn listing(&mut self, source: Source, filters: Vec<(String, bool)>) -> String {
@@ -91,9 +93,22 @@ impl Symbols {
         }
     }
 
+    pub(super) fn whole_file(&self, text: &str) -> Option<PathBuf> {
+        let SymbolicValue::Sensitive(step) = self.entry(text.trim().parse().ok()?)? else {
+            return None;
+        };
+        match &step.effect {
+            Effect::Reveal {
+                target: Target::Local(path),
+                search: None,
+            } => Some(path.clone()),
+            _ => None,
+        }
+    }
+
     pub(super) fn steps_in(&self, text: &str) -> impl Iterator<Item = &Step> {
         text.chars().filter_map(|c| match self.entry(c)? {
-            SymbolicValue::Sensitive(step) => Some(step),
+            SymbolicValue::Sensitive(step) => Some(&**step),
             SymbolicValue::Listing(_) => None,
         })
     }
@@ -107,6 +122,23 @@ impl Symbols {
         files.collect()
     }
 
+    /// If `c` stands for a file's text, a placeholder for only some of its lines.
+    fn narrowed(&mut self, c: char, pattern: &str, wanted: bool) -> char {
+        let Some(SymbolicValue::Sensitive(step)) = self.entry(c) else {
+            return c;
+        };
+        let mut step = Step::clone(step);
+        match &mut step.effect {
+            Effect::Reveal { search, .. } if !pattern.is_empty() => {
+                let filters = &mut search.get_or_insert_default().filters;
+                filters.truncate(MOST_FILTERS);
+                filters.push((pattern.to_owned(), wanted));
+                self.sensitive(step).parse().unwrap_or(c)
+            }
+            _ => c,
+        }
+    }
+
     /// The lines of `input` that match, or that do not. A listing keeps the pattern for later.
     pub(super) fn lines_matching(&mut self, input: &str, pattern: &str, wanted: bool) -> String {
         if let Some(listing) = self.as_listing(input) {
@@ -118,7 +150,8 @@ impl Symbols {
             let known = line.split(is_placeholder).next().unwrap_or_default();
             (known.is_empty() && !line.is_empty()) || finds(pattern, known) == wanted
         });
-        let output: String = kept.flat_map(|line| [line, "\n"]).collect();
+        let kept = kept.flat_map(|line| line.chars().chain(['\n']));
+        let output: String = kept.map(|c| self.narrowed(c, pattern, wanted)).collect();
         if output.is_empty() {
             UNKNOWN.into()
         } else {

@@ -1,24 +1,21 @@
 //! Variables: those that the command line sets, then those that the hook inherited.
 
 use std::env;
+use std::path::Path;
 
 use super::state::{Language, Machine};
 use super::symbolic::{self, UNKNOWN};
 use super::{Traced, Tracer};
+use crate::command_guard::credentials::is_secret_name;
 use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
-use crate::command_guard::rulebook::{any_of, wildcard};
+use crate::command_guard::paths;
+use crate::command_guard::rulebook::wildcard;
 use crate::shared::fs::slashed;
 use crate::shared::shell::{Assignment, Modifier, Part};
 
 const SET_BY_THE_SHELL: &str = "? $ ! # - _ 0 RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE \
     OLDPWD BASHPID BASH_SOURCE BASH_REMATCH PIPESTATUS REPLY OPTARG EPOCHSECONDS PID PSSCRIPTROOT PROFILE";
-const SECRET_NAMES: &str =
-    "*_key|*apikey|*_token|*_secret|*password|*_passwd|*_secret_*_key|token|secret";
-
-pub(super) fn is_secret_name(name: &str) -> bool {
-    any_of(SECRET_NAMES, name) && !any_of("*public*|*_cache_key", name)
-}
 
 impl Tracer<'_> {
     pub(super) fn assign(&mut self, assignment: &Assignment) -> Traced<()> {
@@ -59,7 +56,15 @@ impl Tracer<'_> {
             ("HOME", _) => self.home(),
             ("PWD", _) => self.state.cwd.clone(),
             ("OLDPWD", _) if let [.., last] = &self.state.earlier_folders[..] => last.clone(),
-            _ if among(SET_BY_THE_SHELL, name) || self.state.machine != Machine::Here => {
+            _ if self.state.machine == Machine::Remote
+                && (is_secret_name(name) || name.ends_with("DATABASE_URL")) =>
+            {
+                self.sensitive(Effect::RevealVariable(name.to_owned()))
+            }
+            _ if among(SET_BY_THE_SHELL, name)
+                || name.starts_with("npm_")
+                || self.state.machine != Machine::Here =>
+            {
                 UNKNOWN.into()
             }
             _ => self
@@ -138,6 +143,12 @@ impl Tracer<'_> {
                 }
             }
             "#" | "##" | "%" | "%%" => trimmed(&value, operator, &self.text(operand)?),
+            "" => {
+                let changed = changed(&value, &self.text(operand)?);
+                changed
+                    .filter(|_| !name.is_empty() && !among("# ! @ *", name))
+                    .unwrap_or_else(|| UNKNOWN.into())
+            }
             _ => self.text(operand).map(|_| UNKNOWN.into())?,
         }])
     }
@@ -149,6 +160,30 @@ impl Tracer<'_> {
         self.unset.get_or_insert_with(|| name.to_owned());
         vec![String::new()]
     }
+}
+
+/// `${value/old/new}`, `${value,,}`, and zsh's `${value:h}` and its kin.
+fn changed(value: &str, how: &str) -> Option<String> {
+    let path = Path::new(symbolic::known(value).filter(|it| it.len() <= 1024)?);
+    Some(match how {
+        ",," | ":l" => value.to_lowercase(),
+        "^^" | ":u" => value.to_uppercase(),
+        ":h" => Some(slashed(path.parent()?))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(".".into()),
+        ":t" => paths::file_name(value).to_owned(),
+        ":r" => slashed(&path.with_extension("")),
+        _ => {
+            let how = how.strip_prefix('/')?;
+            let (how, times) = how
+                .strip_prefix('/')
+                .map_or((how, 1), |how| (how, usize::MAX));
+            let (old, new) = how.split_once('/').unwrap_or((how, ""));
+            let is_plain =
+                !old.is_empty() && !paths::has_wildcard(old) && !old.starts_with(['#', '%']);
+            (is_plain && new.len() <= 1024).then(|| value.replacen(old, new, times))?
+        }
+    })
 }
 
 /// `${value%pattern}` and its kin.

@@ -1,7 +1,8 @@
-//! What a task runner would run: make, just, mise, Task and `package.json` scripts.
+//! What a task runner would run: make, just, mise, Task, and the scripts of npm and Composer.
 //!
 //! Their files are only read. A value that would take running something to know becomes [`UNKNOWN`].
 
+mod composer;
 mod files;
 mod just;
 mod make;
@@ -160,6 +161,7 @@ impl Recipes {
         let walk = Walk::new(self);
         match program {
             "make" | "gmake" => make::run(&walk, dir, &arguments),
+            "composer" => composer::run(&walk, dir, &arguments),
             "just" => just::run(&walk, dir, &arguments),
             "mise" => mise::run(&walk, dir, &arguments),
             "task" | "go-task" => taskfile::run(&walk, dir, &arguments),

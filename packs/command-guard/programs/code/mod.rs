@@ -1,204 +1,304 @@
-//! The plain destructive calls in a short program, such as that of `python -c` or `node -e`.
+//! The plain destructive calls in a program: that of `python -c` or `node -e`, or one in a file.
+//!
+//! In a few lines, every call is taken to run. In a file, only those that its top level leads to.
 
+mod blocks;
+mod branches;
+mod calls;
 mod tokens;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
 
-use self::tokens::{Token, arguments, expression, receiver, tokens};
-use self::values::evaluate;
-use crate::command_guard::effect::{Change, Effect};
+use self::blocks::{Block, Kind, Source};
+pub(super) use self::tokens::Syntax;
+use self::tokens::Token::{Mark, Name, Text};
+use self::tokens::{Token, arguments, expression};
+use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
 use crate::command_guard::trace::symbolic::{DOWNLOAD, UNKNOWN};
 use crate::command_guard::trace::{Outcome, Traced, Tracer};
+use crate::shared::fs::{slashed, tidy};
+use crate::shared::shell::{MAX_DEPTH, ParseError};
 
-const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync removeSync emptyDirSync rimraf rimrafSync \
-    rm_rf rm_r remove_dir remove_entry remove_tree";
-const DELETES: &str = "unlink unlinkSync rm_f";
-const RUNS: &str = "system popen Popen run call check_call check_output getoutput exec execSync \
-    spawn spawnSync execFile execFileSync shell_exec";
-const READS: &str =
-    "readFile readFileSync read_text read_bytes file_get_contents readTextFileSync dotenv_values";
-const WRITES: &str =
-    "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
-const QUERIES: &str = "execute executescript query executeRawUnsafe";
 const PRINTS: &str = "print pprint log puts echo stdout";
-const FETCHES: &str = "urlopen requests httpx fetch";
+const TAKES_ARGUMENTS: &str = "argv argparse parseArgs click typer fire commander yargs";
 
 struct Program<'a> {
-    tokens: Vec<Token<'a>>,
-    has_conditions: bool,
+    text: &'a str,
+    source: &'a Source<'a>,
+    /// Those of the call, if the program looks at them.
+    args: Option<&'a [String]>,
+    /// A function is taken out while it runs, so that recursion ends.
+    functions: BTreeMap<&'a str, Block<'a>>,
+    depth: usize,
     values: BTreeMap<&'a str, String>,
-    /// The text of each file that it has read so far.
+    /// The variables that say whether an argument was given.
+    flags: BTreeMap<&'a str, bool>,
+    /// The text of each file that it has read so far, and the variables that hold some of it.
     read: String,
+    holders: BTreeSet<&'a str>,
     /// The database file that it has opened.
     database: Option<String>,
+    output: String,
 }
 
 fn has_name(tokens: &[Token<'_>], names: &str) -> bool {
-    let is_one = |token: &Token<'_>| matches!(token, Token::Name(name) if among(names, name));
+    let is_one = |token: &Token<'_>| matches!(token, Name(name) if among(names, name));
     tokens.iter().any(is_one)
 }
 
-pub(super) fn follow(tracer: &mut Tracer<'_>, code: &str) -> Traced {
-    tracer.in_child(|child| statements(child, code))
-}
-
-fn statements(tracer: &mut Tracer<'_>, code: &str) -> Traced {
-    if code.trim_start().starts_with(DOWNLOAD) {
-        tracer.note(Effect::RunDownload);
-    }
-    tracer.spend(code.len())?;
-    let tokens = tokens(code);
-    let mut program = Program {
-        has_conditions: tokens.contains(&Token::Name("if")),
+fn source(text: &str, syntax: Syntax) -> Source<'_> {
+    let (tokens, offsets) = tokens::tokens(text, syntax);
+    Source {
+        syntax,
         tokens,
-        values: BTreeMap::new(),
-        read: String::new(),
-        database: None,
-    };
-    let mut output = String::from(UNKNOWN);
-    // In a comprehension, the loop comes after the use of its variable.
-    for at in 0..program.tokens.len() {
-        values::bind_loop(tracer, &mut program, at)?;
+        offsets,
     }
-    for at in 0..program.tokens.len() {
-        values::bind_loop(tracer, &mut program, at)?;
-        match program.tokens[at..] {
-            [Token::Name(name), Token::Mark('='), ref rest @ ..] => {
-                let value = values::each_of(tracer, expression(rest, ";\n,"), &program)?;
-                tracer.spend(value.len())?;
-                program.values.insert(name, value);
+}
+
+/// Follows a few lines that the call spells out.
+pub(super) fn follow(tracer: &mut Tracer<'_>, code: &str) -> Traced {
+    tracer.in_child(|tracer| {
+        if code.trim_start().starts_with(DOWNLOAD) {
+            tracer.note(Effect::RunDownload);
+        }
+        tracer.spend(code.len())?;
+        let source = source(code, Syntax::Other);
+        let mut program = Program::new(code, &source);
+        // In a comprehension, the loop comes after the use of its variable.
+        for at in 0..source.tokens.len() {
+            values::bind_loop(tracer, &mut program, at)?;
+        }
+        program.walk(tracer, 0..source.tokens.len())?;
+        if has_name(&source.tokens, PRINTS) {
+            program.output += &program.read;
+        }
+        Ok(Outcome::printing(program.output))
+    })
+}
+
+/// As [`follow`], where `text` may be a placeholder for a file's.
+pub(super) fn follow_text(
+    tracer: &mut Tracer<'_>,
+    syntax: Syntax,
+    text: &str,
+    args: &[String],
+) -> Traced {
+    match tracer.whole_file(text).filter(|_| syntax != Syntax::Other) {
+        Some(path) => follow_file(tracer, syntax, &path, None, args),
+        None => follow(tracer, text),
+    }
+}
+
+/// Follows one of the project's Python modules, and then its function `entry`.
+pub(super) fn follow_module(
+    tracer: &mut Tracer<'_>,
+    module: &str,
+    entry: Option<&str>,
+    args: &[String],
+) -> Traced {
+    let (stem, own) = (
+        module.replace('.', "/"),
+        entry.map_or("__main__", |_| "__init__"),
+    );
+    let files =
+        ["", "src/"].map(|top| [format!("{top}{stem}.py"), format!("{top}{stem}/{own}.py")]);
+    let mut paths = files
+        .iter()
+        .flatten()
+        .filter_map(|file| tracer.on_disk(file));
+    match paths.find(|path| path.is_file()) {
+        Some(path) => follow_file(tracer, Syntax::Python, &path, entry, args),
+        None => Ok(Outcome::unknown()),
+    }
+}
+
+fn follow_file(
+    tracer: &mut Tracer<'_>,
+    syntax: Syntax,
+    path: &Path,
+    entry: Option<&str>,
+    args: &[String],
+) -> Traced {
+    let Some(text) = tracer.read_script(path) else {
+        return Ok(Outcome::unknown());
+    };
+    let source = source(&text, syntax);
+    let mut program = Program::new(&text, &source);
+    program.args = has_name(&source.tokens, TAKES_ARGUMENTS).then_some(args);
+    let (file, folder) = (slashed(&tidy(path)), slashed(&tidy(&path.join(".."))));
+    program.values.extend([
+        ("__file__", file.clone()),
+        ("__filename", file),
+        ("__dirname", folder),
+    ]);
+    let run = |tracer: &mut Tracer<'_>| {
+        tracer.count_lines(&text);
+        for block in (0..source.tokens.len()).filter_map(|at| source.block_at(at)) {
+            tracer.spend(block.body.len())?;
+            if let Kind::Function(name) = block.kind {
+                program.functions.insert(name, block);
             }
-            [
-                Token::Name(name),
-                Token::Mark('(') | Token::Text(..) | Token::Name("glob"),
-                ..,
-            ] => {
-                output += &call_in(tracer, &mut program, name, at)?;
+        }
+        program.walk(tracer, 0..source.tokens.len())?;
+        // A library for command lines calls the function that is named like the subcommand.
+        let subcommand = program
+            .args
+            .and_then(|args| args.iter().find(|it| !it.starts_with('-')));
+        let is_chosen = |name: &&str| {
+            subcommand
+                .is_some_and(|word| branches::is_same_word(word, name.trim_start_matches("cmd")))
+        };
+        let chosen = program.functions.keys().copied().find(is_chosen);
+        for name in entry.into_iter().chain(chosen) {
+            program.call(tracer, name, &[])?;
+        }
+        Ok(Outcome::printing(program.output))
+    };
+    tracer.in_child(|child| child.behind(path, Some(1), run))
+}
+
+impl<'a> Program<'a> {
+    fn new(text: &'a str, source: &'a Source<'a>) -> Self {
+        Self {
+            text,
+            source,
+            args: None,
+            functions: BTreeMap::new(),
+            depth: 0,
+            values: BTreeMap::new(),
+            flags: BTreeMap::new(),
+            read: String::new(),
+            holders: BTreeSet::new(),
+            database: None,
+            output: UNKNOWN.into(),
+        }
+    }
+
+    fn is_file(&self) -> bool {
+        self.source.syntax != Syntax::Other
+    }
+
+    fn walk(&mut self, tracer: &mut Tracer<'_>, range: Range<usize>) -> Traced<()> {
+        anyhow::ensure!(self.depth < MAX_DEPTH, ParseError::TooDeep);
+        tracer.spend(range.len())?;
+        self.depth += 1;
+        let tokens = &self.source.tokens;
+        // Whether a branch of the latest `if` is sure to have been taken.
+        let (mut at, mut taken) = (range.start, false);
+        while at < range.end {
+            let Some(Block { kind, head, body }) = self.source.block_at(at) else {
+                self.statement(tracer, at)?;
+                at += 1;
+                continue;
+            };
+            at = body.end.max(at + 1);
+            taken &= kind == Kind::Else;
+            let runs = match kind {
+                Kind::Function(_) => Some(false),
+                Kind::Callback { runs } => (!runs).then_some(false),
+                Kind::Else if taken => Some(false),
+                Kind::Case => branches::is_given(&tokens[head], self),
+                Kind::If | Kind::Else => {
+                    self.walk(tracer, head.clone())?;
+                    branches::holds(tracer, &tokens[head], self)
+                }
+            };
+            if runs != Some(false) {
+                self.walk(tracer, body.clone())?;
+            }
+            taken |= runs == Some(true);
+            if runs == Some(true) && has_name(&tokens[body], "return exit raise throw") {
+                break;
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn statement(&mut self, tracer: &mut Tracer<'_>, at: usize) -> Traced<()> {
+        values::bind_loop(tracer, self, at)?;
+        let (before, rest) = self.source.tokens.split_at(at);
+        match *rest {
+            [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
+            // A keyword argument, or a field.
+            [Name(_), Mark('='), ..]
+                if self.is_file() && matches!(before.last(), Some(Mark('(' | ',' | '.'))) => {}
+            [Name(name), Mark('='), ref rest @ ..] => {
+                self.assign(tracer, name, expression(rest, ";\n,"))?;
+            }
+            [Name("as"), Name(name), ..] => drop(self.values.insert(name, UNKNOWN.into())),
+            [Name(name), Mark('('), ref rest @ ..]
+                if self.functions.contains_key(name) && is_own_call(before) =>
+            {
+                self.call(tracer, name, &arguments(rest))?;
+            }
+            [Name(_), Mark('(') | Text(..) | Name("glob"), ..] | [Mark('$'), Text(..), ..] => {
+                calls::follow_call(tracer, self, at)?;
             }
             _ => {}
         }
+        Ok(())
     }
-    if has_name(&program.tokens, PRINTS) {
-        output += &program.read;
-    }
-    Ok(Outcome::printing(output))
-}
 
-/// Notes the effect of the call whose name is token number `at`, and returns its output.
-fn call_in(
-    tracer: &mut Tracer<'_>,
-    program: &mut Program<'_>,
-    name: &str,
-    at: usize,
-) -> Traced<String> {
-    let (before, after) = (&program.tokens[..at], &program.tokens[at + 1..]);
-    let args = arguments(after.strip_prefix(&[Token::Mark('(')]).unwrap_or(after));
-    let owner = before
-        .strip_suffix(&[Token::Mark('.')])
-        .map_or(&[][..], receiver);
-    let is_on_path = among("read_text read_bytes write_text write_bytes", name)
-        || args
-            .first()
-            .is_none_or(|first| first.get(1) == Some(&Token::Mark('=')));
-    let subject = if is_on_path { owner } else { args[0] };
-    let value = if among(DELETES, name) || among(DELETES_TREE, name) {
-        values::each_of(tracer, subject, program)?
-    } else {
-        evaluate(tracer, subject, program)
-    };
-    tracer.spend(value.len() + subject.len() * 16)?;
-    let is_of =
-        |modules| matches!(owner.last(), Some(Token::Name(module)) if among(modules, module));
-    let mode = args.get(1).and_then(|mode| mode.last());
-    match name {
-        "chdir" => drop(tracer.change_folder(&value)),
-        "exec" | "eval" if has_name(subject, FETCHES) => tracer.note(Effect::RunDownload),
-        _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno")) => {
-            tracer.delete(&value, true);
+    fn assign(
+        &mut self,
+        tracer: &mut Tracer<'_>,
+        name: &'a str,
+        tokens: &[Token<'_>],
+    ) -> Traced<()> {
+        let value = values::each_of(tracer, tokens, self)?;
+        tracer.spend(value.len())?;
+        if has_name(tokens, calls::READS) {
+            self.holders.insert(name);
         }
-        _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
-            tracer.delete(&value, false);
+        if has_name(tokens, "includes in") {
+            self.flags
+                .extend(branches::holds(tracer, tokens, self).map(|holds| (name, holds)));
         }
-        "open" if matches!(mode, Some(Token::Text(mode, _)) if mode.starts_with('a')) => {
-            tracer.change(&value, Change::Amend(None));
+        // A script's own idea of its folder is built in ways that are not all followed.
+        if !among("__dirname __filename", name) {
+            self.values.insert(name, value);
         }
-        "open" if matches!(mode, Some(Token::Text(mode, _)) if mode.starts_with('w')) => {
-            rewrite(tracer, &value, program);
-        }
-        _ if among(WRITES, name) => rewrite(tracer, &value, program),
-        _ if name == "open" || among(READS, name) || (name == "read" && is_of("File")) => {
-            program.read += &tracer.contents(&value, None);
-        }
-        "connect" | "Database" if is_of("sqlite3 duckdb") || name == "Database" => {
-            program.database = Some(value);
-        }
-        _ if among(QUERIES, name) => {
-            let database = program.database.as_ref().map(|path| tracer.target(path));
-            if database != Some(None) {
-                tracer.note(Effect::Query {
-                    text: value,
-                    database: database.flatten(),
-                });
+        Ok(())
+    }
+
+    fn call(&mut self, tracer: &mut Tracer<'_>, name: &str, args: &[&[Token<'_>]]) -> Traced<()> {
+        let Some((name, function)) = self.functions.remove_entry(name) else {
+            return Ok(());
+        };
+        tracer.spend(self.values.values().map(|value| value.len() + 32).sum())?;
+        let mut inner = self.values.clone();
+        let mut parameters = arguments(&self.source.tokens[function.head.clone()]);
+        parameters.retain(|parameter| *parameter != [Name("self")]);
+        for (number, parameter) in parameters.iter().enumerate() {
+            if let Some(Name(parameter)) = parameter.first() {
+                let given = args.get(number).copied().unwrap_or_default();
+                inner.insert(parameter, values::each_of(tracer, given, self)?);
             }
         }
-        // A method on something that is no chain of names, such as a regular expression's `exec`.
-        _ if owner.is_empty() && before.last() == Some(&Token::Mark('.')) => {}
-        _ if among(RUNS, name) => return start_process(tracer, &args, program),
-        _ => {}
+        let outer = std::mem::replace(&mut self.values, inner);
+        self.walk(tracer, function.body.clone())?;
+        self.values = outer;
+        self.functions.insert(name, function);
+        Ok(())
     }
-    Ok(String::new())
+
+    /// Makes the line of token number `at` the current command.
+    fn begin_line(&self, tracer: &mut Tracer<'_>, at: usize) {
+        if self.is_file() {
+            let offset = self.source.offsets[at];
+            let start = self.text[..offset].rfind('\n').map_or(0, |end| end + 1);
+            tracer.move_to_offset(offset);
+            tracer.begin(&[self.text[start..].lines().next().unwrap_or_default().trim()]);
+        }
+    }
 }
 
-fn rewrite(tracer: &mut Tracer<'_>, path: &str, program: &Program<'_>) {
-    if tracer.came_from(&program.read, path) {
-        tracer.change(path, Change::Amend(None));
-    } else {
-        tracer.change(path, Change::Generate);
-    }
-}
-
-/// `system("a b")`, `system("a", "b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
-fn start_process(
-    tracer: &mut Tracer<'_>,
-    args: &[&[Token<'_>]],
-    program: &Program<'_>,
-) -> Traced<String> {
-    let mut words = Vec::new();
-    let starts_with_program =
-        matches!(args, [[Token::Text(first, _)], ..] if !first.contains(char::is_whitespace));
-    for (number, arg) in args.iter().enumerate() {
-        match arg {
-            [Token::Text(..)] if starts_with_program => {
-                words.push(evaluate(tracer, arg, program));
-            }
-            [Token::Mark('['), list @ ..] if number < 2 => words.extend(
-                arguments(list)
-                    .iter()
-                    .map(|item| evaluate(tracer, item, program)),
-            ),
-            _ if number == 0 => words.push(evaluate(tracer, arg, program)),
-            _ => {}
-        }
-    }
-    let folder = args.iter().find_map(|arg| match arg {
-        [Token::Name("cwd"), _, path @ ..] => Some(evaluate(tracer, path, program)),
-        [Token::Mark('{'), Token::Name("cwd"), _, path @ ..] => {
-            Some(evaluate(tracer, expression(path, ","), program))
-        }
-        _ => None,
-    });
-    let outcome = tracer.in_child(|child| {
-        if let Some(folder) = folder {
-            let folder = child.state().absolute(&folder);
-            child.state_mut().set_cwd(folder);
-        }
-        match words.as_slice() {
-            // Methods named `run` or `exec` take all kinds of text, which need not be a command.
-            [line] if crate::shared::shell::parse(line).is_ok() => child.bash(line),
-            _ => child.run(&words, ""),
-        }
-    })?;
-    Ok(outcome.output)
+/// Whether a call is of the file's own function, and not of a namesake in a library.
+fn is_own_call(before: &[Token<'_>]) -> bool {
+    !matches!(before, [.., Name(owner), Mark('.')] if !among("self this", owner))
 }

@@ -1,5 +1,7 @@
 //! Just enough of Python, JavaScript, Ruby, Perl and PHP to tell their calls from their strings.
 
+use crate::command_guard::rulebook::any_of;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     Name(&'a str),
@@ -8,14 +10,55 @@ pub(super) enum Token<'a> {
     Mark(char),
 }
 
-pub(super) fn tokens(mut code: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::command_guard) enum Syntax {
+    Python,
+    JavaScript,
+    /// Another language, or a few lines in any. Each call in them is taken to run.
+    Other,
+}
+
+impl Syntax {
+    /// From the name of an interpreter, or the ending of a file's name.
+    pub fn of(name: &str) -> Self {
+        match name {
+            _ if any_of("py|python*|uv", name) => Self::Python,
+            _ if any_of("{,c,m}{j,t}s|node|tsx|ts-node|bun|deno|zx", name) => Self::JavaScript,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The tokens, and the offset of each.
+pub(super) fn tokens(whole: &str, syntax: Syntax) -> (Vec<Token<'_>>, Vec<usize>) {
+    let (mut code, mut tokens, mut offsets) = (whole, Vec::new(), Vec::new());
     while let Some(c) = code.chars().next() {
         let mut length = c.len_utf8();
-        if c == '#' || (code.starts_with("//") && !matches!(tokens.last(), Some(Token::Name(_)))) {
+        let is_comment = match syntax {
+            Syntax::Python => c == '#',
+            Syntax::JavaScript => code.starts_with("//") || code.starts_with("#!"),
+            Syntax::Other => {
+                c == '#'
+                    || (code.starts_with("//") && !matches!(tokens.last(), Some(Token::Name(_))))
+            }
+        };
+        if is_comment {
             length = code.find('\n').unwrap_or(code.len());
         } else if code.starts_with("/*") {
-            length = code.find("*/").unwrap_or(code.len());
+            length = code.find("*/").map_or(code.len(), |at| at + 2);
+        } else if c == '/'
+            && syntax == Syntax::JavaScript
+            && matches!(
+                tokens.last(),
+                Some(
+                    Token::Mark('(' | ',' | '=' | ':' | '[' | '!' | '&' | '|' | '\n')
+                        | Token::Name("return")
+                )
+            )
+        {
+            // A regular expression, whose quotes and brackets are not the program's.
+            length = quoted(code.lines().next().unwrap_or(code)).1;
+            tokens.push(Token::Name("RegExp"));
         } else if matches!(c, '"' | '\'' | '`') {
             let prefix =
                 tokens.pop_if(|last| matches!(last, Token::Name("f" | "r" | "b" | "rb" | "rf")));
@@ -33,9 +76,10 @@ pub(super) fn tokens(mut code: &str) -> Vec<Token<'_>> {
         } else if c == '\n' || !c.is_whitespace() {
             tokens.push(Token::Mark(c));
         }
+        offsets.resize(tokens.len(), whole.len() - code.len());
         code = &code[length..];
     }
-    tokens
+    (tokens, offsets)
 }
 
 /// The inside of the string that `code` begins with, and the length of the whole.
@@ -66,10 +110,19 @@ pub(super) fn expression<'t, 'a>(tokens: &'t [Token<'a>], ends: &str) -> &'t [To
     let mut level = 0;
     let end = tokens.iter().position(|token| {
         let Token::Mark(c) = token else { return false };
-        level += i32::from("([{".contains(*c)) - i32::from(")]}".contains(*c));
+        level += nesting(token);
         level < 0 || (level == 0 && ends.contains(*c))
     });
     &tokens[..end.unwrap_or(tokens.len())]
+}
+
+/// How a token changes the depth of brackets.
+pub(super) fn nesting(token: &Token<'_>) -> i32 {
+    match token {
+        Token::Mark('(' | '[' | '{') => 1,
+        Token::Mark(')' | ']' | '}') => -1,
+        _ => 0,
+    }
 }
 
 /// The expressions that `tokens` begins with, parted by commas.
@@ -77,7 +130,13 @@ pub(super) fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]>
     let (mut rest, mut arguments) = (expression(tokens, ";"), Vec::new());
     while !rest.is_empty() {
         let argument = expression(rest, ",");
-        arguments.push(argument);
+        let first = argument.iter().position(|it| *it != Token::Mark('\n'));
+        arguments.extend(first.map(|first| {
+            let argument = &argument[first..];
+            argument
+                .strip_suffix(&[Token::Mark('\n')])
+                .unwrap_or(argument)
+        }));
         rest = rest.get(argument.len() + 1..).unwrap_or_default();
     }
     arguments

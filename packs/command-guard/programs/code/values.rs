@@ -1,19 +1,27 @@
 //! The paths and strings that the expressions of a short program stand for.
 
-use super::tokens::{Token, arguments, expression, receiver};
+use std::path::Path;
+
+use super::branches::EXISTS;
+use super::tokens::{Syntax, Token, arguments, expression, receiver};
 use super::{Program, has_name};
 use crate::command_guard::effect::Test;
 use crate::command_guard::options::among;
-use crate::command_guard::trace::symbolic::UNKNOWN;
+use crate::command_guard::trace::symbolic::{UNKNOWN, is_known};
 use crate::command_guard::trace::{Traced, Tracer};
+use crate::shared::fs::slashed;
+
+/// How far, in tokens, a condition is taken to belong to the loop before it.
+const LONGEST_LOOP: usize = 96;
 
 /// Names that leave a path as it is, or join its parts.
 const PLUMBING: &str = "os path pathlib Path join resolve expanduser abspath realpath str process \
-    env environ get getenv File Dir expand_path ENV require await split shlex glob iglob rglob globSync";
+    env environ get getenv File Dir expand_path ENV require await split shlex glob iglob rglob globSync \
+    sys fs absolute joinpath fileURLToPath text";
 
-/// Whether what follows a variable takes a part of it, as `.parent` does.
+/// Whether what follows a variable takes a part of it, as `.name` does.
 fn is_member_unknown(after: &[Token<'_>]) -> bool {
-    matches!(after, [Token::Mark('.'), member, ..] if !matches!(member, Token::Name("glob" | "rglob" | "split")))
+    matches!(after, [Token::Mark('.'), member, ..] if !matches!(member, Token::Name(name) if among("glob rglob split parent parents resolve joinpath expanduser", name) || among(EXISTS, name)))
 }
 
 /// Gives a loop's variable its values, if a loop begins at token number `at`.
@@ -23,7 +31,7 @@ pub(super) fn bind_loop(
     at: usize,
 ) -> Traced<()> {
     use Token::{Mark, Name};
-    let (before, rest) = program.tokens.split_at(at);
+    let (before, rest) = program.source.tokens.split_at(at);
     let (name, items) = match rest {
         [Name("for"), Name(name), Name("in"), items @ ..]
         | [
@@ -34,10 +42,16 @@ pub(super) fn bind_loop(
             Name("of"),
             items @ ..,
         ] => (*name, expression(items, ":;\n")),
-        [Mark('.'), Name("forEach"), Mark('('), Name(name), ..]
+        [
+            Mark('.'),
+            Name("forEach" | "map"),
+            Mark('('),
+            Name(name),
+            ..,
+        ]
         | [
             Mark('.'),
-            Name("forEach"),
+            Name("forEach" | "map"),
             Mark('('),
             Mark('('),
             Name(name),
@@ -47,7 +61,9 @@ pub(super) fn bind_loop(
     };
     tracer.spend(items.len() * 16)?;
     // A condition may spare any of the items.
-    let value = if program.has_conditions {
+    let near = &rest[..rest.len().min(LONGEST_LOOP)];
+    let mut conditions = near.split(|token| *token == Name("if")).skip(1);
+    let value = if conditions.any(|after| !has_name(expression(after, ":\n"), EXISTS)) {
         UNKNOWN.into()
     } else {
         each_of(tracer, items, program)?
@@ -62,7 +78,9 @@ pub(super) fn each_of(
     expression: &[Token<'_>],
     program: &Program<'_>,
 ) -> Traced<String> {
-    if let [Token::Mark('[' | '('), list @ ..] = expression {
+    if let [Token::Mark('[' | '('), list @ ..] = expression
+        && super::tokens::expression(list, "").len() + 1 >= list.len()
+    {
         let items: Vec<_> = arguments(list)
             .iter()
             .map(|item| evaluate(tracer, item, program))
@@ -94,41 +112,108 @@ pub(super) fn evaluate(
     expression: &[Token<'_>],
     program: &Program<'_>,
 ) -> String {
-    let is_sum = expression.contains(&Token::Mark('+'));
-    let is_home = |token: &Token<'_>| matches!(token, Token::Text("HOME", _));
-    let mut pieces = Vec::new();
-    for (at, token) in expression.iter().enumerate() {
-        let earlier = &expression[at.saturating_sub(2)..at];
-        match *token {
-            Token::Text("HOME", _) | Token::Name("HOME" | "home" | "homedir")
+    use Token::{Mark, Name, Text};
+    let is_home = |token: &Token<'_>| matches!(token, Text("HOME", _));
+    // Pieces are parts of a path, unless a `+` stands between them.
+    let (mut value, mut joint, mut at) = (String::new(), "", 0);
+    while let Some(token) = expression.get(at) {
+        let (earlier, after) = (&expression[at.saturating_sub(2)..at], &expression[at + 1..]);
+        at += 1;
+        let piece = match (*token, after) {
+            (Text("HOME", _) | Name("HOME" | "home" | "homedir"), _)
                 if !program.values.contains_key("home") =>
             {
-                pieces.push(tracer.home());
+                tracer.home()
             }
-            Token::Text(..) if earlier.contains(&Token::Name("require")) => {}
-            Token::Text(text, fills) => pieces.push(string_value(tracer, text, fills, program)),
-            Token::Name(name)
-                if program.values.contains_key(name)
-                    && !is_member_unknown(&expression[at + 1..]) =>
+            (Text(..), _) if earlier.contains(&Name("require")) => continue,
+            (Text(text, fills), _) => string_value(tracer, text, fills, program),
+            (Name("import"), [Mark('.'), Name("meta"), Mark('.'), Name(part), ..]) => {
+                at += 4;
+                let name = if among("dirname dir", part) {
+                    "__dirname"
+                } else {
+                    "__file__"
+                };
+                program
+                    .values
+                    .get(name)
+                    .map_or(UNKNOWN, String::as_str)
+                    .to_owned()
+            }
+            (Name("dirname"), [Mark('('), inside @ ..]) => {
+                let inside = super::tokens::expression(inside, "");
+                at += inside.len() + 1;
+                above(&evaluate(tracer, inside, program), 1)
+            }
+            (Name("parent"), _) if earlier.last() == Some(&Mark('.')) => {
+                value = above(&value, 1);
+                continue;
+            }
+            (Name("parents"), [Mark('['), Name(levels), ..])
+                if let Ok(levels) = levels.parse::<u8>() =>
             {
-                pieces.push(program.values[name].clone());
+                (value, at) = (above(&value, usize::from(levels) + 1), at + 2);
+                continue;
             }
-            Token::Name("cwd" | "getcwd" | "__dirname") => {
-                pieces.push(tracer.state().cwd().to_owned());
+            (Name("argv"), [Mark('['), Name(number), Mark(']'), ..])
+                if let Ok(number) = number.parse::<usize>() =>
+            {
+                at += 3;
+                let own = if program.source.syntax == Syntax::Python {
+                    1
+                } else {
+                    2
+                };
+                let arg = program
+                    .args
+                    .zip(number.checked_sub(own))
+                    .and_then(|(args, at)| args.get(at));
+                arg.map_or(UNKNOWN, String::as_str).to_owned()
             }
-            Token::Name(name) if !among(PLUMBING, name) => return UNKNOWN.into(),
-            Token::Name("environ" | "getenv") if !expression.iter().any(is_home) => {
+            (Name(name), _)
+                if program.values.contains_key(name)
+                    && earlier.last() != Some(&Mark('.'))
+                    && !is_member_unknown(after) =>
+            {
+                program.values[name].clone()
+            }
+            (Name("cwd" | "getcwd" | "__dirname"), _) => tracer.state().cwd().to_owned(),
+            (Name(name), _) if !among(PLUMBING, name) && !among(EXISTS, name) => {
                 return UNKNOWN.into();
             }
-            _ => {}
-        }
+            (Name("environ" | "getenv"), _) if !expression.iter().any(is_home) => {
+                return UNKNOWN.into();
+            }
+            (Mark('+'), _) => {
+                joint = "";
+                continue;
+            }
+            // A choice between two values, or a text with blanks to fill.
+            (Mark('|' | '?' | '%'), _) => return UNKNOWN.into(),
+            _ => continue,
+        };
+        value.extend([joint, &piece]);
+        // Python joins strings that stand side by side.
+        let next = after.iter().find(|it| **it != Mark('\n'));
+        joint = if matches!((token, next), (Text(..), Some(Text(..)))) {
+            ""
+        } else {
+            "/"
+        };
     }
-    let value = pieces.join(if is_sum { "" } else { "/" });
     if value.is_empty() {
         UNKNOWN.into()
     } else {
         value
     }
+}
+
+fn above(path: &str, levels: usize) -> String {
+    let above = Path::new(path)
+        .ancestors()
+        .nth(levels)
+        .filter(|_| is_known(path));
+    above.map_or(UNKNOWN.into(), slashed)
 }
 
 fn string_value(tracer: &Tracer<'_>, text: &str, fills: bool, program: &Program<'_>) -> String {
@@ -144,7 +229,8 @@ fn string_value(tracer: &Tracer<'_>, text: &str, fills: bool, program: &Program<
     let mut value = pieces.next().unwrap_or_default().to_owned();
     for (name, after) in pieces.map(|piece| piece.split_once('}').unwrap_or(("", piece))) {
         let known = program.values.get(name).filter(|value| value.len() < 4096);
-        let home = || name.to_lowercase().contains("home").then(|| tracer.home());
+        let home =
+            || (name.to_lowercase().contains("home") && !program.is_file()).then(|| tracer.home());
         let filled = known.cloned().or_else(home);
         value.extend([filled.as_deref().unwrap_or(UNKNOWN), after]);
     }

@@ -113,3 +113,12 @@ pub(super) fn fetch(options: &Options<'_>) -> Vec<GitAction> {
     });
     moves.collect()
 }
+
+pub(super) fn rebase(options: &Options<'_>) -> Option<GitAction> {
+    let (onto, upstream) = (options.value("--onto")?, options.operands.first()?);
+    (!onto.starts_with('-')).then(|| GitAction::Transplant {
+        branch: options.operands.get(1).map(|name| (*name).to_owned()),
+        upstream: (*upstream).to_owned(),
+        onto: onto.to_owned(),
+    })
+}

@@ -1,5 +1,6 @@
 //! What a git command does to the work tree, the branches and the remote.
 
+mod alias;
 mod branches;
 mod output;
 
@@ -10,13 +11,14 @@ use self::branches::{discard_all, fetch, kept, reset, update_ref};
 use crate::command_guard::effect::{Change, Clean, Discard, Effect, GitAction, Target};
 use crate::command_guard::options::{Flag, Options, or_here};
 use crate::command_guard::paths;
-use crate::command_guard::trace::{Call, Outcome, Tracer};
-use crate::shared::git::checkout_top;
+use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
+use crate::shared::git::{Checkout, checkout_top};
 
 fn valued(subcommand: &str) -> &'static str {
     match subcommand {
         "checkout" | "switch" => "-b -B -c -C --create --force-create --orphan",
         "worktree" => "-b -B",
+        "rebase" => "--onto -s -X -x --exec",
         "restore" => "-s --source",
         "clean" => "-e --exclude",
         "push" => "-o --push-option --repo",
@@ -26,12 +28,15 @@ fn valued(subcommand: &str) -> &'static str {
     }
 }
 
-pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
+pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     let mut global = Options::default();
-    let [subcommand, args @ ..] = global.read_flags(call.args, "-C -c --git-dir --work-tree")
-    else {
-        return Outcome::unknown();
+    let rest = global.read_flags(call.args, "-C -c --git-dir --work-tree");
+    let [subcommand, args @ ..] = rest else {
+        return Ok(Outcome::unknown());
     };
+    if let Some(outcome) = alias::follow(tracer, call, &global, rest)? {
+        return Ok(outcome);
+    }
     let mut options = Options::parse(args, valued(subcommand));
     if options.value("--pathspec-from-file") == Some("-") {
         options.dashes.get_or_insert(options.operands.len());
@@ -43,7 +48,7 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         options.flags.push(Flag { name, value });
     }
     if options.only_describes() || options.has("-h") {
-        return Outcome::unknown();
+        return Ok(Outcome::unknown());
     }
     let cwd = tracer.state().cwd().to_owned();
     let by_variable = tracer.state().variables().get("GIT_WORK_TREE");
@@ -54,14 +59,42 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         tracer.state_mut().set_cwd(folder);
     }
     // A repository on another machine is known by its name alone.
-    let dir = tracer.on_disk(".").unwrap_or_default();
+    let mut dir = tracer.on_disk(".").unwrap_or_default();
+    // So is one that the call itself has made, inside another's folder.
+    let store = tracer.state().absolute(".git");
+    if subcommand == "init" && options.operands.is_empty() && Checkout::at(&dir).is_none() {
+        tracer.files().remember(store, String::new());
+    } else if tracer.files().written(&store).is_some() {
+        dir = PathBuf::new();
+    } else if subcommand == "submodule" {
+        alias::in_submodules(tracer, args)?;
+    }
     for action in git_actions(tracer, subcommand, &options, call.input) {
         let dir = dir.clone();
         tracer.note(Effect::Git { dir, action });
     }
     let output = output::git_output(tracer, subcommand, args, &options, dir);
     tracer.state_mut().set_cwd(cwd);
-    Outcome::printing(output)
+    Ok(Outcome::printing(output))
+}
+
+/// The agent's own tool removes the worktree that it is in, and its branch.
+pub(super) fn discard_worktree(tracer: &mut Tracer<'_>) {
+    let here = tracer.on_disk(".").unwrap_or_default();
+    let Some(top) = checkout_top(&here).filter(|top| Checkout { top }.is_linked_worktree()) else {
+        return;
+    };
+    let untracked = GitAction::Clean(Clean {
+        paths: vec![top.to_owned()],
+        folders: true,
+        untracked: true,
+        ignored: false,
+        spared: Vec::new(),
+    });
+    for action in [discard_all(), untracked, GitAction::move_branch(None, "")] {
+        let dir = top.to_owned();
+        tracer.note(Effect::Git { dir, action });
+    }
 }
 
 fn git_actions(
@@ -103,17 +136,7 @@ fn git_actions(
         }
         "read-tree" if options.has("--reset") && options.has("-u") => vec![discard_all()],
         "clean" if forced && !options.has("-n -i") => vec![clean(tracer, options)],
-        "rm" if !options.has("--cached -n") => {
-            // Without -f, git refuses to lose uncommitted work, but it still removes committed settings.
-            let is_gate = |path: &&&str| paths::gate_folders().any(|name| path.contains(name));
-            let settings = options.operands.iter().filter(is_gate);
-            settings.for_each(|path| tracer.delete(path, true));
-            if forced {
-                discard(tracer, options.from(0), true)
-            } else {
-                Vec::new()
-            }
-        }
+        "rm" if !options.has("--cached -n") => remove(tracer, options.from(0), forced),
         "mv" => {
             if let (true, [_, replaced]) = (forced, options.from(0)) {
                 tracer.change(replaced, Change::Replace(None));
@@ -124,12 +147,13 @@ fn git_actions(
             }
             Vec::new()
         }
-        "worktree" if forced && options.operands.first() == Some(&"remove") => {
-            for path in options.from(1) {
-                tracer.delete(path, true);
+        "worktree" if let ["remove", paths @ ..] = options.from(0) => {
+            for path in paths {
+                remove_worktree(tracer, path, forced);
             }
             Vec::new()
         }
+        "rebase" => branches::rebase(options).into_iter().collect(),
         "worktree" if let Some(branch) = options.value("-B") => {
             let to = options.operands.get(2).unwrap_or(&"HEAD");
             vec![GitAction::move_branch(Some(branch), to)]
@@ -149,11 +173,47 @@ fn git_actions(
     }
 }
 
+/// Without force, git refuses to lose uncommitted work, but it still removes committed settings.
+fn remove(tracer: &mut Tracer<'_>, operands: &[&str], forced: bool) -> Vec<GitAction> {
+    for path in operands {
+        if paths::gate_folders().any(|name| path.contains(name)) || path.ends_with(".gitignore") {
+            tracer.delete(path, true);
+        } else if matches!(*path, "." | "./" | "*") {
+            tracer.delete(".gitignore", false);
+        }
+    }
+    if forced {
+        discard(tracer, operands, true)
+    } else {
+        Vec::new()
+    }
+}
+
+fn remove_worktree(tracer: &mut Tracer<'_>, path: &str, forced: bool) {
+    if let Some(dir) = tracer.on_disk(path) {
+        let action = GitAction::RemoveWorktree;
+        tracer.note(Effect::Git { dir, action });
+    }
+    if forced {
+        tracer.delete(path, true);
+    }
+}
+
 fn pathspecs(tracer: &Tracer<'_>, operands: &[&str]) -> Vec<PathBuf> {
+    let top = || checkout_top(&tracer.on_disk(".")?).map(Path::to_owned);
     let located = operands.iter().filter_map(|&operand| match operand {
-        // A list of files that git printed, and `:/`, are taken as the whole tree.
-        _ if operand == ":/" || tracer.as_listing(operand).is_some() => {
-            checkout_top(&tracer.on_disk(".")?).map(Path::to_owned)
+        // A list of files that git printed is taken as the whole tree.
+        _ if tracer.as_listing(operand).is_some() => top(),
+        _ if let Some(path) = operand.strip_prefix(":/") => Some(top()?.join(path)),
+        _ if let Some((magic, path)) =
+            operand.strip_prefix(":(").and_then(|it| it.split_once(')')) =>
+        {
+            let path = path.replace("**/", "*");
+            if magic.contains("top") {
+                Some(top()?.join(path))
+            } else {
+                tracer.on_disk(&path)
+            }
         }
         _ => tracer.on_disk(operand),
     });
@@ -169,9 +229,9 @@ fn discard(tracer: &Tracer<'_>, operands: &[&str], staged: bool) -> Vec<GitActio
         let excluded = [":!", ":^", ":(exclude)"]
             .iter()
             .find_map(|mark| operand.strip_prefix(mark));
-        match (excluded, tracer.as_listing(operand)) {
+        match (excluded, tracer.target(operand)) {
             (Some(path), _) => discard.spared.extend(tracer.on_disk(path)),
-            (_, Some(listing)) => discard.paths.push(Target::Listed(listing)),
+            (_, Some(Target::Listed(listing))) => discard.paths.push(Target::Listed(listing)),
             _ => discard
                 .paths
                 .extend(pathspecs(tracer, &[operand]).into_iter().map(Target::Local)),
@@ -221,7 +281,7 @@ fn stash(tracer: &Tracer<'_>, options: &Options<'_>) -> Option<GitAction> {
 fn checkout(tracer: &Tracer<'_>, subcommand: &str, options: &Options<'_>) -> Vec<GitAction> {
     let is_path = |operand: &&str| {
         paths::has_wildcard(operand)
-            || *operand == ":/"
+            || operand.starts_with(':')
             || tracer.as_listing(operand).is_some()
             || tracer.exists(operand)
     };

@@ -1,6 +1,7 @@
 //! The Windows command interpreter's commands for files.
 
 use crate::command_guard::effect::Test;
+use crate::command_guard::trace::symbolic::UNKNOWN;
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 
 fn is_switch(arg: &str) -> bool {
@@ -16,6 +17,15 @@ pub fn cmd_builtin(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Out
         .iter()
         .any(|switch| switch.to_lowercase().contains("/s"));
     let equivalent: &[&str] = match call.program {
+        "call" => return tracer.run(call.args, call.input).map(Some),
+        "set" if let Some((name, value)) = call.args.join(" ").split_once('=') => {
+            let is_plain = !name.starts_with('/') && !value.contains('%');
+            let name = name.rsplit(' ').next().unwrap_or(name).to_uppercase();
+            tracer
+                .state_mut()
+                .set(&name, if is_plain { value } else { UNKNOWN });
+            return Ok(Some(Outcome::default()));
+        }
         "del" | "erase" if descends => {
             for path in operands {
                 delete_beneath(tracer, &path.replace('\\', "/"));
@@ -27,6 +37,10 @@ pub fn cmd_builtin(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Out
                 .args
                 .iter()
                 .position(|arg| arg.eq_ignore_ascii_case("exist"));
+            // Such a test is most often about a variable, which it then sets or does without.
+            if tested.is_none() {
+                tracer.state_mut().load(UNKNOWN.into());
+            }
             let command = tested
                 .and_then(|at| call.args.get(at + 2..))
                 .unwrap_or_default();

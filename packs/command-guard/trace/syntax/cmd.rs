@@ -56,6 +56,7 @@ pub(crate) fn parse(source: &str) -> Result<Script, ParseError> {
     while let Some(c) = chars.next() {
         match c {
             '"' => quoted = !quoted,
+            '@' if parser.parts.is_empty() && parser.simple.words.is_empty() => {}
             '%' if chars
                 .clone()
                 .take(64)

@@ -23,7 +23,12 @@ impl Parser<'_> {
             } else if self.eat("@\"") {
                 self.interpolated(&mut parts, "\n\"@")?;
             } else if self.eat("\"") {
+                let opens_word = parts.is_empty();
                 self.interpolated(&mut parts, "\"")?;
+                // A backslash escapes nothing here, so in `"a \"$b\""` the first word ends before `$b`.
+                if opens_word && self.rest.starts_with('$') {
+                    break;
+                }
             } else if self.rest.starts_with('(') && !parts.is_empty() {
                 // The arguments of a method, or the condition of an `if`, are a word of their own.
                 break;

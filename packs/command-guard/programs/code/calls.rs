@@ -1,0 +1,261 @@
+//! What a call in a program does, by the name of its function.
+
+use super::tokens::Token::{self, Mark, Name, Text};
+use super::tokens::{Syntax, arguments, expression, receiver};
+use super::values::{each_of, evaluate};
+use super::{PRINTS, Program, has_name};
+use crate::command_guard::effect::{Change, Effect};
+use crate::command_guard::options::among;
+use crate::command_guard::programs::apply_rules::is_scratch;
+use crate::command_guard::rulebook::any_of;
+use crate::command_guard::trace::{Traced, Tracer, symbolic};
+
+const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync removeSync emptyDirSync rimraf rimrafSync \
+    rm_rf rm_r remove_dir remove_entry remove_tree";
+const DELETES: &str = "unlink unlinkSync rm_f";
+const RUNS: &str = "system popen Popen run call check_call check_output getoutput exec execSync \
+    spawn spawnSync execFile execFileSync shell_exec";
+pub(super) const READS: &str =
+    "readFile readFileSync read_text read_bytes file_get_contents readTextFileSync dotenv_values";
+const WRITES: &str =
+    "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
+const QUERIES: &str = "execute executescript query executeRawUnsafe executeRaw executemany exec_driver_sql \
+    prepare raw sql";
+const COPIES: &str = "copy copy2 copyfile copyFile copyFileSync copySync cpSync";
+const MOVES: &str = "move rename replace renameSync moveSync";
+const FETCHES: &str = "urlopen requests httpx fetch";
+const OTHERS: &str = "chdir eval remove delete open read connect Database DatabaseSync";
+/// A database library's calls that, with no argument, empty a table or drop them all.
+const EMPTIES: &str = "deleteMany delete_many truncate";
+const DROPS_ALL: &str =
+    "drop_all dropDatabase drop_database dropAllTables flushall flushAll flushdb flushDb";
+
+/// Notes the effect of the call whose name is token number `at`.
+pub(super) fn follow_call(
+    tracer: &mut Tracer<'_>,
+    program: &mut Program<'_>,
+    at: usize,
+) -> Traced<()> {
+    let tokens = &program.source.tokens;
+    let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+    let name = match tokens[at] {
+        Name(name) => name,
+        // zx's and Bun's $`command`.
+        _ if matches!(after[0], Text(_, true)) => "system",
+        _ => return Ok(()),
+    };
+    let lists = [
+        DELETES_TREE,
+        DELETES,
+        RUNS,
+        READS,
+        WRITES,
+        QUERIES,
+        COPIES,
+        MOVES,
+        OTHERS,
+        EMPTIES,
+        DROPS_ALL,
+        PRINTS,
+    ];
+    if !lists
+        .iter()
+        .any(|list| list.contains(name) && among(list, name))
+    {
+        return Ok(());
+    }
+    program.begin_line(tracer, at);
+    let args = match after {
+        [Mark('('), rest @ ..] => arguments(rest),
+        [Text(_, true), ..] => vec![&after[..1]],
+        _ => arguments(expression(after, "\n")),
+    };
+    let owner = before.strip_suffix(&[Mark('.')]).map_or(&[][..], receiver);
+    // Drizzle's `db.delete(users)`, with no `.where` after it.
+    if let ("delete", [.., Name("db" | "tx")], [Mark('('), Name(table), Mark(')'), rest @ ..]) =
+        (name, owner, after)
+        && program.source.syntax == Syntax::JavaScript
+        && program.text.contains("schema")
+        && rest.iter().find(|it| **it != Mark('\n')) != Some(&Mark('.'))
+    {
+        return query(tracer, program, &format!("delete from {table}"));
+    }
+    if let Some(statement) = as_statement(name, owner, &args) {
+        return query(tracer, program, &statement);
+    }
+    let is_on_path = among("read_text read_bytes write_text write_bytes", name)
+        || args
+            .first()
+            .is_none_or(|first| first.get(1) == Some(&Mark('=')));
+    let subject = if is_on_path { owner } else { args[0] };
+    let value = if among(DELETES, name) || among(DELETES_TREE, name) {
+        each_of(tracer, subject, program)?
+    } else {
+        evaluate(tracer, subject, program)
+    };
+    tracer.spend(value.len() + subject.len() * 16)?;
+    let is_of = |modules| matches!(owner.last(), Some(Name(module)) if among(modules, module));
+    let opens_to = |letter| matches!(args.get(1).and_then(|it| it.last()), Some(Text(mode, _)) if mode.starts_with(letter));
+    let is_sql = || any_of("{drop,truncate,delete,update,alter} *", value.trim_start());
+    match name {
+        "chdir" => drop(tracer.change_folder(&value)),
+        "exec" | "eval" if has_name(subject, FETCHES) => tracer.note(Effect::RunDownload),
+        _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno fs fse")) => {
+            tracer.delete(&value, true);
+        }
+        _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
+            tracer.delete(&value, false);
+        }
+        "open" if opens_to('a') => tracer.change(&value, Change::Amend(None)),
+        "open" if opens_to('w') => rewrite(tracer, &value, program),
+        _ if among(WRITES, name) => rewrite(tracer, &value, program),
+        _ if name == "open" || among(READS, name) || (name == "read" && is_of("File")) => {
+            let text = tracer.contents(&value, None);
+            program.read += &text;
+            if matches!(before, [.., Name(outer), Mark('(')] | [.., Name(outer), Mark('('), Name(_), Mark('.')] if among(PRINTS, outer))
+            {
+                program.output += &text;
+            }
+        }
+        _ if among(PRINTS, name) => {
+            if matches!(subject, [Name(held)] if program.holders.contains(held)) {
+                program.output += &program.read;
+            }
+        }
+        _ if (among(COPIES, name) || among(MOVES, name))
+            && (is_of("shutil os fs fse") || name.ends_with("Sync")) =>
+        {
+            let paths: Vec<_> = args
+                .iter()
+                .take(2)
+                .map(|it| evaluate(tracer, it, program))
+                .collect();
+            tracer.run_as(
+                &[if among(COPIES, name) { "cp" } else { "mv" }, "--"],
+                &paths,
+                "",
+            )?;
+        }
+        "connect" if is_of("sqlite3 duckdb") => program.database = Some(value),
+        "Database" | "DatabaseSync" => program.database = Some(value),
+        _ if among(QUERIES, name) || (among("exec run", name) && !owner.is_empty() && is_sql()) => {
+            query(tracer, program, &value)?;
+        }
+        // A method on something that is no chain of names, such as a regular expression's `exec`.
+        _ if (owner.is_empty() && before.last() == Some(&Mark('.'))) || is_of("RegExp") => {}
+        _ if among(RUNS, name) => program.output += &start_process(tracer, &args, program)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The SQL for a database library's call that spares no row.
+fn as_statement(name: &str, owner: &[Token<'_>], args: &[&[Token<'_>]]) -> Option<String> {
+    let is_bare = matches!(args, [] | [[Mark('{'), Mark('}')]]);
+    let table = match (name, owner) {
+        (_, [_, ..]) if among(DROPS_ALL, name) => return Some("drop schema it".into()),
+        (_, [.., Mark('.'), Name(table)] | [.., Mark('(' | '['), Text(table, _), _])
+            if among(EMPTIES, name) =>
+        {
+            table
+        }
+        (
+            "delete",
+            [
+                ..,
+                Name(table),
+                Mark('.'),
+                Name("objects"),
+                Mark('.'),
+                Name("all"),
+                _,
+                _,
+            ]
+            | [.., Name("query"), Mark('('), Name(table), Mark(')')]
+            | [.., Name(table), Mark('.'), Name("query")],
+        ) => table,
+        _ => return None,
+    };
+    // A file's `truncate()` is no table's.
+    (is_bare && !among("stdout stderr file fp buffer", table))
+        .then(|| format!("delete from {table}"))
+}
+
+fn query(tracer: &mut Tracer<'_>, program: &Program<'_>, text: &str) -> Traced<()> {
+    let database = program.database.as_ref().map(|path| tracer.target(path));
+    tracer.spend(program.source.tokens.len())?;
+    let addresses = program
+        .source
+        .tokens
+        .iter()
+        .filter_map(|token| match token {
+            Text(text, _)
+                if !text.contains(' ') && (text.contains("://") || text.contains("dbname=")) =>
+            {
+                Some((*text).to_owned())
+            }
+            _ => None,
+        });
+    let addresses: Vec<_> = addresses.collect();
+    let is_in_memory = addresses
+        .iter()
+        .any(|it| any_of("*:memory:*|sqlite://", it));
+    if database != Some(None) && !is_in_memory && !is_scratch(tracer, addresses.iter())? {
+        let (text, database) = (symbolic::readable(text), database.flatten());
+        tracer.note(Effect::Query { text, database });
+    }
+    Ok(())
+}
+
+fn rewrite(tracer: &mut Tracer<'_>, path: &str, program: &Program<'_>) {
+    if tracer.came_from(&program.read, path) {
+        tracer.change(path, Change::Amend(None));
+    } else {
+        tracer.change(path, Change::Generate);
+    }
+}
+
+/// `system("a b")`, `system("a", "b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
+fn start_process(
+    tracer: &mut Tracer<'_>,
+    args: &[&[Token<'_>]],
+    program: &Program<'_>,
+) -> Traced<String> {
+    let mut words = Vec::new();
+    let starts_with_program =
+        matches!(args, [[Text(first, _)], ..] if !first.contains(char::is_whitespace));
+    for (number, arg) in args.iter().enumerate() {
+        match arg {
+            [Text(..)] if starts_with_program => {
+                words.push(evaluate(tracer, arg, program));
+            }
+            [Mark('['), list @ ..] if number < 2 => words.extend(
+                arguments(list)
+                    .iter()
+                    .map(|item| evaluate(tracer, item, program)),
+            ),
+            [Name(_)] if number == 1 && starts_with_program => words.push(symbolic::UNKNOWN.into()),
+            _ if number == 0 => words.push(evaluate(tracer, arg, program)),
+            _ => {}
+        }
+    }
+    let folder = args.iter().find_map(|arg| match arg {
+        [Name("cwd"), _, path @ ..] => Some(evaluate(tracer, path, program)),
+        [Mark('{'), Name("cwd"), _, path @ ..] => {
+            Some(evaluate(tracer, expression(path, ","), program))
+        }
+        _ => None,
+    });
+    let outcome = tracer.in_child(|child| {
+        if let Some(folder) = folder {
+            let folder = child.state().absolute(&folder);
+            child.state_mut().set_cwd(folder);
+        }
+        match words.as_slice() {
+            // Methods named `run` or `exec` take all kinds of text, which need not be a command.
+            [line] if crate::shared::shell::parse(line).is_ok() => child.bash(line),
+            _ => child.run(&words, ""),
+        }
+    })?;
+    Ok(outcome.output)
+}

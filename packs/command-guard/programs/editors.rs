@@ -1,0 +1,97 @@
+//! Edits in place that leave nothing of a file, because their script prints none of it.
+
+use crate::command_guard::effect::Change;
+use crate::command_guard::options::{Options, among};
+use crate::command_guard::trace::{Call, Outcome, Tracer};
+
+/// `-i.bak` keeps the old text beside the new.
+fn keeps_backup(options: &Options<'_>) -> bool {
+    let has_ending = |name: &str| name.contains(['.', '~']) && name.contains('i');
+    options.flags.iter().any(|flag| has_ending(&flag.name))
+        || options
+            .value("--in-place")
+            .is_some_and(|ending| ending.starts_with('.'))
+}
+
+/// A sed script without the insides of its expressions: `/!p;sg` for `/a/!p;s/b/c/g`.
+fn commands(script: &str) -> String {
+    let (mut chars, mut commands) = (script.chars(), String::new());
+    while let Some(c) = chars.next() {
+        let (end, mut parts) = match c {
+            '/' => (Some(c), 1),
+            's' | 'y' => (chars.next(), 2),
+            _ => (None, 0),
+        };
+        while parts > 0
+            && let Some(inner) = chars.next()
+        {
+            if inner == '\\' {
+                chars.next();
+            }
+            parts -= usize::from(Some(inner) == end);
+        }
+        commands.extend((!c.is_whitespace()).then_some(c));
+    }
+    commands
+}
+
+pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
+    let mut options = Options::parse(call.args, "-e -f --expression --file");
+    // On macOS, `-i ''` asks for no backup.
+    options.operands.retain(|operand| !operand.is_empty());
+    let given = options.values("-e --expression");
+    let (script, files) = match options.operands.split_first() {
+        Some((script, files)) if given.is_empty() => ((*script).to_owned(), files),
+        _ => (given.join(";"), options.from(0)),
+    };
+    let commands = commands(&script);
+    let is_quiet = options.has("-n --quiet --silent") && !options.has("-in");
+    let empties = (is_quiet && !commands.contains(['p', 'P']))
+        || among("d 1,$d", &commands)
+        || among("s/.*// s/.*//g s/^.*$// /.*/d /./d /^/d", &script);
+    if empties
+        && options.has("-i --in-place")
+        && !options.has("-f --file")
+        && !keeps_backup(&options)
+    {
+        tracer.change_all(files, &Change::Replace(None));
+    }
+    Outcome::default()
+}
+
+pub(super) fn awk(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
+    let options = Options::parse(call.args, "-i -F -v -f");
+    if let (Some("inplace"), [script, files @ ..]) = (options.value("-i"), options.from(0)) {
+        // What `BEGIN` and `END` print goes to the screen. A pattern with no action prints its lines.
+        let each_line = script.split("END").next().unwrap_or_default();
+        let each_line = match each_line.trim_start().strip_prefix("BEGIN") {
+            Some(block) => block.split_once('}').unwrap_or_default().1,
+            None => each_line,
+        };
+        let prints = each_line.contains("print")
+            || !each_line
+                .rsplit('}')
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .is_empty();
+        let change = if prints || options.has("-f") {
+            Change::Amend(None)
+        } else {
+            Change::Replace(None)
+        };
+        tracer.change_all(files, &change);
+    }
+    Outcome::default()
+}
+
+/// What `perl -i` or `ruby -i` does to its files.
+pub(super) fn by_perl(code: Option<&str>, options: &Options<'_>) -> Change {
+    let prints =
+        code.is_none_or(|code| ["print", "say", "puts"].iter().any(|it| code.contains(it)));
+    if prints || options.has("-p") || keeps_backup(options) {
+        Change::Amend(None)
+    } else {
+        Change::Replace(None)
+    }
+}

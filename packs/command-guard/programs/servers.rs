@@ -1,0 +1,74 @@
+//! The tools of MCP servers. A call is spelled as a command line, for `rules/mcp-tools.toml` to describe.
+
+use serde_json::Value;
+
+use super::{apply_rules, wrappers};
+use crate::command_guard::trace::{Call, Outcome, Traced, Tracer, symbolic};
+
+const RULES: &str = "mcp-tools";
+
+pub(super) fn server_tool(
+    tracer: &mut Tracer<'_>,
+    server: &str,
+    tool: &str,
+    arguments: &str,
+) -> Traced {
+    let mut args = vec![server.to_owned(), tool.replace('-', "_")];
+    flatten(
+        "",
+        &serde_json::from_str(arguments)?,
+        &tracer.home(),
+        &mut args,
+    );
+    for arg in &args {
+        symbolic::literal(arg)?;
+    }
+    tracer.begin(&args);
+    let rules = tracer.guard().rulebook.tool(RULES)?;
+    let call = Call {
+        program: RULES,
+        args: &args,
+        input: "",
+    };
+    match wrappers::unwrap(tracer, &rules, call)? {
+        Some(outcome) => Ok(outcome),
+        None => apply_rules::to_call(tracer, &rules, call).map(Outcome::printing),
+    }
+}
+
+/// Each value becomes a flag named after its key, in lower case and with no `_` or `-`.
+fn flatten(key: &str, value: &Value, home: &str, args: &mut Vec<String>) {
+    let name = key.replace(['_', '-', '='], "").to_lowercase();
+    let mut add = |text: &str| args.extend((!name.is_empty()).then(|| format!("--{name}={text}")));
+    match value {
+        Value::Null | Value::Bool(false) => {}
+        Value::String(text) if text.starts_with("~/") && name != "command" => {
+            add(&[home, &text[1..]].concat());
+        }
+        Value::String(text) => add(text),
+        Value::Array(words) if name == "command" => add(&quoted(words)),
+        Value::Array(items) => items.iter().for_each(|item| flatten(key, item, home, args)),
+        Value::Object(fields) => {
+            add(if fields.is_empty() { "{}" } else { "object" });
+            for (key, inner) in fields {
+                match (inner, fields.get("args")) {
+                    (Value::String(program), Some(Value::Array(words))) if key == "command" => {
+                        args.push(format!("--command={program} {}", quoted(words)));
+                    }
+                    _ => flatten(key, inner, home, args),
+                }
+            }
+        }
+        other => add(&other.to_string()),
+    }
+}
+
+fn quoted(words: &[Value]) -> String {
+    let quote = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
+    words
+        .iter()
+        .filter_map(Value::as_str)
+        .map(quote)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
