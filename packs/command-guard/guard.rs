@@ -11,6 +11,10 @@ pub(super) struct Guard<'a> {
     pub config: &'a Config,
     pub rulebook: Rulebook<'a>,
     pub cwd: &'a Path,
+    /// `None` where a person asks about a command.
+    pub session: Option<&'a str>,
+    /// The text of the call, if it is a shell's.
+    pub command: Option<&'a str>,
 }
 
 impl<'a> Guard<'a> {
@@ -20,6 +24,8 @@ impl<'a> Guard<'a> {
             config,
             rulebook: Rulebook::new(context, &config.tools),
             cwd,
+            session: None,
+            command: None,
         }
     }
 }

@@ -42,7 +42,15 @@ impl Pack for CommandGuard {
         let EventKind::BeforeTool(call) = &event.kind else {
             return Ok(Reply::silent());
         };
-        let (_, findings) = examine(&Guard::new(context, config, &event.cwd), &call.tool)?;
+        let guard = Guard {
+            session: Some(&event.session_id),
+            command: match &call.tool {
+                Tool::Shell { command, .. } => Some(command),
+                _ => None,
+            },
+            ..Guard::new(context, config, &event.cwd)
+        };
+        let (_, findings) = examine(&guard, &call.tool)?;
         Ok(finding::reply(&findings, event.can_ask()))
     }
 

@@ -4,6 +4,7 @@ mod behind;
 mod cases;
 mod config;
 mod limits;
+mod own;
 mod properties;
 mod real_client;
 mod regressions;

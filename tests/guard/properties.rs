@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use super::world::World;
+use super::world::{World, bash};
+use crate::support::{Agent, Sandbox};
 
 /// The program with its subcommand, its flags, its operands, and whether it stops in a dirty tree.
 const COMMANDS: &[(&str, &str, &str, bool)] = &[
@@ -101,4 +102,26 @@ fn no_wrapper_takes_a_flag_of_the_command_for_its_own() {
             assert_eq!(world.fault(*stops, "dirty", &command), None);
         }
     }
+}
+
+#[test]
+fn no_text_in_a_script_or_a_program_makes_the_guard_give_up() {
+    let sandbox = Sandbox::new();
+    let agent = Agent::new(&sandbox, "command-guard");
+    let mut runner = TestRunner::new(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    });
+    let text = r#"(if |else |def f|function |case |for |in |=>|f\(|log|argv|dirname|\n  |[ \n:;,=(){}\[\]/'"`$.é1]){0,40}"#;
+    let outcome = runner.run(&text, |text| {
+        for name in ["a.py", "a.js", "a.sh"] {
+            sandbox.write(name, &text);
+        }
+        let answer = bash(&agent, "python a.py f; node a.js f; sh a.sh f");
+        prop_assert_eq!(answer.reason, "");
+        Ok(())
+    });
+    outcome.unwrap();
 }

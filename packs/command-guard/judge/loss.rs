@@ -171,6 +171,7 @@ impl Judge<'_> {
             } else if entry
                 .metadata()
                 .is_ok_and(|found| found.is_file() && found.len() > 0)
+                && !self.is_own_work(found)
             {
                 loss.add(Kind::Unversioned, self.shown(found));
             }
@@ -216,7 +217,7 @@ impl Judge<'_> {
     pub(super) fn loss_of_entry(&self, entry: &Entry, path: &Path, loss: &mut Loss) {
         if entry.is_tracked() {
             let is_rebuilt = self.lists.disposable.names(&self.spelled(path));
-            if !self.is_saved(path) && path.exists() && !is_rebuilt {
+            if !self.is_saved(path) && path.exists() && !is_rebuilt && !self.is_own_work(path) {
                 loss.add(Kind::Modified, self.shown(path));
             }
             return;
@@ -245,6 +246,7 @@ impl Judge<'_> {
             } else if !found
                 .metadata()
                 .is_ok_and(|found| found.is_file() && found.len() > 0)
+                || self.is_own_work(file)
             {
             } else if !entry.ignored {
                 loss.add(Kind::Untracked, self.shown(file));

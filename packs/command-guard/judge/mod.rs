@@ -6,11 +6,13 @@ mod git;
 mod git_files;
 mod listing;
 mod loss;
+mod own;
 mod repo;
 mod rewrite;
 mod secrets;
 mod sql;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -22,6 +24,7 @@ use super::guard::Guard;
 use super::lists::List;
 use super::rulebook::Verdict;
 use crate::shared::fs::{real, slashed, tidy};
+use crate::shared::history::OwnWork;
 
 /// A reply shows a few findings, so there is no use in gathering many.
 const ENOUGH_FINDINGS: usize = 20;
@@ -47,6 +50,7 @@ pub(super) fn findings(guard: &Guard<'_>, steps: &[Step]) -> Judged<Vec<Finding>
             );
             break;
         }
+        judge.aimed_at = own::aimed_at(&step.effect);
         judge.effect(&step.effect)?;
         // After `rm -rf /*` is denied for `/bin`, there is no use in searching the rest of the disk.
         let is_denied = judge
@@ -79,6 +83,10 @@ struct Judge<'a> {
     moved: BTreeMap<PathBuf, PathBuf>,
     /// The folders whose `.gitignore` is gone by now.
     unignored: BTreeSet<PathBuf>,
+    /// Read only once something would be lost.
+    own_work: OnceCell<OwnWork>,
+    /// What the current effect is aimed at.
+    aimed_at: Vec<PathBuf>,
     /// No step concerns untracked files, so git need not look for them.
     tracked_only: bool,
     start: Instant,
@@ -128,6 +136,8 @@ impl<'a> Judge<'a> {
             saved: BTreeSet::new(),
             moved: BTreeMap::new(),
             unignored: BTreeSet::new(),
+            own_work: OnceCell::new(),
+            aimed_at: Vec::new(),
             tracked_only: steps.iter().all(is_on_tracked),
             start: Instant::now(),
         })

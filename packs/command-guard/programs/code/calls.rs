@@ -30,6 +30,21 @@ const EMPTIES: &str = "deleteMany delete_many truncate";
 const DROPS_ALL: &str =
     "drop_all dropDatabase drop_database dropAllTables flushall flushAll flushdb flushDb";
 
+const ALL: [&str; 12] = [
+    DELETES_TREE,
+    DELETES,
+    RUNS,
+    READS,
+    WRITES,
+    QUERIES,
+    COPIES,
+    MOVES,
+    OTHERS,
+    EMPTIES,
+    DROPS_ALL,
+    PRINTS,
+];
+
 /// Notes the effect of the call whose name is token number `at`.
 pub(super) fn follow_call(
     tracer: &mut Tracer<'_>,
@@ -44,21 +59,7 @@ pub(super) fn follow_call(
         _ if matches!(after[0], Text(_, true)) => "system",
         _ => return Ok(()),
     };
-    let lists = [
-        DELETES_TREE,
-        DELETES,
-        RUNS,
-        READS,
-        WRITES,
-        QUERIES,
-        COPIES,
-        MOVES,
-        OTHERS,
-        EMPTIES,
-        DROPS_ALL,
-        PRINTS,
-    ];
-    if !lists
+    if !ALL
         .iter()
         .any(|list| list.contains(name) && among(list, name))
     {
@@ -71,16 +72,7 @@ pub(super) fn follow_call(
         _ => arguments(expression(after, "\n")),
     };
     let owner = before.strip_suffix(&[Mark('.')]).map_or(&[][..], receiver);
-    // Drizzle's `db.delete(users)`, with no `.where` after it.
-    if let ("delete", [.., Name("db" | "tx")], [Mark('('), Name(table), Mark(')'), rest @ ..]) =
-        (name, owner, after)
-        && program.source.syntax == Syntax::JavaScript
-        && program.text.contains("schema")
-        && rest.iter().find(|it| **it != Mark('\n')) != Some(&Mark('.'))
-    {
-        return query(tracer, program, &format!("delete from {table}"));
-    }
-    if let Some(statement) = as_statement(name, owner, &args) {
+    if let Some(statement) = as_statement(name, owner, &args).or_else(|| by_drizzle(program, at)) {
         return query(tracer, program, &statement);
     }
     let is_on_path = among("read_text read_bytes write_text write_bytes", name)
@@ -179,6 +171,25 @@ fn as_statement(name: &str, owner: &[Token<'_>], args: &[&[Token<'_>]]) -> Optio
     // A file's `truncate()` is no table's.
     (is_bare && !among("stdout stderr file fp buffer", table))
         .then(|| format!("delete from {table}"))
+}
+
+/// The same for Drizzle's `db.delete(users)`, with no `.where` after it.
+fn by_drizzle(program: &Program<'_>, at: usize) -> Option<String> {
+    let [
+        Name("db" | "tx"),
+        Mark('.'),
+        Name("delete"),
+        Mark('('),
+        Name(table),
+        Mark(')'),
+        rest @ ..,
+    ] = &program.source.tokens[at.checked_sub(2)?..]
+    else {
+        return None;
+    };
+    let is_narrowed = rest.iter().find(|it| **it != Mark('\n')) == Some(&Mark('.'));
+    let is_drizzle = program.source.syntax == Syntax::JavaScript && program.text.contains("schema");
+    (is_drizzle && !is_narrowed).then(|| format!("delete from {table}"))
 }
 
 fn query(tracer: &mut Tracer<'_>, program: &Program<'_>, text: &str) -> Traced<()> {
