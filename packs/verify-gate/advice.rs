@@ -1,7 +1,14 @@
 //! What `install` and `doctor` say about a project's check. Nothing here runs or writes anything.
 
+mod candidate;
+mod ci;
+mod proposal;
+mod purpose;
+mod stated;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -10,8 +17,11 @@ use super::check::{Check, VERIFY_FILE};
 use super::check_lints::{self, OnError};
 use super::config::Config;
 use super::trust;
-use crate::shared::fs::read_hint;
+use crate::shared::fs::slashed;
 use crate::shared::pack::Context;
+use crate::shared::recipes::{Line, Recipes};
+
+use proposal::{Part, propose};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -24,14 +34,16 @@ pub struct Advice {
     pub proposal: Vec<String>,
     /// What would keep the check, or the proposed one, from doing its job.
     pub warnings: Vec<String>,
+    /// Not API. The proposal by folder, with the place where each command was found.
+    #[doc(hidden)]
+    pub parts: Vec<Part>,
 }
 
 /// The part of `package.json` that matters here.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 pub(super) struct Package {
     pub scripts: BTreeMap<String, String>,
-    package_manager: String,
 }
 
 impl Package {
@@ -43,17 +55,18 @@ impl Package {
 pub fn advice(context: &Context) -> Advice {
     let root = &context.root;
     let (config, _) = context.builtin.config::<Config>(&context.config);
-    let package = Package::parse(&read(root, "package.json"));
     let mut advice = Advice {
         has_check: Check::any(root, &config),
         ..Advice::default()
     };
     if !advice.has_check {
-        advice.proposal = propose(root, &package);
+        advice.parts = propose(root);
+        for part in &advice.parts {
+            let lines = part.commands.iter().map(|it| part.line(&it.command));
+            advice.proposal.extend(lines);
+        }
         let lines = advice.proposal.iter();
-        advice.warnings = lines
-            .flat_map(|line| script_warnings(line, &package))
-            .collect();
+        advice.warnings = lines.flat_map(|line| task_warnings(line, root)).collect();
         return advice;
     }
     advice.warnings = match Check::all(root, &config) {
@@ -64,7 +77,7 @@ pub fn advice(context: &Context) -> Advice {
             advice.untrusted = !trust::allows(context, &checks).unwrap_or(false);
             checks
                 .iter()
-                .flat_map(|check| warnings(check, &package))
+                .flat_map(|check| warnings(check, root))
                 .collect()
         }
         Err(error) => vec![format!("{error:#}")],
@@ -72,11 +85,7 @@ pub fn advice(context: &Context) -> Advice {
     advice
 }
 
-fn read(root: &Path, name: &str) -> String {
-    read_hint(&root.join(name))
-}
-
-fn warnings(check: &Check, package: &Package) -> Vec<String> {
+fn warnings(check: &Check, root: &Path) -> Vec<String> {
     let steps = check.steps();
     let toothless = steps
         .iter()
@@ -91,125 +100,40 @@ fn warnings(check: &Check, package: &Package) -> Vec<String> {
         } else if check_lints::watches(command) {
             warnings.push(format!("{place}: `{command}` {NEVER_ENDS}"));
         }
-        warnings.extend(script_warnings(command, package));
+        warnings.extend(task_warnings(command, root));
     }
     warnings
 }
 
 const NEVER_ENDS: &str = "looks like a watch mode, which never ends; make it run once";
 
-fn script_warnings(line: &str, package: &Package) -> Vec<String> {
-    let warning = |name: String| {
-        let body = package.scripts.get(&name)?;
-        let runs_once = line.contains("--run") || line.contains("=false");
-        let fault = if check_lints::cannot_fail(body, OnError::CarryOn) {
-            "cannot fail, so it checks nothing"
-        } else if check_lints::watches(body) && !runs_once {
-            NEVER_ENDS
+/// What is wrong with the tasks that a command runs.
+fn task_warnings(command: &str, root: &Path) -> Vec<String> {
+    let run = Recipes::on_disk().follow(root, command);
+    let warning = |line: &Line, fault: &str| {
+        let file = slashed(line.file.strip_prefix(root).unwrap_or(&line.file));
+        format!(
+            "{file}: the script `{}` (`{}`) {fault}",
+            line.target, line.text
+        )
+    };
+    let cannot_fail = |line: &Line| {
+        let on_error = if line.errexit {
+            OnError::Stop
         } else {
-            return None;
+            OnError::CarryOn
         };
-        Some(format!(
-            "package.json: the script `{name}` (`{body}`) {fault}"
-        ))
+        line.ignores_failure || check_lints::cannot_fail(&line.text, on_error)
     };
-    let names = check_lints::package_scripts(line).into_iter();
-    names.filter_map(warning).collect()
-}
-
-fn propose(root: &Path, package: &Package) -> Vec<String> {
-    let has = |name: &str| root.join(name).exists();
-    let mut lines = Vec::new();
-    if has("Cargo.toml") {
-        let is_workspace = read(root, "Cargo.toml").contains("[workspace]");
-        let all = if is_workspace { " --workspace" } else { "" };
-        lines.push(format!("cargo test{all}"));
-    }
-    lines.extend(javascript(root, package));
-    if uses_pytest(root) {
-        let runners = [
-            ("uv.lock", "uv run "),
-            ("poetry.lock", "poetry run "),
-            (".venv/bin/pytest", ".venv/bin/"),
-        ];
-        let runner = runners.into_iter().find(|(file, _)| has(file));
-        lines.push(format!("{}pytest", runner.map_or("", |(_, prefix)| prefix)));
-    }
-    if has("go.mod") {
-        lines.push("go test ./...".to_owned());
-    }
-    // A Makefile beside another build file usually wraps the same tests.
-    if lines.is_empty() {
-        let makefile = ["GNUmakefile", "Makefile", "makefile"]
-            .map(|name| read(root, name))
-            .join("\n");
-        let defines = |target: &&str| {
-            let mut rules = makefile.lines().filter_map(|line| line.split_once(':'));
-            rules.any(|(name, rest)| name.trim_end() == *target && !rest.starts_with('='))
-        };
-        let target = ["test", "check"].into_iter().find(defines);
-        lines.extend(target.map(|target| format!("make {target}")));
-    }
-    lines
-}
-
-fn javascript(root: &Path, package: &Package) -> Vec<String> {
-    let locks = [
-        ("pnpm", "pnpm-lock.yaml"),
-        ("bun", "bun.lock"),
-        ("bun", "bun.lockb"),
-        ("yarn", "yarn.lock"),
-    ];
-    let in_use = |(name, lock): &(&str, &str)| {
-        package.package_manager.starts_with(name) || root.join(lock).exists()
-    };
-    let manager = locks
-        .into_iter()
-        .find(in_use)
-        .map_or("npm", |(name, _)| name);
-    let mut lines = Vec::new();
-    let mut type_checks = ["typecheck", "type-check"].into_iter();
-    if let Some(name) = type_checks.find(|name| package.scripts.contains_key(*name)) {
-        lines.push(format!("{manager} run {name}"));
-    }
-    // `npm init` writes a placeholder, and `bun test` is bun's own runner rather than the script.
-    let test = package.scripts.get("test");
-    match (
-        test.filter(|body| !body.contains("no test specified")),
-        manager,
-    ) {
-        (None, "bun") => lines.push("bun test".to_owned()),
-        (None, _) => {}
-        (Some(body), "bun") if body == "bun test" => lines.push(body.clone()),
-        (Some(_), "bun") => lines.push("bun run test".to_owned()),
-        (Some(body), "npm") if body == "vitest" => lines.push("npm test -- --run".to_owned()),
-        (Some(body), _) if body == "vitest" => lines.push(format!("{manager} test --run")),
-        (Some(_), _) => lines.push(format!("{manager} test")),
-    }
-    lines
-}
-
-fn uses_pytest(root: &Path) -> bool {
-    let own_files = [
-        "pytest.ini",
-        "pytest.toml",
-        "conftest.py",
-        "tests/conftest.py",
-    ];
-    let shared_files = [
-        "pyproject.toml",
-        "setup.cfg",
-        "tox.ini",
-        "requirements.txt",
-        "requirements-dev.txt",
-    ];
-    let mut tests = fs::read_dir(root.join("tests"))
-        .into_iter()
-        .flatten()
-        .flatten();
-    own_files.iter().any(|name| root.join(name).exists())
-        || shared_files
-            .iter()
-            .any(|name| read(root, name).contains("pytest"))
-        || tests.any(|test| fast_glob::glob_match("test_*.py", test.file_name().as_encoded_bytes()))
+    let is_toothless = !run.incomplete && run.lines.iter().all(cannot_fail);
+    let toothless = run.lines.last().filter(|_| is_toothless);
+    let toothless = toothless.map(|line| warning(line, "cannot fail, so it checks nothing"));
+    let watching = run
+        .lines
+        .iter()
+        .filter(|line| check_lints::watches(&line.text));
+    watching
+        .map(|line| warning(line, NEVER_ENDS))
+        .chain(toothless)
+        .collect()
 }
