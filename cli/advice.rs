@@ -1,5 +1,7 @@
 //! What the user still has to do before installed packs are of use.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate::{self, Advice};
 
@@ -9,7 +11,20 @@ use crate::sources::Chosen;
 use crate::{binary, output};
 use hookpack_packs::internal::agent::Agent;
 
+static IS_HUSHED: AtomicBool = AtomicBool::new(false);
+
+/// Installs for a command that takes the next steps itself, and ends with `doctor`.
+pub fn without_next_steps<T>(install: impl FnOnce() -> T) -> T {
+    IS_HUSHED.store(true, Ordering::Relaxed);
+    let result = install();
+    IS_HUSHED.store(false, Ordering::Relaxed);
+    result
+}
+
 pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::Result<()> {
+    if IS_HUSHED.load(Ordering::Relaxed) {
+        return Ok(());
+    }
     let next = |step: &str| output::status(output::DOUBTFUL, "Next:", step);
     let scope = project.paths.scope;
     if packs.is_empty() {

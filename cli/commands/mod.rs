@@ -9,6 +9,7 @@ mod guard;
 mod history;
 mod hook;
 mod info;
+mod init;
 mod install;
 mod list;
 mod log;
@@ -58,6 +59,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
     Upgrade(upgrade::Args),
@@ -102,6 +104,7 @@ fn scope_parser() -> impl TypedValueParser<Value = Scope> {
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let result = App::new(cli.directory.as_deref()).and_then(|app| match cli.command {
+        Command::Init(args) => args.run(&app),
         Command::Install(args) => args.run(&app),
         Command::Uninstall(args) => args.run(&app),
         Command::Upgrade(args) => args.run(&app),

@@ -5,6 +5,7 @@ mod config;
 mod dispatch;
 mod doctor;
 mod hook;
+mod init;
 mod install;
 mod interruptions;
 mod journey;

@@ -1,0 +1,91 @@
+//! `hookpack init`.
+
+use super::MANIFEST;
+use crate::support::{Agent, Sandbox};
+
+const VERIFY: &str = ".claude/verify.txt";
+const CI: (&str, &str) = (
+    ".github/workflows/ci.yml",
+    "on: [push]\njobs:\n  test:\n    steps:\n      - run: swiftlint --strict\n      - run: sh test.sh\n",
+);
+const TEST: (&str, &str) = (
+    "test.sh",
+    "echo ran >> \"$HOME/runs\"\n! grep BUG fee.txt\n",
+);
+
+fn project() -> Sandbox {
+    Sandbox::with_repo(&[CI, TEST, ("fee.txt", "30")])
+}
+
+fn runs(sandbox: &Sandbox) -> usize {
+    let runs = std::fs::read_to_string(sandbox.home.join("runs"));
+    runs.unwrap_or_default().lines().count()
+}
+
+#[test]
+fn init_ends_in_a_gate_that_blocks_and_is_safe_to_repeat() {
+    let sandbox = project();
+    let ran = sandbox.run("init --yes").ok();
+    ran.says("from .github/workflows/ci.yml:6")
+        .says("Found 0 problems");
+    let written = "\nsh test.sh\n# Once it is installed: swiftlint --strict\n";
+    assert!(sandbox.read(VERIFY).ends_with(written));
+    assert_eq!(runs(&sandbox), 1);
+
+    let before = sandbox.snapshot();
+    sandbox.run("init").ok().says("Keeping");
+    sandbox.run("init --check 'sh test.sh'").ok();
+    assert_eq!(sandbox.snapshot(), before);
+
+    let mut agent = Agent::in_turn(&sandbox, "verify-gate");
+    agent.write("fee.txt", "BUG");
+    agent.stop().assert_blocks("BUG");
+}
+
+#[test]
+fn init_changes_and_runs_nothing_without_consent() {
+    let sandbox = project();
+    let before = sandbox.snapshot();
+    sandbox.run("init").fails("--yes").says("sh test.sh");
+    sandbox.run("init --dry-run").ok().says("+sh test.sh");
+    assert_eq!((sandbox.snapshot(), runs(&sandbox)), (before, 0));
+
+    sandbox.write(VERIFY, "test -f fee.txt\n");
+    sandbox
+        .run("init --check 'sh test.sh'")
+        .fails("another check");
+    sandbox.run("init --scope user").fails("not trusted");
+    assert_eq!(sandbox.read(VERIFY), "test -f fee.txt\n");
+    sandbox.run("init --check 'sh test.sh' --yes").ok();
+    assert_eq!(runs(&sandbox), 1);
+}
+
+#[test]
+fn init_gives_a_slow_check_more_time() {
+    let sandbox = project();
+    sandbox.run("install verify-gate").ok();
+    sandbox.run("config set verify-gate.timeout 1").ok();
+    sandbox.run("init --check 'sleep 1.2 && sh test.sh'").ok();
+    let timeout = sandbox.run("config get verify-gate.timeout").ok().stdout;
+    assert_eq!(timeout.trim(), "60");
+}
+
+#[test]
+fn init_says_when_the_check_cannot_run_or_there_is_none() {
+    project()
+        .run("init --check no-such-program")
+        .fails("does not pass yet");
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.run("init --yes").says("Found no check");
+    assert!(sandbox.exists(MANIFEST) && !sandbox.exists(VERIFY));
+}
+
+#[test]
+fn init_names_a_check_for_each_folder_of_a_workspace() {
+    let ci = "on: [push]\njobs:\n  test:\n    steps:\n      - run: sh test.sh\n        working-directory: api\n";
+    let sandbox = Sandbox::with_repo(&[(CI.0, ci), ("api/test.sh", TEST.1), ("api/fee.txt", "30")]);
+    sandbox.run("init --yes").ok();
+    let check = r#"api = { run = "cd api && sh test.sh", paths = ["api"] }"#;
+    assert!(sandbox.read(MANIFEST).contains(check));
+    assert_eq!(runs(&sandbox), 1);
+}
