@@ -4,7 +4,7 @@
 //! bit of its mode. Git calls such a file clean, so it has to be found and copied before it changes.
 
 use std::collections::BTreeMap;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -44,14 +44,14 @@ impl CheckedOut {
         }
     }
 
-    /// Reads the clean files that are new since the last survey. Returns whether it got to the end by
-    /// the deadline; if not, the next one goes on from there.
+    /// Reads the clean files that are new since the last survey. Returns whether it got to the end in
+    /// time; if not, the next one goes on from there.
     pub fn survey(
         &mut self,
         disk: &mut Disk,
         now: &Inventory,
         config: Config,
-        deadline: Instant,
+        time: Duration,
     ) -> bool {
         let history = disk.history;
         let (began, done) = self.progress.take().unwrap_or((SystemTime::now(), 0));
@@ -69,8 +69,9 @@ impl CheckedOut {
             .values()
             .map(|(_, it)| history.copies().size(&it.id));
         let mut taken: u64 = copies.sum();
+        let mut deadline = None;
         for (number, (path, blob)) in files.enumerate().skip(done) {
-            if number > done && Instant::now() > deadline {
+            if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + time) {
                 self.progress = Some((began, number));
                 return false;
             }

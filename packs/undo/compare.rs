@@ -9,7 +9,7 @@ use super::checked_out::CheckedOut;
 use super::disk::Disk;
 use super::watched::{Watched, Why};
 use crate::shared::git::{BlobKind, Hung};
-use crate::shared::history::{FileChange, Held, History, Inventory, Seen, Version, stamp};
+use crate::shared::history::{FileChange, Held, Inventory, Seen, Version, stamp};
 use crate::shared::worktree::{Change, Changes, is_settled, last_written};
 
 /// How far the time that a file is stamped with can lag the clock.
@@ -49,7 +49,7 @@ struct Candidate<'a> {
 impl Comparison<'_, '_> {
     pub fn run(&mut self, watched: Watched) -> anyhow::Result<Found> {
         let moved = match self.looked {
-            Some(_) => committed_changes(self.disk.history, self.last, &watched)?,
+            Some(_) => committed_changes(self.disk, self.last, &watched)?,
             None => Changes::new(),
         };
         let mut found = Found::default();
@@ -184,7 +184,7 @@ impl Comparison<'_, '_> {
             (None, Some(committed), Some(after)) => self.checked_out().note(name, committed, after),
             _ => {}
         }
-        if has_changed {
+        if has_changed && it.why != Some(Why::Owned) {
             old_arrivals
                 .extend((is_old && before.is_none() && it.was.is_none()).then(|| name.clone()));
             let path = name.clone();
@@ -203,11 +203,8 @@ impl Comparison<'_, '_> {
 }
 
 /// What differs between the commits of then and of now, over all the checkouts.
-fn committed_changes(
-    history: &History,
-    last: &Inventory,
-    now: &Watched,
-) -> anyhow::Result<Changes> {
+fn committed_changes(disk: &mut Disk, last: &Inventory, now: &Watched) -> anyhow::Result<Changes> {
+    let history = disk.history;
     let mut all = Changes::new();
     let mut pinned: BTreeMap<String, String> = now.pinned.clone();
     let folders: BTreeSet<_> = last.heads.keys().chain(now.heads.keys()).collect();
@@ -222,7 +219,11 @@ fn committed_changes(
         {
             Err(error) if error.is::<Hung>() => return Err(error),
             // Without links, a commit goes with its repository.
-            changes => changes.unwrap_or_default(),
+            Err(error) => {
+                disk.fault = Some(error);
+                continue;
+            }
+            Ok(changes) => changes,
         };
         for (path, change) in changes {
             let name = history.name(&history.path(folder).join(path));

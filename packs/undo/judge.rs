@@ -1,5 +1,6 @@
 //! What a step means: which work it destroyed, and which files are now its session's own.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -232,19 +233,20 @@ impl Judge<'_> {
                 .iter()
                 .any(|verb| self.call.text.split_whitespace().any(|it| it == *verb));
         let texts =
-            sources
-                .iter()
-                .take(MAX_COMPARED_FILES)
-                .filter_map(|(name, (seen, version))| {
-                    let text = content(self.history, Some(version))?;
-                    let committed =
-                        content(self.history, seen.committed.as_ref()).unwrap_or_default();
-                    Some((
-                        *name,
-                        Vec::from_iter(&lines(&text) - &lines(&committed)).join(&b'\n'),
-                    ))
-                });
-        let texts: Vec<_> = texts.collect();
+            LazyCell::new(|| {
+                let texts = sources.iter().take(MAX_COMPARED_FILES).filter_map(
+                    |(name, (seen, version))| {
+                        let text = content(self.history, Some(version))?;
+                        let committed =
+                            content(self.history, seen.committed.as_ref()).unwrap_or_default();
+                        Some((
+                            *name,
+                            Vec::from_iter(&lines(&text) - &lines(&committed)).join(&b'\n'),
+                        ))
+                    },
+                );
+                texts.collect::<Vec<_>>()
+            });
         let is_borrowed = |change: &FileChange| {
             let mut others = texts
                 .iter()

@@ -219,15 +219,15 @@ impl<'a> Keeper<'a> {
         self.save()?;
         let mut losses = Vec::new();
         self.change_losses(|all| {
-            for loss in all.iter_mut().filter(|it| it.session == session) {
+            for loss in all
+                .iter_mut()
+                .filter(|it| it.session == session && it.stands)
+            {
                 loss.is_told = true;
                 losses.push(loss.clone());
             }
         })?;
-        if losses.is_empty() {
-            return Ok(Reply::silent());
-        }
-        losses.retain(|loss| loss.stands);
+
         Ok(match &losses[..] {
             [] => Reply::silent().with_outcome(Outcome::Passed),
             _ => Reply::silent()
@@ -325,8 +325,8 @@ impl<'a> Keeper<'a> {
             comparison.checked_out();
         }
         if let Some(mut checked_out) = comparison.checked_out {
-            let deadline = Instant::now() + TIME_FOR_CHORE;
-            if with_chores && checked_out.survey(&mut disk, &found.inventory, self.config, deadline)
+            if with_chores
+                && checked_out.survey(&mut disk, &found.inventory, self.config, TIME_FOR_CHORE)
             {
                 self.state.tidied = Some(began);
             }
@@ -433,6 +433,10 @@ impl<'a> Keeper<'a> {
                 loss.stands = !back.contains(&loss.lost.id)
                     && !now_at.get(&loss.path).is_some_and(is_rewritten);
             }
+            // What replaced lost work is the session's, so losing that too is no news.
+            let standing = losses.iter().filter(|loss| loss.stands);
+            let standing: BTreeSet<_> = standing.map(|it| (&it.session, &it.path)).collect();
+            new_losses.retain(|it| !standing.contains(&(&it.session, &it.path)));
             losses.append(&mut new_losses);
         })
     }

@@ -39,6 +39,8 @@ pub(super) enum Why {
     Named,
     Uncommitted,
     Ignored,
+    /// Only to know whether it is still a session's own. No call names it, so a change to it is no step.
+    Owned,
 }
 
 pub(super) struct Lister<'a> {
@@ -94,13 +96,13 @@ impl<'a> Lister<'a> {
             .files
             .iter()
             .filter(|(_, seen)| seen.owner.is_some() && seen.version.is_some());
-        let owned = owned.map(|(name, _)| (name, true));
+        let owned = owned.map(|(name, _)| (name, true, Why::Owned));
         let named = running.iter().flat_map(|call| {
             call.named
                 .iter()
-                .map(|name| (name, call.kind != Kind::Program))
+                .map(|name| (name, call.kind != Kind::Program, Why::Named))
         });
-        for (name, is_written) in named.chain(owned) {
+        for (name, is_written, why) in named.chain(owned) {
             let path = self.history.path(name);
             let is_in = |folder: &String| is_within(name, folder);
             let is_unwatched = !path.starts_with(&top)
@@ -108,7 +110,7 @@ impl<'a> Lister<'a> {
                 || self.found.too_full.iter().any(is_in)
                 || (is_written && self.skipped.iter().any(is_in));
             if is_unwatched && !self.is_off_limits(&path) {
-                let (in_head, why) = (None, Why::Named);
+                let in_head = None;
                 self.found
                     .files
                     .entry(name.clone())
@@ -238,6 +240,10 @@ impl<'a> Lister<'a> {
             it.git_dir().join("HEAD").exists() && it.common_dir().join("objects").exists()
         }) {
             return Ok(false);
+        }
+        // A linked worktree is a project of its own, with its own history.
+        if (Checkout { top }).is_linked_worktree() && top != self.history.root {
+            return Ok(true);
         }
         let listings = self.listings.clone();
         match listings.iter().find(|(listed, _)| listed == top) {

@@ -121,3 +121,16 @@ fn a_call_that_only_reads_or_is_denied_takes_no_look() {
     assert_eq!(denied.decision, "deny");
     assert!(!sandbox.hookpack_home().join("undo").exists());
 }
+
+#[test]
+fn another_worktree_and_a_log_outside_are_no_part_of_later_steps() {
+    let sandbox = project();
+    sandbox.sh("git worktree add -q data/other");
+    let agent = agent(&sandbox);
+    agent.bash("echo started >~/server.out");
+    agent.bash(&script(
+        &sandbox,
+        "echo more >>~/server.out; echo 2 >data/other/src/lib.py",
+    ));
+    assert_eq!(steps(&sandbox).len(), 1);
+}

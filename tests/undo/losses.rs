@@ -116,3 +116,17 @@ fn what_goes_after_a_refused_call_is_not_held_against_the_session() {
     agent.prompt("No, not that.").assert_tells("never finished");
     agent.stop().assert_silent();
 }
+
+#[test]
+fn a_result_that_is_written_again_and_again_is_reported_once() {
+    let sandbox = project();
+    sandbox.write("data/run.csv", "first\n");
+    let agent = agent(&sandbox);
+    assert!(
+        agent
+            .bash("echo second >data/run.csv")
+            .context
+            .contains("data/run.csv")
+    );
+    agent.bash("echo third >data/run.csv").assert_silent();
+}
