@@ -147,6 +147,26 @@ def real_work(tools: Tools, folder: Path) -> Iterator[Ratio]:
         args = "install pack-7 --registry big --yes"
         yield compare(fresh, "install: from an index of 10,000 releases", args, "node -e 0", 3, 10, FORGET_REGISTRY)
 
+    yield from undo_calls(tools, folder / "undo")
+
+
+def undo_calls(tools: Tools, folder: Path) -> Iterator[Ratio]:
+    """Undo alone, before and after a call. The other packs' calls are measured without it."""
+    for size in 50_000, 500_000:
+        project = Project(tools, folder / str(size), {f"src/{n // 100}/{n}.txt": f"{n}\n" for n in range(size)})
+        time.sleep(1)  # Git rereads a file that is as new as its index.
+        project.sh("hookpack install undo && git add -A && git commit -qm hooks && git repack -adq && git status")
+        project.write({f"notes/{n}.md": f"Note {n}\n" for n in range(20)} | {"src/0/0.txt": "edited\n"})
+        project.fire_quiet("undo", "UserPromptSubmit", prompt="Go.")
+        calls = [(f"a call, {size:,} files", HARMLESS, "git status", 1.5, 5)]
+        calls += [("a call that only reads", "git status", "/bin/true", 3, 300)] if size == 50_000 else []
+        for what, command, baseline, target, runs in calls:
+            project.fire_quiet("undo", "PreToolUse", **bash(command))
+            yield compare(project, f"undo: before {what}", "hook undo", baseline, target, runs)
+            project.fire_quiet("undo", "PostToolUse", **bash(command, ""))
+            edit = None if baseline == "/bin/true" else "date +%N >>src/0/0.txt"
+            yield compare(project, f"undo: after {what}", "hook undo", baseline, target, runs, edit)
+
 
 Cost = tuple[float, float]
 
@@ -191,6 +211,11 @@ def check_output_of(project: Project, scale: int) -> Cost:
     return cost(project, "hook verify-gate", 'rm -rf "$HOOKPACK_HOME/sessions" "$HOOKPACK_HOME/trees"')
 
 
+def copied_file_of(project: Project, scale: int) -> Cost:
+    project.fire_quiet("undo", "PreToolUse", **bash("make"))
+    return cost(project, "hook undo", f'rm -rf "$HOOKPACK_HOME/undo"; head -c {4 * scale}000000 /dev/urandom >data.bin')
+
+
 INPUTS: dict[str, Callable[[Project, int], Cost]] = {
     "install: settings with 300 rules": settings_of,
     "install: an index of 100 releases": index_of,
@@ -198,6 +223,7 @@ INPUTS: dict[str, Callable[[Project, int], Cost]] = {
     "evidence-gate: 50 criteria": checklist_of,
     "output-trim: 30 KB of output": tool_output_of,
     "verify-gate: a red check that prints 1 MB": check_output_of,
+    "undo: copying a file of 4 MB": copied_file_of,
 }
 
 

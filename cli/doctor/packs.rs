@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use hookpack_packs::internal::git::Checkout;
+use hookpack_packs::internal::undo;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate;
 
@@ -135,6 +136,12 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
             ),
             install,
         );
+    }
+    if name.as_str() == undo::NAME
+        && let Some(context) =
+            report.unless_failed(app.scoped_context(undo::NAME, project.paths.scope))
+    {
+        report.notes.extend(undo::link_fault(&context));
     }
     if chosen.is_verify_gate()
         && let Some(context) =

@@ -9,7 +9,7 @@ use anyhow::{Context as _, ensure};
 use super::calls::{Kind, Running, Stage};
 use super::keeper::Keeper;
 use super::restore::Plan;
-use crate::shared::history::{History, Step, shown};
+use crate::shared::history::{History, Step, is_within, shown};
 use crate::shared::pack::Context;
 use crate::shared::state::Home;
 
@@ -146,12 +146,7 @@ pub fn accept(context: &Context, step: &str, names: &[String]) -> anyhow::Result
     let found = find(&keeper.history, step).map(|(step, _)| step.id);
     let (id, mut count) = (found.as_deref().unwrap_or(step), 0);
     keeper.change_losses(|losses| {
-        let is_named = |path: &str| {
-            names.is_empty()
-                || names
-                    .iter()
-                    .any(|it| crate::shared::history::is_within(path, it))
-        };
+        let is_named = |path: &str| names.is_empty() || names.iter().any(|it| is_within(path, it));
         for loss in losses
             .iter_mut()
             .filter(|it| it.stands && it.step == id && is_named(&it.path))
@@ -185,9 +180,13 @@ pub fn clear_all(home: &Home) -> anyhow::Result<()> {
     remove(History::of_all(home).path())
 }
 
-/// Why the project's git objects cannot be hard-linked into the store, if they cannot.
+/// What to tell the user if the project's git objects cannot be hard-linked into the store.
 pub fn link_fault(context: &Context) -> Option<String> {
     let history = History::of(&context.home, &context.root);
     let fault = history.commits().try_link(context.checkout()?).err()?;
-    Some(format!("{fault:#}"))
+    Some(format!(
+        "undo cannot hard-link git's objects into {} ({fault:#}), so committed files cannot come back once \
+         .git is deleted; push your commits, or set HOOKPACK_HOME to a folder on the project's file system",
+        History::of_all(&context.home).path().display()
+    ))
 }

@@ -1,15 +1,17 @@
 //! Taking steps back: working out what each file should become, and then making it so.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Context as _;
 
+use super::compare::FILE_CLOCK_TICK;
 use super::disk::Disk;
 use super::keeper::Keeper;
+use crate::shared::git::path_of;
 use crate::shared::history::{FileChange, Held, History, Step, Version, shown};
 
 /// How many committed files are read from git at once.
@@ -66,7 +68,9 @@ impl Plan {
                     .is_some_and(|it| it.held != Held::Git && !history.copies().has(&it.id))
             };
             if now == wanted {
-            } else if lacks_copy(&now) {
+                continue;
+            }
+            if lacks_copy(&now) {
                 self.skipped
                     .push((name.clone(), "undo has no copy of it as it is now"));
             } else if lacks_copy(&wanted) {
@@ -162,7 +166,7 @@ impl Plan {
         }
         for folder in made {
             if let Some(mode) = modes.get(&history.name(&folder)) {
-                set_mode(&File::open(folder)?, **mode)?;
+                set_mode(&folder, **mode)?;
             }
         }
         Ok(())
@@ -181,7 +185,7 @@ fn in_git(changes: &[FileChange]) -> Vec<&str> {
 fn remove_new_folders(file: &Path, history: &History, began: SystemTime) {
     let is_older = |folder: &Path| {
         let made = folder.metadata().and_then(|it| it.created());
-        made.is_ok_and(|made| made + super::compare::FILE_CLOCK_TICK < began)
+        made.is_ok_and(|made| made + FILE_CLOCK_TICK < began)
     };
     let mut above = file
         .ancestors()
@@ -202,14 +206,14 @@ fn put(
     let draft = if version.is_link() {
         let mut target = Vec::new();
         fill(&mut target)?;
-        let target = crate::shared::git::path_of(&target);
+        let target = path_of(&target);
         drafts
             .make_in(folder, |draft| make_link(&target, draft))?
             .into_temp_path()
     } else {
         let mut draft = drafts.tempfile_in(folder)?;
         fill(&mut draft)?;
-        set_mode(draft.as_file(), version.mode)?;
+        set_mode(draft.path(), version.mode)?;
         draft.into_temp_path()
     };
     if path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
@@ -225,9 +229,13 @@ use std::os::unix::fs::symlink as make_link;
 #[cfg(windows)]
 use std::os::windows::fs::symlink_file as make_link;
 
-fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-    #[cfg(unix)]
-    return file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    #[cfg(not(unix))]
-    return file.metadata().map(|_| _ = mode);
+#[cfg(unix)]
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+/// Windows has no modes.
+#[cfg(windows)]
+fn set_mode(path: &Path, _: u32) -> io::Result<()> {
+    path.metadata().map(drop)
 }

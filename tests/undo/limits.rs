@@ -55,3 +55,19 @@ fn in_the_home_folder_only_named_files_are_kept() {
         "1\n"
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_hard_links_doctor_says_so_and_committed_files_still_come_back() {
+    let sandbox = project();
+    assert!(!sandbox.run("doctor").stdout.contains("hard-link"));
+    let elsewhere = tempfile::tempdir_in("/dev/shm").unwrap();
+    fs::remove_dir_all(sandbox.hookpack_home()).unwrap();
+    std::os::unix::fs::symlink(elsewhere.path(), sandbox.hookpack_home()).unwrap();
+    sandbox.run("doctor").says("undo cannot hard-link");
+    let agent = agent(&sandbox);
+    agent.bash("rm src/lib.py").assert_silent();
+    sandbox.run("undo last").ok();
+    assert_eq!(sandbox.read("src/lib.py"), "FEE = 1\n");
+    agent.bash("rm -rf .git").assert_tells("no copy");
+}

@@ -2,6 +2,7 @@
 
 mod commands;
 mod coverage;
+mod format;
 mod limits;
 mod losses;
 mod properties;
