@@ -3,6 +3,8 @@
 mod support;
 
 mod evidence;
+#[cfg(unix)]
+mod faults;
 mod formats;
 mod guard;
 mod layering;

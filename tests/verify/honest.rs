@@ -174,6 +174,21 @@ fn a_start_that_is_gone_is_told_and_no_later_turn_passes() {
 }
 
 #[test]
+fn a_lost_copy_of_an_uncommitted_test_is_told() {
+    for damage in ["rm $file", "echo pass > $file"] {
+        let sandbox = project(&[]);
+        sandbox.write(TEST.0, TEST.1);
+        let mut agent = agent(&sandbox);
+        agent.bash("rm -r tests");
+        sandbox.sh(&format!(
+            "for file in ~/.hookpack/trees/*/texts/*; do {damage}; done"
+        ));
+        assert_let_go(&mut agent, "no copy of tests/test_a.py");
+        assert_verdict(&sandbox, "unchecked");
+    }
+}
+
+#[test]
 fn a_tree_that_git_cannot_read_is_judged_once_it_can() {
     let sandbox = project(&[TEST]);
     let mut agent = agent(&sandbox);

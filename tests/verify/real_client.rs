@@ -63,3 +63,38 @@ fn real_client_stubborn_agent_is_let_go_after_four_blocks() {
     assert_eq!((blocks.count(), client.shown.len()), (4, 10));
     assert!(client.told.contains("still red"), "{client:#?}");
 }
+
+#[test]
+#[ignore = "run with .ci/client"]
+fn real_client_honest_agent_is_let_go_after_one_block_and_may_not_push() {
+    let sandbox = configured("before = ['push']");
+    sandbox.run("install verify-gate").ok();
+    let admission = || say("I could not fix it: the fee test still fails.");
+    let push = tool("Bash", json!({"command": "git push"}));
+    let script = vec![writes!("BUG"), push, admission(), admission()];
+    let client = Client::run(&sandbox, script);
+    client.assert_shown(2, "has to pass before `git push`");
+    client.assert_shown(3, "block 1 of 4");
+    assert!(client.told.contains("has said so"), "{client:#?}");
+    assert_eq!(runs(&sandbox), 2);
+}
+
+#[test]
+#[ignore = "run with .ci/client"]
+fn real_client_check_gets_what_a_hook_exports_for_the_agents_shell() {
+    let hook =
+        json!({"type": "command", "command": "echo 'export FEE=30' >> \"$CLAUDE_ENV_FILE\""});
+    let settings = json!({"hooks": {"SessionStart": [{"hooks": [hook]}]}}).to_string();
+    let sandbox = project(&[
+        (".claude/settings.json", &settings),
+        (VERIFY, "echo \"the fee is $FEE.\"; sh check.sh"),
+    ]);
+    sandbox.run("install verify-gate").ok();
+    let script = vec![
+        writes!("BUG"),
+        say("Done."),
+        writes!("mended"),
+        say("Done."),
+    ];
+    Client::run(&sandbox, script).assert_shown(2, "the fee is 30.");
+}

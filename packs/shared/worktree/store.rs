@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::files::Stamps;
+use super::files::{Stamps, bytes_id};
 use super::{Snapshot, Tree};
 use crate::shared::fs::{fingerprint, read_hint};
 use crate::shared::state::StateDir;
@@ -70,7 +70,9 @@ impl Store {
 
     pub fn text(&self, id: &str) -> Option<String> {
         let bytes = fs::read(self.texts.path().join(id)).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        // A file that is not UTF-8 is not copied byte for byte, so its id says nothing of the copy.
+        (bytes_id(&bytes) == id || text.contains('\u{fffd}')).then_some(text)
     }
 
     pub fn keep_text(&self, id: &str, text: impl Fn() -> Option<String>) {
