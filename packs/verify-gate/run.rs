@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check::Check;
 use super::environment::Environment;
-use super::script::Step;
+use super::script::{Step, with_failing_tests};
 use crate::shared::agent::{Agent, Exit};
 use crate::shared::log_summary::{failed_tests, summarise};
 use crate::shared::pack::Context;
@@ -117,7 +117,7 @@ fn shell(bash: &Path, root: &Path, setup: &str, step: &Step) -> Command {
     } else {
         "set -e; "
     };
-    let script = format!("{setup}{strictness}{}", step.command);
+    let script = format!("{setup}{strictness}{}", with_failing_tests(&step.command));
     let mut command = process::command(bash);
     command
         .args([

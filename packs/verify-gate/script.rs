@@ -1,5 +1,7 @@
 //! Splitting a check into the steps that must each pass.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::shared::shell::{self, CommandKind, List, Word};
@@ -90,6 +92,39 @@ fn is_setup(list: &List) -> bool {
         },
         _ => false,
     })
+}
+
+/// Adds `|| false` to each `[[ ]]` or `(( ))` that stands alone, since `set -e` ignores those in
+/// bash 3.2, which macOS has.
+pub(super) fn with_failing_tests(command: &str) -> String {
+    let script = shell::parse(command).unwrap_or_default();
+    let commands = script.pipelines().into_iter().flat_map(|it| &it.commands);
+    let scripts = commands.flat_map(|it| it.kind.scripts()).chain([&script]);
+    let lists = scripts.flat_map(|it| &it.lists);
+    let ends: BTreeSet<usize> = lists.filter_map(|it| end_of_test(it, command)).collect();
+    let mut strict = command.to_owned();
+    for end in ends.into_iter().rev() {
+        strict.insert_str(end, " || false");
+    }
+    strict
+}
+
+fn end_of_test(list: &List, text: &str) -> Option<usize> {
+    let [pipeline] = &list.pipelines[..] else {
+        return None;
+    };
+    let [command] = &pipeline.commands[..] else {
+        return None;
+    };
+    let is_plain = !pipeline.negated && command.redirects.is_empty();
+    let last = match &command.kind {
+        CommandKind::Test(words) if is_plain => words.last()?.range.clone(),
+        _ => return None,
+    };
+    if text.get(last.clone())?.starts_with("((") {
+        return Some(last.end);
+    }
+    Some(last.end + text.get(last.end..)?.find("]]")? + 2)
 }
 
 #[cfg(test)]

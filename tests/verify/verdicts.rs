@@ -60,6 +60,16 @@ fn every_form_of_the_file_is_green_and_then_red() {
 }
 
 #[test]
+fn a_lone_test_is_made_to_fail_in_an_old_bash_too() {
+    // The step prints itself as bash got it.
+    let step = "echo \"$BASH_EXECUTION_STRING\"; (( 1 )); ! [[ a = b ]]; [[ a = b ]] && true; for _ in 1; do [[ ( a = b ) ]]; done; true";
+    let sandbox = project(&[(VERIFY, step)]);
+    let answer = having_written(&sandbox, "new").stop();
+    answer.assert_blocks("(( 1 )) || false; ! [[ a = b ]]; [[ a = b ]] && true;");
+    answer.assert_blocks("do [[ ( a = b ) ]] || false; done");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_never_green() {
     let sandbox = project(&[(VERIFY, "t\0r\0u\0e\0")]);
     assert_let_go(&mut having_written(&sandbox, "new"), "save it as UTF-8");
