@@ -38,14 +38,18 @@ impl Args {
 }
 
 fn print_file(file: &FileReport) {
-    let claimed = file.criteria.iter().filter(|it| it.claimed).count();
-    let unproven = file.criteria.iter().filter_map(|it| it.problem).count();
-    let (style, summary) = match (claimed, unproven) {
-        (0, _) => (QUIET, "no criterion is claimed as done".to_owned()),
-        (_, 0) => (GOOD, format!("{claimed} claimed as done, all proven")),
+    let claims = || file.criteria.iter().filter(|it| it.claimed);
+    let unproven = claims().filter_map(|it| it.problem).count();
+    let doubted = claims().filter_map(|it| it.doubt).count();
+    let done = format!("{} claimed as done", claims().count());
+    let (style, summary) = match (unproven, doubted) {
+        _ if claims().next().is_none() => (QUIET, "no criterion is claimed as done".to_owned()),
+        (0, 0) => (GOOD, format!("{done}, all proven")),
+        (0, _) => (DOUBTFUL, format!("{done}, {doubted} in doubt")),
+        (_, 0) => (BAD, format!("{done}, {unproven} unproven")),
         _ => (
             BAD,
-            format!("{claimed} claimed as done, {unproven} unproven"),
+            format!("{done}, {unproven} unproven, {doubted} in doubt"),
         ),
     };
     output::status(style, &format!("{}:", file.path), summary);
@@ -55,6 +59,8 @@ fn print_file(file: &FileReport) {
 fn print_criterion(criterion: &CriterionReport) {
     let (style, label) = match (criterion.problem, criterion.proof) {
         (Some(problem), _) => (BAD, problem),
+        _ if let Some(doubt) = criterion.doubt => (DOUBTFUL, doubt),
+        (_, ProofKind::Ticked) => (GOOD, "ticked"),
         (_, ProofKind::Evidence) => (GOOD, "proven"),
         (_, ProofKind::Children) => (GOOD, "proven by its items"),
         (_, ProofKind::Waived) => (DOUBTFUL, "waived"),

@@ -23,7 +23,7 @@ pub(super) struct Check {
 }
 
 /// A reason to doubt evidence, the gravest last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Doubt {
     Unknown,
     Stale,
@@ -73,9 +73,13 @@ impl Check {
     }
 }
 
-/// The checks in each passage that has any, by the passage's fingerprint.
 #[derive(Default)]
-pub(super) struct Audit(HashMap<u64, Vec<Check>>);
+pub(super) struct Audit {
+    /// The checks in each passage that has any, by the passage's fingerprint.
+    checks: HashMap<u64, Vec<Check>>,
+    /// Why it is not known what commands changed.
+    pub blind: Option<anyhow::Error>,
+}
 
 impl Audit {
     pub(super) fn new<'a>(
@@ -97,7 +101,7 @@ impl Audit {
             return Ok(Self::default());
         }
         // A tree that cannot be read hides what commands changed, but not what ran.
-        let _ = record.look();
+        let blind = record.look().err();
         let is_checklist = |name: &str| patterns.matches(name);
         let runs = RunIndex::new(
             &record.entries()?,
@@ -126,10 +130,15 @@ impl Audit {
             checks.truncate(MAX_CHECKS);
             (passage, checks)
         });
-        Ok(Self(checks.collect()))
+        Ok(Self {
+            checks: checks.collect(),
+            blind,
+        })
     }
 
     pub(super) fn checks(&self, passage: &Passage) -> &[Check] {
-        self.0.get(&passage.fingerprint).map_or(&[], Vec::as_slice)
+        self.checks
+            .get(&passage.fingerprint)
+            .map_or(&[], Vec::as_slice)
     }
 }

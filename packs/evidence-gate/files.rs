@@ -41,6 +41,10 @@ impl TryFrom<Written> for Patterns {
 }
 
 impl Patterns {
+    pub(super) fn and(&self, other: &Self) -> Self {
+        Self([&*self.0, &*other.0].concat())
+    }
+
     /// Whether a path from the project's root names a checklist.
     pub(super) fn matches(&self, name: &str) -> bool {
         let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
@@ -62,16 +66,23 @@ impl Patterns {
         })
     }
 
+    fn is_asked_for(&self, folder: &str) -> bool {
+        let reaches = |glob: &Glob| glob.reaches_into(folder.trim_end_matches('/')) == Some(true);
+        folder.is_empty() || self.0.iter().any(reaches)
+    }
+
     /// The checklists that exist, by name, in order.
     pub(super) fn find(&self, root: &Path) -> anyhow::Result<Vec<String>> {
         let (mut found, mut folders) = (Vec::new(), vec![String::new()]);
         while let Some(folder) = folders.pop() {
             let path = root.join(&folder);
             let entries = match fs::read_dir(&path) {
-                Err(_) if !folder.is_empty() => continue,
+                // `**` comes upon folders that have nothing to do with checklists.
+                Err(_) if !self.is_asked_for(&folder) => continue,
                 read => read.with_context(|| format!("cannot list {}", path.display()))?,
             };
-            for entry in entries.flatten() {
+            for entry in entries {
+                let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     found.extend(self.matches_name(&name).then_some(name));

@@ -5,7 +5,7 @@ use super::audit::{Check, Doubt};
 use crate::shared::checklist::{Criterion, Proof};
 use crate::shared::text::clip;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     NoEvidence,
     Unchecked,
@@ -56,6 +56,7 @@ impl<'a> Finding<'a> {
         let kind = match criterion.proof {
             Proof::NoEvidence => Kind::NoEvidence,
             Proof::Unchecked => Kind::Unchecked,
+            Proof::Ticked => return None,
             Proof::Waived(_) | Proof::Struck => Kind::Waived,
             Proof::Evidence(_) | Proof::Children => Kind::Doubted(check?.doubt()?),
         };

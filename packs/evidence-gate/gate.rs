@@ -7,11 +7,12 @@ use super::memory::{FileMemory, Memory};
 use super::review::{Changed, Claims, Review};
 use super::{NAME, files, message};
 use crate::shared::agent::{Event, Outcome, Reply, StartSource};
-use crate::shared::checklist::{Checklist, Criterion, fingerprint};
+use crate::shared::checklist::Criterion;
 use crate::shared::fs::read_hint;
 use crate::shared::record::Author;
 use crate::shared::state::StateDir;
 use crate::shared::state::VERIFY_FILE;
+use crate::shared::text::stable_hash;
 
 pub(super) struct Gate<'a> {
     pub event: &'a Event,
@@ -21,7 +22,7 @@ pub(super) struct Gate<'a> {
 
 impl Gate<'_> {
     fn checklists(&self) -> anyhow::Result<Vec<String>> {
-        self.review.config.files.find(self.review.root)
+        self.review.config.watched().find(self.review.root)
     }
 
     fn remembering<T>(&self, change: impl FnOnce(&mut Memory) -> T) -> anyhow::Result<T> {
@@ -44,8 +45,10 @@ impl Gate<'_> {
             let Some(text) = self.text(name) else {
                 continue;
             };
-            let checklist = Checklist::parse(&text);
-            if checklist.criteria.iter().any(|it| it.claim.is_none()) {
+            let checklist = self.review.config.checklist(name, &text);
+            if checklist.criteria.iter().any(|it| it.claim.is_none())
+                && !self.review.config.is_plan(name)
+            {
                 unfinished.push(name.as_str());
             }
             found.push((name.clone(), FileMemory::inherited(&text, &checklist)));
@@ -66,10 +69,13 @@ impl Gate<'_> {
     /// What a person wrote between turns is not the agent's claim.
     pub(super) fn prompt(&self) -> anyhow::Result<Reply> {
         // What commands change from here on is found by comparing with this look.
-        let _ = self.review.record.look();
+        let reply = match self.review.record.look() {
+            Ok(_) => Reply::silent(),
+            Err(error) => self.tell_once(message::blind(&error))?,
+        };
         let names = self.checklists()?;
         if names.is_empty() {
-            return Ok(Reply::silent());
+            return Ok(reply);
         }
         self.remembering(|memory| {
             if !memory.was_blocked {
@@ -81,17 +87,28 @@ impl Gate<'_> {
             for name in names {
                 if let Some(text) = self.text(&name)
                     && memory.started.is_some()
-                    && memory.files.get(&name).map(|it| it.seen) != Some(fingerprint(&text))
+                    && memory.files.get(&name).map(|it| it.seen) != Some(stable_hash(&text))
                     && self
                         .review
                         .author(&name)
                         .is_some_and(|it| it != Author::ThisSession)
                 {
-                    let inherited = FileMemory::inherited(&text, &Checklist::parse(&text));
+                    let checklist = self.review.config.checklist(&name, &text);
+                    let inherited = FileMemory::inherited(&text, &checklist);
                     memory.files.insert(name, inherited);
                 }
             }
-            Reply::silent()
+            reply
+        })
+    }
+
+    fn tell_once(&self, notice: String) -> anyhow::Result<Reply> {
+        let is_news = self.remembering(|memory| memory.told.insert(stable_hash(&notice)))?;
+        let reply = Reply::silent();
+        Ok(if is_news {
+            reply.with_notice(notice)
+        } else {
+            reply
         })
     }
 
@@ -114,7 +131,7 @@ impl Gate<'_> {
             if faults.is_empty() {
                 return Ok(Reply::silent());
             }
-            let reason = message::block(&faults, memory.was_blocked);
+            let reason = message::block(&faults, memory.was_blocked, self.review.config);
             object(memory, &changed, &faults);
             Ok(Reply::block(reason))
         })?
@@ -135,6 +152,12 @@ impl Gate<'_> {
                 Ok(file) => changed.extend(file),
                 Err(error) => unreadable.push(format!("{NAME} could not run: {error:#}")),
             }
+        }
+        // Without a look, nothing is known of who wrote a claim or what changed after a run.
+        if !changed.is_empty()
+            && let Err(error) = self.review.record.look()
+        {
+            unreadable.push(message::blind(&error));
         }
         let removals = removals(memory, names, &changed);
         let claims = Claims::in_all(&changed, memory);
@@ -169,7 +192,7 @@ impl Gate<'_> {
     fn block(&self, memory: &mut Memory, faults: &[Finding]) -> Reply {
         let limit = self.review.config.max_blocks;
         match memory.budget.spend(self.event, limit) {
-            Some(number) => Reply::block(message::block(faults, number > 1)),
+            Some(number) => Reply::block(message::block(faults, number > 1, self.review.config)),
             None => Reply::silent()
                 .with_notice(message::gave_up(faults, limit))
                 .with_outcome(Outcome::GaveUp),
@@ -215,7 +238,10 @@ fn removals(memory: &mut Memory, names: &[String], changed: &[Changed]) -> Vec<S
 
 /// Tells the user of waivers and doubts, until a stop goes through with them.
 fn with_remarks(reply: Reply, mut remarks: Vec<Finding>, memory: &mut Memory) -> Reply {
-    let key = |it: &Finding| fingerprint((it.file, &it.criterion.text, it.kind, it.detail()));
+    let key = |it: &Finding| {
+        let (label, detail) = (it.kind.label(), it.detail().unwrap_or_default());
+        stable_hash([it.file, &it.criterion.text, label, &detail].join("\n"))
+    };
     remarks.retain(|remark| !memory.told.contains(&key(remark)));
     if remarks.is_empty() {
         return reply;

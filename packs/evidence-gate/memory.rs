@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
-use crate::shared::checklist::{Checklist, Criterion, Passage, fingerprint};
+use crate::shared::checklist::{Checklist, Criterion, Passage, Proof};
 use crate::shared::checklist::{checkbox, ids};
+use crate::shared::fs::slashed;
 use crate::shared::pack::BlockBudget;
 use crate::shared::state::Stored;
+use crate::shared::text::stable_hash;
 
 /// Past this many pairs of old and new criteria, no rewording is looked for.
 const MAX_COMPARISONS: usize = 10_000;
@@ -44,7 +46,7 @@ impl Memory {
     /// Switches to the checkout at `root`. In a new one, the claims that predate the session are still
     /// not the agent's, and nothing has been objected to yet.
     pub(super) fn enter(&mut self, root: &Path) {
-        let entered = fingerprint(root);
+        let entered = stable_hash(slashed(root));
         let Some(left) = self.checkout.replace(entered).filter(|it| *it != entered) else {
             return;
         };
@@ -102,7 +104,7 @@ impl FileMemory {
     pub(super) fn inherited(text: &str, checklist: &Checklist) -> Self {
         let criteria = &checklist.criteria;
         Self {
-            seen: fingerprint(text),
+            seen: stable_hash(text),
             old_claims: claims(checklist).map(|(_, claim)| claim).collect(),
             old_evidence: criteria.iter().filter_map(evidence_key).collect(),
             ..Self::default()
@@ -136,7 +138,7 @@ impl FileMemory {
     }
 
     pub(super) fn disputed_citation(&self, criterion: &Criterion) -> Option<Passage> {
-        let command = self.disputed.get(&fingerprint(&criterion.text))?;
+        let command = self.disputed.get(&stable_hash(&criterion.text))?;
         Some(Passage::from(&*format!("`{command}`")))
     }
 
@@ -154,7 +156,7 @@ impl FileMemory {
     pub(super) fn record_objection(&mut self, checklist: &Checklist, faults: &[Finding]) {
         let copies = copies(checklist.criteria.iter());
         if !self.has_open_objections() {
-            self.known = copies.keys().map(fingerprint).collect();
+            self.known = copies.keys().map(stable_hash).collect();
         }
         for fault in faults {
             let text = fault.criterion.text.as_str();
@@ -163,7 +165,7 @@ impl FileMemory {
                 .failed_command()
                 .filter(|it| it.len() <= MAX_DISPUTED_LENGTH)
             {
-                self.disputed.insert(fingerprint(text), command.to_owned());
+                self.disputed.insert(stable_hash(text), command.to_owned());
             }
             self.objections
                 .entry(text.to_owned())
@@ -186,7 +188,7 @@ impl FileMemory {
         self.objections
             .retain(|text, _| unproven.contains(text.as_str()));
 
-        let is_new = |text: &&str| !self.known.contains(&fingerprint(text));
+        let is_new = |text: &&str| !self.known.contains(&stable_hash(text));
         let texts = present.iter().map(|it| it.text.as_str());
         let mut new: Vec<&str> = texts.filter(is_new).collect();
         if gone.len().saturating_mul(new.len()) <= MAX_COMPARISONS {
@@ -197,7 +199,7 @@ impl FileMemory {
         }
         self.known.clear();
         if self.has_open_objections() {
-            self.known.extend(copies.keys().map(fingerprint));
+            self.known.extend(copies.keys().map(stable_hash));
         }
         gone
     }
@@ -209,15 +211,25 @@ fn claims(checklist: &Checklist) -> impl Iterator<Item = (&Criterion, u64)> {
     checklist.criteria.iter().filter_map(move |criterion| {
         let copy = seen.entry(&criterion.text).or_default();
         *copy += 1;
-        let proof = (mem::discriminant(&criterion.proof), evidence_key(criterion));
-        let claim = fingerprint((&criterion.text, *copy, criterion.claim?, proof));
+        let proof = match &criterion.proof {
+            Proof::Evidence(passage) => &passage.fingerprint.to_string(),
+            Proof::Children => "children",
+            Proof::Ticked | Proof::NoEvidence => "ticked",
+            Proof::Waived(_) | Proof::Struck => "waived",
+            Proof::Unchecked => "open",
+        };
+        let (text, status) = (&criterion.text, criterion.claim?);
+        let claim = stable_hash(format!("{copy} {status} {proof} {text}"));
         Some((criterion, claim))
     })
 }
 
 fn evidence_key(criterion: &Criterion) -> Option<u64> {
     let evidence = criterion.evidence()?;
-    Some(fingerprint((&criterion.text, evidence.fingerprint)))
+    Some(stable_hash(format!(
+        "{} {}",
+        evidence.fingerprint, criterion.text
+    )))
 }
 
 fn copies<'a>(criteria: impl Iterator<Item = &'a Criterion>) -> HashMap<&'a str, usize> {

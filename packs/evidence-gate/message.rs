@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::Config;
 use super::finding::{Finding, Kind};
 use crate::shared::text::{clip, count, printable};
 
@@ -10,6 +11,8 @@ const MAX_ROWS: usize = 20;
 const FORMAT: &str = "Finish each one, tick it, and put what you observed beneath it, as in \
     \"evidence: `make test` gives 14 passed\". If one no longer applies, add \"waived: <reason>\"; \
     the user is told of that, and of any criterion that you delete.";
+const FINISH: &str = "Finish each one and tick it. If one no longer applies, add \"waived: <reason>\" beneath \
+    it; the user is told of that, and of any criterion that you delete.";
 const RERUN: &str = "Run each cited command now, on its own and in the foreground, mend whatever \
     fails, and cite the real result.";
 const WAY_OUT: &str = "If the work is not finished, set the status back to in-progress: that is \
@@ -26,7 +29,7 @@ pub(super) fn lesson(unfinished: &[&str]) -> String {
     )
 }
 
-pub(super) fn block(faults: &[Finding], is_repeat: bool) -> String {
+pub(super) fn block(faults: &[Finding], is_repeat: bool, config: &Config) -> String {
     let listing = listing(faults, |file, number| {
         format!(
             "evidence-gate: {file} claims completion, but has {}:",
@@ -37,7 +40,9 @@ pub(super) fn block(faults: &[Finding], is_repeat: bool) -> String {
         return format!("{listing}\n{BRIEFLY}");
     }
     let is_unproven = |it: &Finding| matches!(it.kind, Kind::NoEvidence | Kind::Unchecked);
-    let format = faults.iter().any(is_unproven).then_some(FORMAT);
+    let in_plans = faults.iter().all(|it| config.is_plan(it.file));
+    let format = if in_plans { FINISH } else { FORMAT };
+    let format = faults.iter().any(is_unproven).then_some(format);
     let rerun = (!faults.iter().all(is_unproven)).then_some(RERUN);
     let advice: Vec<&str> = [format, rerun, Some(WAY_OUT)]
         .into_iter()
@@ -54,6 +59,12 @@ pub(super) fn gave_up(faults: &[Finding], blocks: u32) -> String {
             "evidence-gate gave up after {blocks}: {file} still claims completion with {unproven}:"
         )
     })
+}
+
+pub(super) fn blind(cause: &anyhow::Error) -> String {
+    printable(&format!(
+        "evidence-gate cannot tell which files commands change: {cause:#}"
+    ))
 }
 
 pub(super) fn remarks(findings: &[Finding]) -> String {

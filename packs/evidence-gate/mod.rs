@@ -15,6 +15,7 @@ mod review;
 use serde::Deserialize;
 
 use crate::shared::agent::{Event, EventKind, Exit, Mode, Reply};
+use crate::shared::checklist::Checklist;
 use crate::shared::fs::{absolute, names_in_project};
 use crate::shared::pack::{Context, Pack};
 use gate::Gate;
@@ -29,8 +30,29 @@ pub(crate) struct EvidenceGate;
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Config {
     files: files::Patterns,
+    plans: files::Patterns,
     receipts: Receipts,
     max_blocks: u32,
+}
+
+impl Config {
+    /// The globs of every checklist, whether or not it needs evidence.
+    fn watched(&self) -> files::Patterns {
+        self.files.and(&self.plans)
+    }
+
+    /// Whether a file is a planning tool's, where a tick is enough.
+    fn is_plan(&self, name: &str) -> bool {
+        self.plans.matches(name) && !self.files.matches(name)
+    }
+
+    fn checklist(&self, name: &str, text: &str) -> Checklist {
+        let checklist = Checklist::parse(text);
+        if self.is_plan(name) {
+            return checklist.with_ticks_as_proof();
+        }
+        checklist
+    }
 }
 
 /// What comes of a cited command that has no fresh run on record.
@@ -65,7 +87,7 @@ impl Pack for EvidenceGate {
                 let checklist = |path| {
                     let path = absolute(context.home.user_dir(), &event.cwd, path);
                     let mut names = names_in_project(&context.root, &path).into_iter();
-                    names.find(|name| config.files.matches(name))
+                    names.find(|name| config.watched().matches(name))
                 };
                 let names: Vec<_> = call.tool.written_paths().filter_map(checklist).collect();
                 gate.edited(&names)

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::audit::{Audit, Check};
-use super::finding::Finding;
+use super::finding::{Finding, Kind};
 use super::memory::{FileMemory, Memory};
 use super::{Config, Receipts, files};
 use crate::shared::agent::Exit;
@@ -50,6 +50,10 @@ pub struct CriterionReport {
     pub receipts: Vec<ReceiptReport>,
     /// The label under which the gate would block on it, such as `NO EVIDENCE`.
     pub problem: Option<&'static str>,
+    /// The label under which the gate would tell the user to check it, such as `NOT RUN`.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -58,6 +62,8 @@ pub struct CriterionReport {
 pub enum ProofKind {
     Evidence,
     Children,
+    /// It is ticked in a planning tool's file, where that is enough.
+    Ticked,
     Waived,
     NoEvidence,
     Unchecked,
@@ -98,7 +104,12 @@ pub fn report(context: &Context, paths: &[PathBuf]) -> anyhow::Result<Report> {
         Some(session) => {
             let criteria = checklists.iter().flat_map(|(_, file)| &file.criteria);
             let passages = criteria.filter_map(Criterion::evidence);
-            let audit = Audit::new(passages, context.record(session), &config.files)?;
+            let audit = Audit::new(passages, context.record(session), &config.watched())?;
+            if let Some(cause) = audit.blind {
+                return Err(
+                    cause.context("cannot tell what has changed since the cited commands ran")
+                );
+            }
             (context.home.session(session).load()?, audit)
         }
         None => (Memory::default(), Audit::default()),
@@ -126,7 +137,7 @@ fn read_all(
     config: &Config,
 ) -> anyhow::Result<Vec<(String, Checklist)>> {
     let paths: Vec<PathBuf> = if paths.is_empty() {
-        let names = config.files.find(root)?;
+        let names = config.watched().find(root)?;
         names.iter().map(|name| root.join(name)).collect()
     } else {
         paths.iter().map(|it| tidy(it)).collect()
@@ -134,7 +145,8 @@ fn read_all(
     let read = |path: &PathBuf| {
         let name = names_in_project(root, path).into_iter().next();
         let (name, text) = (name.unwrap_or_else(|| slashed(path)), files::read(path)?);
-        Ok((name, Checklist::parse(&text)))
+        let checklist = config.checklist(&name, &text);
+        Ok((name, checklist))
     };
     paths.iter().map(read).collect()
 }
@@ -150,9 +162,12 @@ fn judged(
     // The latest session can neither confirm nor refute what was written before it.
     let is_fresh = !past.is_some_and(|past| past.has_old_evidence(criterion));
     let finding = Finding::about("", criterion, checks.iter().filter(|_| is_fresh));
-    let problem = finding.filter(|it| claimed && it.kind.blocks(receipts));
+    let kind = finding.map(|finding| finding.kind);
+    let problem = kind.filter(|kind| claimed && kind.blocks(receipts));
+    let doubt = kind.filter(|kind| problem.is_none() && matches!(kind, Kind::Doubted(_)));
     let (proof, detail) = match &criterion.proof {
         Proof::Evidence(passage) => (ProofKind::Evidence, Some(&*passage.text)),
+        Proof::Ticked => (ProofKind::Ticked, None),
         Proof::Children => (ProofKind::Children, None),
         Proof::Waived(reason) => (ProofKind::Waived, Some(reason.as_str())),
         Proof::Struck => (ProofKind::Waived, Some("struck through")),
@@ -167,7 +182,8 @@ fn judged(
         proof,
         detail: detail.map(|text| clip(text, MAX_PROOF_SHOWN)),
         receipts: shown.map(ReceiptReport::new).collect(),
-        problem: problem.map(|finding| finding.kind.label()),
+        problem: problem.map(Kind::label),
+        doubt: doubt.map(Kind::label),
     }
 }
 

@@ -8,9 +8,10 @@ use super::audit::Audit;
 use super::finding::Finding;
 use super::memory::{FileMemory, Memory};
 use super::{Config, Receipts, files};
-use crate::shared::checklist::{Checklist, Criterion, Passage, fingerprint};
+use crate::shared::checklist::{Checklist, Criterion, Passage};
 use crate::shared::git::{self, Git};
 use crate::shared::record::{Author, Entry, Record};
+use crate::shared::text::stable_hash;
 
 /// A checklist that the agent has changed.
 pub(super) struct Changed {
@@ -47,7 +48,7 @@ impl Review<'_> {
         memory: &mut Memory,
     ) -> anyhow::Result<Option<Changed>> {
         let text = files::read(&self.root.join(name))?;
-        let seen = fingerprint(&text);
+        let seen = stable_hash(&text);
         if !memory.files.contains_key(name) {
             memory.follow_rename(name, seen, self.root);
         }
@@ -56,7 +57,7 @@ impl Review<'_> {
         if seen == file.seen && !file.touched {
             return Ok(None);
         }
-        let checklist = Checklist::parse(&text);
+        let checklist = self.config.checklist(name, &text);
         if seen != file.seen
             && !just_saved
             && !file.has_open_objections()
@@ -98,15 +99,15 @@ impl Review<'_> {
         let commits = |it: &Entry| it.command().is_some_and(|it| it.contains("commit"));
         let first_own = started.as_second() + i64::from(!entries.iter().any(commits));
         Ok(self.author(name) == Some(Author::AnotherSession)
-            || (by_git.unwrap_or(has_moved) && self.is_committed_before(name, first_own)))
+            || (by_git.unwrap_or(has_moved) && self.is_committed_before(name, first_own)?))
     }
 
-    /// Who left a checklist as it is; `None` if that cannot be told.
+    /// Who left a checklist as it is. `None` if the look failed, which the prompt and the stop report.
     pub(super) fn author(&self, name: &str) -> Option<Author> {
         Some(self.record.authors().ok()?.of(&self.root.join(name)))
     }
 
-    fn is_committed_before(&self, name: &str, second: i64) -> bool {
+    fn is_committed_before(&self, name: &str, second: i64) -> anyhow::Result<bool> {
         let log = [
             "--literal-pathspecs",
             "log",
@@ -115,15 +116,12 @@ impl Review<'_> {
             "--",
             name,
         ];
-        let committed = git::text(self.root, log).ok().flatten();
-        let status = || {
-            Git::new(self.root)
-                .status(&["--ignored", "--", name])
-                .ok()
-                .flatten()
-        };
-        committed.is_some_and(|it| it.parse().is_ok_and(|it: i64| it < second))
-            && status().is_some_and(|it| it.files.is_empty())
+        let committed = git::text(self.root, log)?;
+        if !committed.is_some_and(|it| it.parse().is_ok_and(|it: i64| it < second)) {
+            return Ok(false);
+        }
+        let status = Git::new(self.root).status(&["--ignored", "--", name])?;
+        Ok(status.is_some_and(|it| it.files.is_empty()))
     }
 
     pub(super) fn audit(&self, claims: &[Claims]) -> anyhow::Result<Audit> {
@@ -132,7 +130,7 @@ impl Review<'_> {
         }
         let criteria = claims.iter().flat_map(|file| &file.criteria);
         let passages = criteria.flat_map(|it| it.fresh.into_iter().chain(&it.disputed));
-        Audit::new(passages, self.record, &self.config.files)
+        Audit::new(passages, self.record, &self.config.watched())
     }
 }
 

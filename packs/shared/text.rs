@@ -1,5 +1,7 @@
 //! Small helpers for the words that people and agents read.
 
+use sha2::{Digest, Sha256};
+
 /// `1 file`, `3 files`: for nouns whose plural adds an s.
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };
@@ -55,4 +57,19 @@ pub(crate) fn is_among(word: &str, words: &str) -> bool {
                 .is_some_and(|known| known.eq_ignore_ascii_case(word))
             && !word.contains(&b' ')
     })
+}
+
+/// A number by which to know some text again. It is the same in every build, so it may be stored.
+pub(crate) fn stable_hash(text: impl AsRef<[u8]>) -> u64 {
+    let digest = Sha256::digest(text);
+    let start = digest[..8].iter();
+    start.fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_hash_is_the_start_of_sha_256() {
+        assert_eq!(super::stable_hash("abc"), 0xba78_16bf_8f01_cfea);
+    }
 }

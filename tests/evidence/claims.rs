@@ -306,3 +306,37 @@ fn the_log_tells_an_honest_end_from_a_lowered_bar_or_giving_up() {
         assert_eq!(log.code, code, "{ending}: {log}");
     }
 }
+
+#[test]
+fn in_a_planning_tools_file_only_an_open_box_is_a_fault() {
+    let sandbox = project("");
+    let mut agent = agent(&sandbox);
+    let answer = agent.write("specs/004-export/tasks.md", UNPROVEN);
+    answer.assert_blocks("line 4: UNCHECKED");
+    assert!(!answer.reason.contains("line 3") && !answer.reason.contains("evidence:"));
+    agent.write("specs/004-export/tasks.md", &UNPROVEN.replace("[ ]", "[x]"));
+    agent.stop().assert_silent();
+    sandbox.run("evidence").ok().says("line 3: ticked");
+}
+
+#[test]
+fn a_plan_that_is_listed_in_files_needs_evidence() {
+    let sandbox = project("files = [\"task_plan.md\"]");
+    let answer = agent(&sandbox).write("task_plan.md", UNPROVEN);
+    answer.assert_blocks("line 3: NO EVIDENCE");
+}
+
+#[test]
+fn a_repository_that_git_cannot_read_is_told_and_the_claim_still_judged() {
+    let sandbox = Sandbox::with_repo(&[("app.py", "")]);
+    let mut agent = agent(&sandbox);
+    sandbox.write(".git/index", "broken");
+    agent
+        .prompt("Go on.")
+        .assert_tells("cannot tell which files");
+    agent.prompt("Go on.").assert_silent();
+    agent.write("TODO.md", UNPROVEN);
+    let answer = agent.stop();
+    answer.assert_blocks("line 4: UNCHECKED");
+    answer.assert_tells("cannot tell which files");
+}

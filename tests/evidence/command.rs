@@ -88,6 +88,17 @@ fn it_shows_receipts_from_the_projects_latest_session() {
 }
 
 #[test]
+fn a_citation_that_never_ran_is_not_called_proven() {
+    let sandbox = project("");
+    agent(&sandbox).write("TODO.md", &citing("`sh check.sh` passes"));
+    let ran = sandbox.run("evidence").ok();
+    ran.says("1 in doubt").says("line 3: NOT RUN");
+    assert!(!ran.stdout.contains("proven"), "{}", ran.stdout);
+    let json = sandbox.run("evidence --json").json();
+    assert_eq!(json["files"][0]["criteria"][0]["doubt"], "NOT RUN");
+}
+
+#[test]
 fn a_bad_setting_is_an_error() {
     let sandbox = project("files = [\"../*.md\"]");
     sandbox

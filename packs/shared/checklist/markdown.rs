@@ -30,6 +30,8 @@ pub(crate) struct Line {
     pub indent: usize,
     pub kind: Kind,
     pub text: String,
+    /// A horizontal rule lies between it and the line before.
+    pub follows_rule: bool,
 }
 
 /// The lines of `source` from byte `start` on.
@@ -81,6 +83,7 @@ struct Lines<'a> {
     outer_quotes: usize,
     struck: bool,
     in_comment: bool,
+    after_rule: bool,
     /// Inside an indented block that is more likely a slip than code.
     over_indented: bool,
     link_targets: Vec<String>,
@@ -102,6 +105,7 @@ impl Lines<'_> {
             Event::Code(code) => self.push(&format!("`{}`", code.replace('`', "'")), at),
             Event::Html(html) => self.raw_lines(&html, at),
             Event::InlineHtml(html) => self.html(&html, at),
+            Event::Rule => self.after_rule = true,
             Event::SoftBreak | Event::HardBreak => self.wrap(),
             _ => {}
         }
@@ -197,6 +201,7 @@ impl Lines<'_> {
             indent: self.cursor.column.saturating_sub(2 * self.outer_quotes),
             kind,
             text: String::from(if self.struck { "~~" } else { "" }),
+            follows_rule: std::mem::take(&mut self.after_rule),
         });
     }
 

@@ -19,15 +19,9 @@ mod tests;
 mod value;
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-/// Recognises text again later in a session. It is not kept for longer, nor relied on for trust.
-pub(crate) fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
+use crate::shared::text::stable_hash;
 
 /// A piece of text that any number of criteria can share at no cost.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,7 +34,7 @@ impl From<&str> for Passage {
     fn from(text: &str) -> Self {
         Self {
             text: text.into(),
-            fingerprint: fingerprint(text),
+            fingerprint: stable_hash(text),
         }
     }
 }
@@ -50,6 +44,8 @@ pub(crate) enum Proof {
     Evidence(Passage),
     /// It is ticked, and every item beneath it is proven.
     Children,
+    /// It is ticked, in a file where that is enough.
+    Ticked,
     Waived(String),
     Struck,
     NoEvidence,
@@ -92,6 +88,16 @@ impl Checklist {
         Self {
             criteria: reader::criteria(front_matter, &markdown::lines(&text, body)),
         }
+    }
+
+    /// For a planning tool's own file, whose format has no place for evidence.
+    pub(crate) fn with_ticks_as_proof(mut self) -> Self {
+        for criterion in &mut self.criteria {
+            if criterion.proof == Proof::NoEvidence {
+                criterion.proof = Proof::Ticked;
+            }
+        }
+        self
     }
 }
 

@@ -1,10 +1,9 @@
 //! The document's sections and lists, and how far each claim of done reaches among them.
 
 use super::checkbox::{self, words};
-use super::fingerprint;
 use super::markdown::{Kind, Line};
 use super::status::{self, Key, Value};
-use crate::shared::text::is_among;
+use crate::shared::text::{is_among, stable_hash};
 
 /// An index into [`Outline::scopes`]. A scope always comes after its parent.
 pub(crate) type ScopeId = usize;
@@ -17,6 +16,11 @@ const SUMMARIES: &str = "document executive info information meta metadata overv
 const STEPS: &str = "milestone phase stage step task";
 /// The last word of a line whose sentence goes on, so that the next line only quotes a status.
 const RUNS_ON: &str = "add as be is like of read reads say says set the to use with write";
+/// Headings over work that is for another time, with their words run together.
+const LATER: &str = "backlog deferred followup followups future futureconsiderations futureenhancements \
+    futurefeatures futureideas futureimprovements futureplans futuretasks futurework ideas later nextsteps \
+    nicetohave nicetohaves nongoals notinscope optional optionalenhancements outofscope postlaunch postmvp \
+    stretch stretchgoals";
 
 /// The document, a section or a list item.
 #[derive(Default)]
@@ -28,9 +32,24 @@ struct Scope {
     describes_parent: bool,
     /// The document's first heading, which may be its title or only the first of its parts.
     is_first: bool,
+    /// It comes before every criterion, and every heading but the title.
+    is_opening: bool,
+    /// A heading such as `Project status`.
+    is_overall: bool,
     /// A status heading, which speaks for its parent unless another one there disagrees.
     is_status: bool,
     has_open_status_heading: bool,
+    /// Its heading puts it off to another time.
+    is_for_later: bool,
+}
+
+/// What holds for the criteria of a scope.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Standing {
+    /// The widest claim that governs them.
+    pub claim: Option<u64>,
+    /// A heading between them and that claim says that they are for another time.
+    pub is_for_later: bool,
 }
 
 struct Section {
@@ -45,6 +64,12 @@ pub(crate) struct Outline {
     awaited: Option<ScopeId>,
     /// The last section with a status other than done.
     last_open: ScopeId,
+    /// No criterion, and no heading of a part, has come since the last horizontal rule.
+    in_footer: bool,
+    /// There has been a criterion, or a heading other than the title.
+    has_parts: bool,
+    /// A claim that is the document's last word, unless a criterion follows it.
+    closing: Option<u64>,
 }
 
 impl Outline {
@@ -56,12 +81,15 @@ impl Outline {
         let claim = keys.find(|line| matches!(status::stated(line), Some((_, Value::Done))));
         Self {
             scopes: vec![Scope {
-                claim: claim.map(fingerprint),
+                claim: claim.map(stable_hash),
                 ..Scope::default()
             }],
             sections: Vec::new(),
             awaited: None,
             last_open: DOCUMENT,
+            in_footer: false,
+            has_parts: false,
+            closing: None,
         }
     }
 
@@ -79,28 +107,51 @@ impl Outline {
 
     pub(crate) fn add_criterion(&mut self, scope: ScopeId) {
         self.scopes[scope].has_criteria = true;
-        self.awaited = None;
+        (self.awaited, self.in_footer, self.closing) = (None, false, None);
+        self.has_parts = true;
+    }
+
+    pub(crate) fn pass_rule(&mut self) {
+        self.in_footer = true;
     }
 
     pub(crate) fn open_section(&mut self, level: usize, heading: &str) {
         let is_first = self.sections.is_empty();
+        // Only the title, if that, comes before it.
+        let opens = !self.has_parts;
         while self.sections.pop_if(|last| last.level >= level).is_some() {}
         let parent = self.section();
         let scope = self.add_scope(parent);
         self.sections.push(Section { level, scope });
 
         let unnumbered = heading.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let own = status::stated(unnumbered).map(|(_, value)| value);
+        let (key, own) = status::stated(unnumbered).unzip();
         let is_step = words(heading).any(|word| is_among(word, STEPS));
         self.scopes[parent].has_open_status_heading |= own == Some(Value::Open);
         self.awaited = (own == Some(Value::Below)).then_some(scope);
         let section = &mut self.scopes[scope];
         section.is_status = own.is_some();
         section.is_first = is_first && level == 1 && !is_step;
-        section.describes_parent =
-            level == BELOW_HEADINGS || words(unnumbered).all(|w| is_among(w, SUMMARIES));
+        section.is_opening = opens && !is_step;
+        section.is_overall = key == Some(Key::OverallStatus);
+        section.is_for_later = !section.is_first && is_for_later(unnumbered);
+        let is_summary = words(unnumbered).all(|w| is_among(w, SUMMARIES));
+        section.describes_parent = level == BELOW_HEADINGS || is_summary;
+        self.has_parts |= !section.is_first;
+        self.in_footer &= is_summary || own.is_some();
         if own.or_else(|| status::after_title(heading)) == Some(Value::Done) {
-            section.claim = Some(fingerprint(heading));
+            // `Design (complete)` is about the design, even as the first heading.
+            section.is_opening &= section.is_first;
+            self.claim(scope, heading, false);
+        }
+    }
+
+    fn claim(&mut self, scope: ScopeId, line: &str, is_overall: bool) {
+        let claim = Some(stable_hash(line));
+        self.scopes[scope].claim = claim;
+        let in_section = scope == self.section();
+        if is_overall || self.scopes[scope].is_overall || (self.in_footer && in_section) {
+            self.closing = claim;
         }
     }
 
@@ -131,30 +182,47 @@ impl Outline {
             None => awaited.filter(|_| is_lone_claim(line, lines.get(at + 1))),
         };
         if let Some(scope) = claimed {
-            self.scopes[scope].claim = Some(fingerprint(&line.text));
+            let is_overall = matches!(stated, Some((Key::OverallStatus, _)));
+            self.claim(scope, &line.text, is_overall);
         }
         stated.is_some()
     }
 
-    /// For each scope, the widest claim that governs it.
-    pub(crate) fn claims(mut self) -> Vec<Option<u64>> {
+    /// One for each scope.
+    pub(crate) fn standings(mut self) -> Vec<Standing> {
         for id in (1..self.scopes.len()).rev() {
             let (earlier, rest) = self.scopes.split_at_mut(id);
             let (scope, parent) = (&rest[0], &mut earlier[rest[0].parent]);
             parent.has_criteria |= scope.has_criteria;
-            let is_title = scope.is_first && self.last_open <= id;
+            let is_title = (scope.is_first || scope.is_opening) && self.last_open <= id;
             let speaks_for_parent = (scope.is_status && !parent.has_open_status_heading)
                 || ((scope.describes_parent || is_title) && !scope.has_criteria);
             if speaks_for_parent {
                 parent.claim = parent.claim.or(scope.claim);
             }
         }
-        let mut claims: Vec<Option<u64>> = Vec::with_capacity(self.scopes.len());
+        self.scopes[DOCUMENT].claim = self.scopes[DOCUMENT].claim.or(self.closing);
+        let mut standings: Vec<Standing> = Vec::with_capacity(self.scopes.len());
         for scope in &self.scopes {
-            claims.push(claims.get(scope.parent).copied().flatten().or(scope.claim));
+            let outer = standings.get(scope.parent).copied().unwrap_or_default();
+            standings.push(Standing {
+                claim: outer.claim.or(scope.claim),
+                is_for_later: outer.claim.is_some()
+                    && scope.claim.is_none()
+                    && (outer.is_for_later || scope.is_for_later),
+            });
         }
-        claims
+        standings
     }
+}
+
+/// `Next steps (for your team)`, `Ideas for later` or `Phase 4 (optional)`, but not `Optional fields`.
+fn is_for_later(heading: &str) -> bool {
+    let parts = heading.split(['(', ')', ':', '/', '&', ',', '—', '–']);
+    let mut parts = parts
+        .flat_map(|it| it.split(" - "))
+        .flat_map(|it| it.split(" for "));
+    parts.any(|part| is_among(&words(part).take(4).collect::<String>(), LATER))
 }
 
 /// The level of the heading that `lines[at]` is. `**Phase 2**` above a status does for one.

@@ -71,6 +71,9 @@ struct Reader {
 impl Reader {
     fn read(&mut self, lines: &[Line], at: usize) {
         let line = &lines[at];
+        if line.follows_rule {
+            self.outline.pass_rule();
+        }
         if let Some(level) = outline::heading_level(lines, at) {
             return self.heading(level, &line.text);
         }
@@ -203,12 +206,16 @@ impl Reader {
 
     fn finish(self) -> Vec<Criterion> {
         let keyed = self.keyed.by_id();
-        let claims = self.outline.claims();
+        let standings = self.outline.standings();
         // `None` for an item without children. Going backwards, they come before their parent.
         let mut children_hold: Vec<Option<bool>> = vec![None; self.items.len()];
         let mut criteria = Vec::with_capacity(self.items.len());
         for (index, item) in self.items.into_iter().enumerate().rev() {
             let proof = item.proof(&keyed, children_hold[index] == Some(true));
+            let standing = standings[item.scope];
+            if standing.is_for_later && proof == Proof::Unchecked {
+                continue;
+            }
             if let Some(parent) = item.parent {
                 *children_hold[parent].get_or_insert(true) &= proof.holds();
             }
@@ -216,7 +223,7 @@ impl Reader {
                 line: item.line,
                 text: item.text,
                 proof,
-                claim: claims[item.scope],
+                claim: standing.claim,
             });
         }
         criteria.reverse();

@@ -22,6 +22,16 @@ const DEADLINES: &str = "end eod eow monday tuesday wednesday thursday friday sa
 /// Columns that describe a document, where `Task` or `Component` would name a part of it.
 const FACTS: &str = "author branch by completed created date last owner priority reviewer started \
     updated version";
+/// Words before "status" that leave it the work's own, as "build" and "review" would not.
+const QUALIFIERS: [(&str, Key); 6] = [
+    ("overall", Key::OverallStatus),
+    ("project", Key::OverallStatus),
+    ("final", Key::OverallStatus),
+    ("completion", Key::Status),
+    ("current", Key::Status),
+    ("implementation", Key::Status),
+];
+const TICKS: [char; 4] = ['✅', '✓', '✔', '☑'];
 const FIELD_SEPARATORS: [char; 3] = ['|', '·', '•'];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,7 +63,30 @@ pub(crate) fn stated(text: &str) -> Option<(Key, Value)> {
 /// The status at the end of a heading such as `Phase 1 (status: done)`.
 pub(crate) fn after_title(heading: &str) -> Option<Value> {
     let found = after_any(heading, &['(', '[', '|', '·', '—', '–', '-', ':', ',']);
-    found.map(|(_, value)| value)
+    let found = found.map(|(_, value)| value);
+    found.or_else(|| ends_in_done(&unstruck(heading)).then_some(Value::Done))
+}
+
+/// `Exports (complete)` or `Exports ✅ DONE`, but not `Definition of done`, nor a bare `Done`.
+fn ends_in_done(heading: &str) -> bool {
+    let bare = heading.trim_end_matches(is_decoration);
+    let before = bare.trim_end_matches(char::is_alphabetic);
+    let title = before.trim_end_matches(is_decoration);
+    let (word, gap, end) = (
+        &bare[before.len()..],
+        &before[title.len()..],
+        &heading[bare.len()..],
+    );
+    let is_ticked = gap.contains(TICKS) || end.contains(TICKS);
+    let is_set_off = gap.contains(['(', '[', '—', '–']) || gap.contains(" - ");
+    let follows_title = gap.contains(':') || title.ends_with(|c: char| c.is_ascii_digit());
+    let is_stressed = is_ticked || !word.contains(char::is_lowercase);
+    is_among(word, DONE)
+        && !title.is_empty()
+        && !end.contains('?')
+        && !gap.contains(['❌', '⬜', '☐', '✗', '/', '→', '>', '`', '"'])
+        && !gap.contains("[ ]")
+        && (is_set_off || gap.contains(TICKS) || (follows_title && is_stressed))
 }
 
 /// Whether a table of one row, such as `Owner | Status` over `Mei | Done`, claims that all is done.
@@ -92,10 +125,13 @@ fn opening(text: &str) -> Option<(Key, Value)> {
 }
 
 fn key(text: &str) -> Option<(Key, &str)> {
-    let overall = after_prefix(text, "overall")
-        .and_then(|rest| after_prefix(rest.trim_start_matches([' ', '_', '-']), "status"));
-    overall
-        .map(|rest| (Key::OverallStatus, rest))
+    let qualified = |&(qualifier, key): &(&str, Key)| {
+        let rest = after_prefix(text, qualifier)?.trim_start_matches([' ', '_', '-']);
+        Some((key, after_prefix(rest, "status")?))
+    };
+    QUALIFIERS
+        .iter()
+        .find_map(qualified)
         .or_else(|| Some((Key::Status, after_prefix(text, "status")?)))
         .or_else(|| Some((Key::Phase, after_prefix(text, "phase")?)))
         .filter(|(_, rest)| !rest.starts_with(char::is_alphanumeric))

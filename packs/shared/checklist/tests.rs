@@ -43,6 +43,45 @@ fn assert_each(template: &str, values: &str) {
 const CLAIM: &str = "status: done\n\n";
 
 #[test]
+fn a_first_or_last_word_governs_the_document() {
+    assert_marked(
+        "# Plan\n\n",
+        &[
+            "## Work\n- [ ] a ←\n\n## Notes\n\nNone.\n\n---\n\nOwner: Ops\nStatus: done",
+            "## Work\n- [ ] a ←\n\n## Wrap-up\n### Project status\n\nComplete",
+            "## In short\n\nCurrent status: done\n\n## Work\n- [ ] a ←",
+            "## Work\n- [ ] a\n\n---\n\n## Docs\n\nStatus: done",
+            "## Work\n- [ ] a\n\n---\n\n- [ ] b\n\n## Docs\n\nStatus: done",
+            "## Phase 0\n\nStatus: done\n\n## Work\n- [ ] a",
+            "## Design ✅ DONE\n\n## Work\n- [ ] a",
+            "## Design\n\nStatus: done\n\n## Work\n\nStatus: open\n\n- [ ] a",
+        ],
+    );
+}
+
+#[test]
+fn a_heading_may_end_in_a_claim() {
+    assert_each(
+        "## {}\n- [ ] a ←\n\n## Other\n- [ ] b",
+        "Storage (complete) ;; Storage ✅ Done ;; Storage — COMPLETED ;; Phase 2: DONE ;; Step 1 Complete ✅",
+    );
+    assert_each(
+        "## {}\n- [ ] a",
+        "Definition of Done ;; ✅ Done ;; Storage (not done) ;; Storage (80% complete) ;; Step 3: Complete ;;
+        Storage - done? ;; Todo → Done ;; Auto-complete",
+    );
+}
+
+#[test]
+fn open_boxes_for_another_time_are_no_criteria() {
+    assert_each(
+        "status: done\n\n## {}\n- [ ] a\n- [x] b ←\n\n### Web\n- [ ] c\n\n## Optional fields\n- [ ] d ←",
+        "Future work ;; 5. Out of scope ;; 🔮 Nice-to-have ;; Phase 4 (optional) ;; Follow-ups for Q3",
+    );
+    assert_marked(CLAIM, &["## Next steps\n\nStatus: done\n\n- [ ] a ←"]);
+}
+
+#[test]
 fn a_claim_may_be_decorated() {
     assert_each(
         "# Plan\n\n{}\n\n## Work\n\n- [ ] Ship ←\n",
