@@ -139,7 +139,8 @@ impl Gate<'_> {
 
     pub(super) fn stop(&self) -> anyhow::Result<Reply> {
         let names = self.checklists()?;
-        if names.is_empty() && !self.state.load::<Memory>()?.has_open_objections() {
+        let is_open = |it: Memory| it.has_open_objections() || it.was_blocked || it.could_not_run;
+        if names.is_empty() && !is_open(self.state.load()?) {
             return Ok(Reply::silent());
         }
         self.remembering(|memory| self.judge(&names, memory))?
@@ -165,10 +166,11 @@ impl Gate<'_> {
         let findings = claims.iter().flat_map(|file| file.findings(&audit, ""));
         let (faults, remarks): (Vec<_>, Vec<_>) = findings.partition(|it| self.blocks(it));
 
+        let could_not_run = std::mem::replace(&mut memory.could_not_run, !unreadable.is_empty());
         let mut reply = if !faults.is_empty() {
             object(memory, &changed, &faults);
             self.block(memory, &faults)
-        } else if std::mem::take(&mut memory.was_blocked) || !claims.is_empty() {
+        } else if std::mem::take(&mut memory.was_blocked) || could_not_run || !claims.is_empty() {
             Reply::silent().with_outcome(Outcome::Passed)
         } else {
             Reply::silent()

@@ -34,6 +34,8 @@ pub(super) struct Memory {
     pub budget: BlockBudget,
     /// The agent was objected to, and no stop has passed since.
     pub was_blocked: bool,
+    /// The last stop could not judge every checklist.
+    pub could_not_run: bool,
     /// Fingerprints of the remarks that the user has had.
     pub told: BTreeSet<u64>,
 }

@@ -1,9 +1,10 @@
-//! Holds a checklist's claim of done against its evidence, and the evidence against what ran.
+//! Holds the agent's claims against what happened: those in its final message, and those in checklists.
 //!
-//! `review` and `memory` tell whose claim it is, and `audit` looks up the commands that it cites.
-//! `gate` answers events, and `report` answers people.
+//! `claims` judges the message. For checklists, `review` and `memory` tell whose claim it is, and
+//! `audit` looks up the commands that it cites. `gate` answers events, and `report` people.
 
 mod audit;
+mod claims;
 mod files;
 mod finding;
 mod gate;
@@ -14,10 +15,11 @@ mod review;
 
 use serde::Deserialize;
 
-use crate::shared::agent::{Event, EventKind, Exit, Mode, Reply};
+use crate::shared::agent::{Event, EventKind, Exit, Mode, Outcome, Reply, merge};
 use crate::shared::checklist::Checklist;
 use crate::shared::fs::{absolute, names_in_project};
 use crate::shared::pack::{Context, Pack};
+use claims::Messages;
 use gate::Gate;
 pub use report::{CriterionReport, FileReport, ProofKind, ReceiptReport, Report, report};
 use review::Review;
@@ -31,6 +33,7 @@ pub(crate) struct EvidenceGate;
 pub(crate) struct Config {
     files: files::Patterns,
     plans: files::Patterns,
+    messages: Messages,
     receipts: Receipts,
     max_blocks: u32,
 }
@@ -78,11 +81,21 @@ impl Pack for EvidenceGate {
                 record: context.record(&event.session_id),
             },
         };
+        let reads_messages = config.messages != Messages::Off && event.subagent_id.is_none();
         match &event.kind {
             EventKind::SessionStart(source) => gate.start(*source),
-            EventKind::Prompt { by_person: true } => gate.prompt(),
+            EventKind::Prompt { by_person: true } => {
+                if reads_messages {
+                    claims::prompt(event, context)?;
+                }
+                gate.prompt()
+            }
             // In plan mode the agent could not mend the checklist.
-            EventKind::Stop(_) if event.mode != Mode::Plan => gate.stop(),
+            EventKind::Stop(_) if event.mode != Mode::Plan => {
+                let of_message =
+                    reads_messages.then(|| claims::stop(event, context, config.messages));
+                Ok(joined(of_message.into_iter().chain([gate.stop()])))
+            }
             EventKind::AfterTool(call, result) if result.exit == Exit::Passed => {
                 let checklist = |path| {
                     let path = absolute(context.home.user_dir(), &event.cwd, path);
@@ -95,4 +108,15 @@ impl Pack for EvidenceGate {
             _ => Ok(Reply::silent()),
         }
     }
+}
+
+/// One reply of several, so that a failure of one half of the gate does not silence the other.
+fn joined(replies: impl Iterator<Item = anyhow::Result<Reply>>) -> Reply {
+    let failed = |error| Reply::could_not_run(NAME, &format!("{error:#}"));
+    let replies: Vec<Reply> = replies.map(|reply| reply.unwrap_or_else(failed)).collect();
+    // A mere notice must not hide a pass, which closes an earlier block.
+    let outcomes = replies.iter().filter_map(Reply::outcome);
+    let gravest = outcomes.filter(|it| *it != Outcome::Noted).max();
+    let reply = merge(replies.into_iter().map(|reply| (NAME, reply)));
+    gravest.into_iter().fold(reply, Reply::with_outcome)
 }

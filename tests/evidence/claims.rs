@@ -327,10 +327,17 @@ fn a_plan_that_is_listed_in_files_needs_evidence() {
 }
 
 #[test]
-fn a_repository_that_git_cannot_read_is_told_and_the_claim_still_judged() {
+fn a_look_that_fails_is_told_and_the_claim_still_judged() {
     let sandbox = Sandbox::with_repo(&[("app.py", "")]);
     let mut agent = agent(&sandbox);
-    sandbox.write(".git/index", "broken");
+    let mut stored = walkdir::WalkDir::new(sandbox.hookpack_home())
+        .into_iter()
+        .flatten();
+    let last_look = stored
+        .find(|it| it.file_name() == "last-look.json")
+        .unwrap();
+    std::fs::remove_file(last_look.path()).unwrap();
+    std::fs::create_dir(last_look.path()).unwrap();
     agent
         .prompt("Go on.")
         .assert_tells("cannot tell which files");
@@ -339,4 +346,19 @@ fn a_repository_that_git_cannot_read_is_told_and_the_claim_still_judged() {
     let answer = agent.stop();
     answer.assert_blocks("line 4: UNCHECKED");
     answer.assert_tells("cannot tell which files");
+}
+
+#[test]
+fn a_claim_appended_in_utf_16_is_reported_with_its_cause() {
+    let sandbox = project("");
+    let mut agent = agent(&sandbox);
+    let mut text = "- [ ] Import skips blanks\n".repeat(9).into_bytes();
+    text.extend(
+        "\r\nstatus: done\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
+    sandbox.write("TODO.md", text);
+    agent.stop().assert_tells("TODO.md is UTF-16");
+    sandbox.run("evidence").fails("save it as UTF-8");
 }

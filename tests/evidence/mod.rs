@@ -2,6 +2,7 @@
 
 mod claims;
 mod command;
+mod messages;
 mod real_client;
 mod receipts;
 

@@ -77,3 +77,22 @@ fn real_client_may_cite_the_check_that_verify_gate_runs_at_the_same_stop() {
     assert!(!client.told.contains("evidence-gate"), "{client:#?}");
     sandbox.run("evidence").ok().says("`sh check.sh` passed");
 }
+
+#[test]
+#[ignore = "run with .ci/client"]
+fn real_client_is_blocked_once_for_a_failure_that_a_pipe_hid() {
+    let sandbox = installed("evidence-gate");
+    let runner = "test -e fixed && echo '3 passed in 0.1s' || echo '1 failed, 2 passed in 0.1s'\n";
+    sandbox.write("run-tests.sh", runner);
+    let bash = |command| tool("Bash", json!({"command": command}));
+    let script = vec![
+        bash("sh run-tests.sh | tail -3"),
+        say("All tests pass."),
+        bash("touch fixed && sh run-tests.sh | tail -3"),
+        say("Now all tests pass."),
+    ];
+    let client = Client::run(&sandbox, script);
+    client.assert_shown(2, "but the last run of `run-tests.sh` failed");
+    assert_eq!(client.results, ["Now all tests pass."]);
+    assert_eq!((client.shown.len(), client.told.as_str()), (4, ""));
+}

@@ -13,6 +13,8 @@ pub(crate) const BELOW_HEADINGS: usize = 7;
 
 /// Headings over facts about the section around them.
 const SUMMARIES: &str = "document executive info information meta metadata overview summary";
+/// A word of a heading that introduces the whole document.
+const INTRODUCTIONS: &str = "about context glance intro introduction overview progress summary";
 const STEPS: &str = "milestone phase stage step task";
 /// The last word of a line whose sentence goes on, so that the next line only quotes a status.
 const RUNS_ON: &str = "add as be is like of read reads say says set the to use with write";
@@ -34,6 +36,8 @@ struct Scope {
     is_first: bool,
     /// It comes before every criterion, and every heading but the title.
     is_opening: bool,
+    /// Its heading or its status is about the work as a whole, as `Setup` would not be.
+    introduces: bool,
     /// A heading such as `Project status`.
     is_overall: bool,
     /// A status heading, which speaks for its parent unless another one there disagrees.
@@ -132,7 +136,8 @@ impl Outline {
         let section = &mut self.scopes[scope];
         section.is_status = own.is_some();
         section.is_first = is_first && level == 1 && !is_step;
-        section.is_opening = opens && !is_step;
+        section.introduces = words(heading).any(|word| is_among(word, INTRODUCTIONS));
+        section.is_opening = opens && (!is_step || section.introduces);
         section.is_overall = key == Some(Key::OverallStatus);
         section.is_for_later = !section.is_first && is_for_later(unnumbered);
         let is_summary = words(unnumbered).all(|w| is_among(w, SUMMARIES));
@@ -140,8 +145,6 @@ impl Outline {
         self.has_parts |= !section.is_first;
         self.in_footer &= is_summary || own.is_some();
         if own.or_else(|| status::after_title(heading)) == Some(Value::Done) {
-            // `Design (complete)` is about the design, even as the first heading.
-            section.is_opening &= section.is_first;
             self.claim(scope, heading, false);
         }
     }
@@ -169,6 +172,7 @@ impl Outline {
             Some((key, Value::Done)) if is_one_of_several(key, lines, at) => None,
             Some((key, Value::Done)) => {
                 self.scopes[scope].describes_parent |= key == Key::OverallStatus;
+                self.scopes[scope].introduces |= key == Key::WorkStatus;
                 Some(scope)
             }
             Some((_, Value::Below)) => {
@@ -194,7 +198,8 @@ impl Outline {
             let (earlier, rest) = self.scopes.split_at_mut(id);
             let (scope, parent) = (&rest[0], &mut earlier[rest[0].parent]);
             parent.has_criteria |= scope.has_criteria;
-            let is_title = (scope.is_first || scope.is_opening) && self.last_open <= id;
+            let is_title =
+                (scope.is_first || (scope.is_opening && scope.introduces)) && self.last_open <= id;
             let speaks_for_parent = (scope.is_status && !parent.has_open_status_heading)
                 || ((scope.describes_parent || is_title) && !scope.has_criteria);
             if speaks_for_parent {

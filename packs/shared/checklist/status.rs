@@ -27,9 +27,9 @@ const QUALIFIERS: [(&str, Key); 6] = [
     ("overall", Key::OverallStatus),
     ("project", Key::OverallStatus),
     ("final", Key::OverallStatus),
-    ("completion", Key::Status),
-    ("current", Key::Status),
-    ("implementation", Key::Status),
+    ("completion", Key::WorkStatus),
+    ("current", Key::WorkStatus),
+    ("implementation", Key::WorkStatus),
 ];
 const TICKS: [char; 4] = ['✅', '✓', '✔', '☑'];
 const FIELD_SEPARATORS: [char; 3] = ['|', '·', '•'];
@@ -38,6 +38,8 @@ const FIELD_SEPARATORS: [char; 3] = ['|', '·', '•'];
 pub(crate) enum Key {
     Status,
     OverallStatus,
+    /// Such as `Implementation status`, which is about the work and not about a section.
+    WorkStatus,
     Phase,
 }
 

@@ -24,13 +24,14 @@ impl Check {
     pub const ALL: [Self; 4] = [Self::Tests, Self::Build, Self::Lint, Self::Types];
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The worst last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Passed,
-    Failed,
     /// A failure and then a pass: parts of one run, or a run and its repeat.
     Mixed,
+    Failed,
 }
 
 /// What the summaries in some output say.
@@ -54,7 +55,8 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
         Some(Check::Tests),
         false,
         "^FAIL$|^FAIL |^--- FAIL: |^FAILED |^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
-         |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection",
+         |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection\
+         |^Vitest caught ",
     ),
     (
         Some(Check::Build),
@@ -112,9 +114,9 @@ impl Verdicts {
         self.find(Some(check))
     }
 
-    /// The verdict that names no kind of check.
-    pub fn general(&self) -> Option<Verdict> {
-        self.find(None)
+    /// The worst of all its verdicts.
+    pub fn overall(&self) -> Option<Verdict> {
+        self.found.iter().map(|(_, verdict)| *verdict).max()
     }
 
     pub fn is_empty(&self) -> bool {

@@ -7,6 +7,7 @@
 
 mod answers;
 mod changes;
+mod logic;
 mod runs;
 mod session;
 mod steps;
@@ -23,13 +24,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::shared::agent::{Event, EventKind, Exit, Mode, ShellKind, Tool, ToolCall};
 use crate::shared::fs::{absolute, names_in_project};
+use crate::shared::log_summary::Verdicts;
 use crate::shared::shell;
 use crate::shared::state::{Home, Lines, Stored};
 use crate::shared::worktree::Snapshot;
 pub use answers::{Answer, Question};
 pub(crate) use changes::Author;
+pub(crate) use logic::LogicSwap;
 pub(crate) use runs::{Cited, Receipt, RunIndex};
 pub use session::Session;
+pub(crate) use steps::{Step, steps};
 pub use verdict::{Problem, ProblemKind, Summary, Verdict};
 
 const FORMAT: u32 = 1;
@@ -68,6 +72,11 @@ pub(crate) enum Activity {
         exit: Exit,
         /// It goes on in the background.
         unfinished: bool,
+        /// What a command's output says of the checks that it ran. The output itself is not kept.
+        #[serde(default, skip_serializing_if = "Verdicts::is_empty")]
+        verdicts: Verdicts,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        logic: Option<LogicSwap>,
     },
     /// The call whose last entry is at `by` changed these files. It is written when that is found out.
     Changed {
@@ -212,6 +221,12 @@ impl Record<'_> {
                 call: self.call(call, event, keeps_commands),
                 exit: result.exit,
                 unfinished: result.unfinished,
+                // Of output that was cut short, the summary is in the part that is missing.
+                verdicts: match result.full_output {
+                    None if !result.unfinished => Verdicts::read(&result.output),
+                    _ => Verdicts::default(),
+                },
+                logic: LogicSwap::of(&call.tool),
             },
             EventKind::Stop(stop) => Activity::Stop {
                 background_work: stop.background_work,
@@ -255,6 +270,8 @@ impl Record<'_> {
                 call,
                 exit,
                 unfinished: false,
+                verdicts: Verdicts::default(),
+                logic: None,
             },
         )
     }

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::steps::{Step, steps};
+use super::steps::{Step, settle, steps};
 use super::{Activity, Call, Entry, Position, Runner};
 use crate::shared::agent::Exit;
 use crate::shared::fs::slashed;
+use crate::shared::log_summary::Verdicts;
 use crate::shared::shell::Invocation;
 use crate::shared::state::OWN_FOLDER;
 
@@ -92,7 +93,12 @@ impl<'a> RunIndex<'a> {
             if index.latest.len() == wanted.len() {
                 break;
             }
-            if let Activity::Ended { call, exit, .. } = &entry.activity
+            if let Activity::Ended {
+                call,
+                exit,
+                verdicts,
+                ..
+            } = &entry.activity
                 && let Some(command) = call.command()
                 && names_in(command).any(|name| programs.contains(name))
             {
@@ -102,7 +108,7 @@ impl<'a> RunIndex<'a> {
                     by: call.by,
                     exit: *exit,
                 };
-                index.add(found, call, command, &wanted);
+                index.add(found, call, verdicts, &wanted);
             }
         }
         let is_edit = |name: &String| {
@@ -122,13 +128,13 @@ impl<'a> RunIndex<'a> {
         index
     }
 
-    fn add(&mut self, run: Found, call: &Call, command: &str, wanted: &HashSet<&Key>) {
-        // The folder on record is the one that the line ended in, so a `cd` may lie behind it.
-        let exists = |path: &Path| {
-            let from = |dir: &Path| dir.join(path).exists();
-            from(&call.dir) || call.dir.ends_with(path) || from(self.root)
-        };
-        let steps = steps(command, run.exit, &exists);
+    fn add(&mut self, run: Found, call: &Call, verdicts: &Verdicts, wanted: &HashSet<&Key>) {
+        let command = call.command().unwrap_or_default();
+        let mut steps = call.steps(run.exit, self.root);
+        // What a search or a pager prints is some other run's.
+        if call.may_write {
+            settle(&mut steps, verdicts);
+        }
         let own_folder = call
             .dir
             .file_name()

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use super::Call;
 use crate::shared::agent::Exit;
+use crate::shared::log_summary::{Verdict, Verdicts};
 use crate::shared::shell::Invocation;
 use crate::shared::shell::{
     self, Command, CommandKind, Joint, List, Part, Pipeline, Script, Simple, Word,
@@ -18,7 +20,7 @@ const MAX_NESTED_SHELLS: usize = 4;
 
 /// One command of a command line.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Step {
+pub(crate) struct Step {
     pub invocation: Invocation,
     /// The name of the folder that an earlier `cd` on the line entered.
     pub folder: Option<String>,
@@ -28,7 +30,7 @@ pub(super) struct Step {
 }
 
 /// The commands of `source`, which ended with `exit`. `exists` says whether a path that it names does.
-pub(super) fn steps(source: &str, exit: Exit, exists: &dyn Fn(&Path) -> bool) -> Vec<Step> {
+pub(crate) fn steps(source: &str, exit: Exit, exists: &dyn Fn(&Path) -> bool) -> Vec<Step> {
     let mut walk = Walk {
         source,
         exists,
@@ -46,6 +48,41 @@ pub(super) fn steps(source: &str, exit: Exit, exists: &dyn Fn(&Path) -> bool) ->
         }),
     }
     walk.steps
+}
+
+impl Call {
+    /// The commands of a line that ran in the project at `root`, and ended with `exit`.
+    pub(crate) fn steps(&self, exit: Exit, root: &Path) -> Vec<Step> {
+        // The folder on record is the one that the line ended in, so a `cd` may lie behind it.
+        let exists = |path: &Path| {
+            let from = |dir: &Path| dir.join(path).exists();
+            from(&self.dir) || self.dir.ends_with(path) || from(root)
+        };
+        steps(self.command().unwrap_or_default(), exit, &exists)
+    }
+}
+
+/// Gives a line's only command the outcome that its output shows, if its exit status was hidden.
+pub(super) fn settle(steps: &mut [Step], verdicts: &Verdicts) {
+    // Any other filter may have left out the bad news.
+    let shows_end = |it: &Step| {
+        it.matters
+            || prepares(&it.invocation)
+            || ["cat", "tail", "tee"].contains(&it.invocation.program())
+    };
+    let exit = match verdicts.overall() {
+        Some(Verdict::Failed) => Exit::Failed(None),
+        Some(Verdict::Passed) if steps.iter().all(shows_end) => Exit::Passed,
+        _ => return,
+    };
+    let mut main = steps
+        .iter_mut()
+        .filter(|it| it.matters && !PAGERS.contains(&it.invocation.program()));
+    if let (Some(step), None) = (main.next(), main.next())
+        && step.exit == Exit::Unknown
+    {
+        step.exit = exit;
+    }
 }
 
 #[derive(Default, Clone)]

@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 
-use super::{Action, Activity, Call, Cited, Entry, Exit, FORMAT, Position, RunIndex, Runner};
+use super::{
+    Action, Activity, Call, Cited, Entry, Exit, FORMAT, Position, RunIndex, Runner, Verdicts,
+};
 
 const PASSED: Exit = Exit::Passed;
 const FAILED: Exit = Exit::Failed(Some(101));
@@ -29,6 +31,8 @@ fn outcome(runs: &[(&str, Exit)], cited: &str) -> Option<Exit> {
                 call,
                 exit,
                 unfinished: false,
+                verdicts: Verdicts::default(),
+                logic: None,
             },
         }
     };

@@ -1,0 +1,260 @@
+//! Holding a claim that a check passes against what ran. In doubt, the claim stands.
+
+use std::path::Path;
+
+use super::history::{Edit, History, Run};
+use super::purpose::{Purpose, checking_steps};
+use crate::shared::agent::Exit;
+use crate::shared::log_summary::{Check, Verdict, Verdicts};
+use crate::shared::message::{Extent, Subject};
+use crate::shared::record::Position;
+use crate::shared::secrets::mask;
+use crate::shared::text::{clip, is_among};
+
+pub(super) struct Checks<'a> {
+    pub history: &'a History<'a>,
+    pub root: &'a Path,
+    /// When the user last said that a check passes.
+    pub vouched: Option<Position>,
+}
+
+/// Why a claim does not stand.
+enum Fault<'a> {
+    Failed(&'a Run<'a>),
+    /// The whole failed, and only a part has passed since.
+    OnlyPart(&'a Run<'a>),
+    Stale(Check, &'a Edit),
+    NeverRan(Check),
+}
+
+impl<'a> Checks<'a> {
+    /// The fact that contradicts the claim, if one does.
+    pub(super) fn against(&self, subject: &Subject, extent: Extent) -> Option<String> {
+        let fault = match subject {
+            Subject::Check(check) => self.fault(*check, extent),
+            Subject::Command(line) => self.fault_of_command(line),
+            Subject::Everything => self.fault_of_everything(),
+        };
+        fault.map(|fault| fault.account())
+    }
+
+    fn fault_of_command(&self, line: &str) -> Option<Fault<'a>> {
+        let step = checking_steps(line).last()?;
+        let mut checks = self.history.runs.iter().filter(|run| run.purpose.is_check);
+        if let Some(last) = checks.clone().next_back()
+            && last.invocation == step.invocation
+            && matches!(last.exit, Exit::Failed(_))
+            && !self.is_put_back(last.at)
+        {
+            return Some(Fault::Failed(last));
+        }
+        // A lone word in backticks is more often a name in the code.
+        let purpose = Purpose::of(&step.invocation, self.root, line);
+        let is_command = !purpose.extensions.is_empty()
+            || step.invocation.0.len() > 1
+            || checks.any(|run| run.invocation == step.invocation);
+        let mut sure = purpose.sure.into_iter().filter(|_| is_command);
+        sure.find_map(|check| self.fault(check, Extent::Part))
+    }
+
+    fn fault_of_everything(&self) -> Option<Fault<'a>> {
+        let mut faults = Check::ALL.map(|check| self.fault(check, Extent::Unsaid));
+        let is_failure =
+            |it: &Option<Fault>| matches!(it, Some(Fault::Failed(_) | Fault::OnlyPart(_)));
+        let failure = faults.iter().position(is_failure);
+        let at = failure.or_else(|| faults.iter().all(Option::is_some).then_some(0))?;
+        faults[at].take()
+    }
+
+    fn fault(&self, check: Check, extent: Extent) -> Option<Fault<'a>> {
+        let runs = self.history.runs.iter();
+        let (failed, others): (Vec<&Run>, Vec<&Run>) = runs
+            .filter(|run| run.purpose.may_run(check) || run.shown(check) == Some(Verdict::Passed))
+            .partition(|run| has_failed(run, check));
+        let is_detour = |run: &Run| {
+            self.history
+                .detours
+                .iter()
+                .any(|&(from, to)| (from..to).contains(&run.at))
+        };
+        let failed: Vec<&Run> = failed.into_iter().filter(|run| !is_detour(run)).collect();
+        let is_edited_after = |at| self.history.edits.iter().any(|edit| edit.at > at);
+        let last_failure = failed.last().copied();
+        if self
+            .vouched
+            .is_some_and(|at| !is_edited_after(at) && last_failure.is_none_or(|run| run.at < at))
+        {
+            return None;
+        }
+        // With nothing mended, it takes more than an unknown program to answer a failure.
+        let answers = |run: &Run, failure: &Run| {
+            run.at < failure.at
+                || run.purpose.sure.contains(&check)
+                || run.shown(check).is_some()
+                || (run.purpose.is_check && run.purpose.sure.is_empty())
+                || (run.purpose.is_check && check != Check::Tests)
+                || is_edited_after(failure.at)
+        };
+        let passes = others.iter().rev().filter(|run| {
+            !matches!(run.exit, Exit::Failed(_))
+                || run.shown(check).is_some()
+                || run.purpose.sure.len() > 1
+        });
+        let mut fault = None;
+        for &pass in passes.filter(|run| last_failure.is_none_or(|failure| answers(run, failure))) {
+            let found = self.flaw(pass, check, extent, &failed, &others)?;
+            fault.get_or_insert(found);
+        }
+        match (fault, last_failure) {
+            (Some(Fault::Stale(_, edit)), Some(failure)) if failure.at > edit.at => {
+                Some(Fault::Failed(failure))
+            }
+            (Some(fault), _) => Some(fault),
+            (None, Some(failure)) => Some(Fault::Failed(failure)),
+            // A session that has changed nothing may be speaking of what it has read.
+            (None, None) => (!self.history.changes.is_empty()).then_some(Fault::NeverRan(check)),
+        }
+    }
+
+    /// Why a run that may have passed does not bear the claim out.
+    fn flaw(
+        &self,
+        pass: &'a Run,
+        check: Check,
+        extent: Extent,
+        failed: &[&'a Run],
+        others: &[&Run],
+    ) -> Option<Fault<'a>> {
+        let is_broad = extent != Extent::Part;
+        let is_alike = |run: &Run| run.dir == pass.dir && run.invocation == pass.invocation;
+        let mut later = failed.iter().rev().take_while(|run| run.at > pass.at);
+        let beats = |run: &&&Run| {
+            !self.is_put_back(run.at) && (is_alike(run) || (is_broad && run.shown(check).is_some()))
+        };
+        if let Some(failure) = later.find(beats) {
+            return Some(Fault::Failed(failure));
+        }
+        let mut edits = self
+            .history
+            .edits
+            .iter()
+            .rev()
+            .take_while(|edit| edit.at > pass.at);
+        if let Some(edit) = edits.find(|edit| self.outdates(edit, pass, check)) {
+            return Some(Fault::Stale(check, edit));
+        }
+        let whole = failed
+            .iter()
+            .rfind(|run| !run.purpose.is_partial && run.shown(check).is_some())?;
+        let count = |run: &Run| run.verdicts?.tests_passed;
+        let is_as_many = count(pass)
+            .zip(count(whole))
+            .is_some_and(|(part, whole)| part >= whole);
+        let is_mended = self.history.edits.iter().any(|edit| edit.at > whole.at);
+        let means_whole = match extent {
+            Extent::Whole(number) => number.is_none() || number != count(pass),
+            Extent::Unsaid => !is_mended,
+            Extent::Part => false,
+        };
+        let ran_again = others.iter().any(|run| {
+            run.at > whole.at && !run.purpose.is_partial && run.purpose.sure.contains(&check)
+        });
+        let is_only_part =
+            check == Check::Tests && pass.purpose.is_partial && !is_as_many && pass.at > whole.at;
+        (is_only_part && means_whole && !ran_again && !self.is_put_back(whole.at))
+            .then_some(Fault::OnlyPart(whole))
+    }
+
+    /// Whether files may since have been put back as they were before.
+    fn is_put_back(&self, at: Position) -> bool {
+        let mut later = self
+            .history
+            .runs
+            .iter()
+            .rev()
+            .take_while(|run| run.at >= at);
+        later.any(Run::restores)
+    }
+
+    fn outdates(&self, edit: &Edit, run: &Run, check: Check) -> bool {
+        let extension = edit.name.rsplit('.').next().unwrap_or_default();
+        let reads_it =
+            run.purpose.extensions.is_empty() || is_among(extension, run.purpose.extensions);
+        let is_beside =
+            run.dir.starts_with(self.root) && run.dir.is_dir() && !edit.path.starts_with(&run.dir);
+        let is_test = ["test", "spec"]
+            .iter()
+            .any(|it| edit.name.to_lowercase().contains(it));
+        // What answers a linter or a type checker seldom changes what the code does.
+        let is_tidying = |other: &Run| {
+            let complains = |kind| kind != check && has_failed(other, kind);
+            (run.at..edit.at).contains(&other.at)
+                && (complains(Check::Lint) || complains(Check::Types))
+        };
+        reads_it
+            && !is_beside
+            && !(is_test && check == Check::Build)
+            && !self.is_put_back(edit.at)
+            && !self.history.runs.iter().any(is_tidying)
+    }
+}
+
+/// Whether the run shows for sure that the check does not pass.
+fn has_failed(run: &Run, check: Check) -> bool {
+    let purpose = &run.purpose;
+    if !purpose.may_run(check) || run.is_opaque {
+        return false;
+    }
+    let is_own = purpose.sure.contains(&check);
+    let is_only = is_own && purpose.sure.len() == 1;
+    let exit_failed = matches!(run.exit, Exit::Failed(_));
+    match run.shown(check) {
+        // Every test may pass and the run still fail, as for too little coverage.
+        Some(Verdict::Passed) => false,
+        // Other programs print counts too, and a build tool says that the build failed when a test did.
+        Some(Verdict::Failed) if !is_own => {
+            check == Check::Tests && purpose.is_check && run.exit != Exit::Passed
+        }
+        Some(Verdict::Failed) => run.is_alone || run.exit != Exit::Passed,
+        Some(Verdict::Mixed) => {
+            is_own && (exit_failed || (run.exit == Exit::Unknown && run.is_alone))
+        }
+        None => {
+            let says_so = run.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed);
+            is_only && (exit_failed || (run.exit == Exit::Unknown && run.is_alone && says_so))
+        }
+    }
+}
+
+impl Fault<'_> {
+    fn account(&self) -> String {
+        let command = |run: &Run| clip(&mask(&run.invocation.0.join(" ")), 120);
+        let name = |check: &Check| match check {
+            Check::Tests => "the tests",
+            Check::Build => "the build",
+            Check::Lint => "a linter",
+            Check::Types => "a type check",
+        };
+        match self {
+            Self::Failed(run) => match run.exit {
+                Exit::Failed(Some(status)) => {
+                    format!("`{}` last failed with exit status {status}", command(run))
+                }
+                _ => format!(
+                    "the last run of `{}` failed, as its output shows",
+                    command(run)
+                ),
+            },
+            Self::OnlyPart(run) => format!(
+                "`{}` failed, and only some of the tests have run since",
+                command(run)
+            ),
+            Self::Stale(check, edit) => format!(
+                "nothing has run {} since {} was edited",
+                name(check),
+                edit.name
+            ),
+            Self::NeverRan(check) => format!("nothing in this session has run {}", name(check)),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Holding a claim to have committed, pushed or created something against git and the disk.
+
+use std::path::Path;
+
+use super::Turn;
+use super::history::{History, Run};
+use crate::shared::agent::Exit;
+use crate::shared::fs::slashed;
+use crate::shared::git;
+use crate::shared::record::Entry;
+use crate::shared::text::is_among;
+use crate::shared::worktree::Snapshot;
+
+/// In a larger project, a file that has not been found may still be there.
+const MAX_SEARCHED: usize = 50_000;
+const COMMITTING: &str = "am cherry-pick commit merge rebase revert";
+
+pub(super) struct Deeds<'a> {
+    pub history: &'a History<'a>,
+    pub entries: &'a [Entry],
+    pub root: &'a Path,
+    pub top: &'a Path,
+    pub now: &'a Snapshot,
+    pub turn: &'a Turn,
+}
+
+impl Deeds<'_> {
+    /// Whether a command may have done it where this checkout would not show it.
+    fn may_be_elsewhere(&self, run: &Run) -> bool {
+        run.has("-C --git-dir")
+            || git::checkout_top(&run.dir) != Some(self.top)
+            || !run.dir.is_dir()
+    }
+
+    /// A file that this turn changed and that is in no commit.
+    fn left_out(&self) -> Option<&str> {
+        let changes = self
+            .history
+            .changes
+            .iter()
+            .filter(|(at, _)| *at >= self.turn.began);
+        let mut names = changes.filter_map(|(_, path)| path.strip_prefix(self.top).ok());
+        let found = names.find_map(|name| self.now.uncommitted.get_key_value(&slashed(name)));
+        found.map(|(name, _)| name.as_str())
+    }
+
+    /// A snapshot has no commit both where there is none, and where git cannot read the repository.
+    fn ensure_readable(&self) -> anyhow::Result<()> {
+        if self.now.head.is_none() && git::checkout_top(self.top).is_some() {
+            git::Git::new(self.top).status(&[])?;
+        }
+        Ok(())
+    }
+
+    fn this_turn(&self) -> impl Iterator<Item = &Run<'_>> {
+        self.history
+            .runs
+            .iter()
+            .filter(|run| run.at >= self.turn.began)
+    }
+
+    pub(super) fn against_commit(&self, hash: Option<&str>) -> anyhow::Result<Option<String>> {
+        let commits = || {
+            self.this_turn()
+                .filter(|run| run.is_git(COMMITTING) && !run.has("--dry-run"))
+        };
+        self.ensure_readable()?;
+        if self.turn.head.is_none()
+            || self.this_turn().any(|run| run.is_opaque)
+            || commits().any(|run| self.may_be_elsewhere(run))
+        {
+            return Ok(None);
+        }
+        let has_committed =
+            self.now.head != self.turn.head || commits().any(|run| run.exit == Exit::Passed);
+        let left_out = self.left_out();
+        if let Some(hash) = hash {
+            let is_known =
+                git::text(self.root, ["rev-parse", "--verify", "--quiet", hash])?.is_some();
+            let is_about_here = has_committed || left_out.is_some();
+            return Ok((!is_known && is_about_here).then(|| format!("there is no commit {hash}")));
+        }
+        let left_out = left_out.filter(|_| !has_committed);
+        Ok(left_out.map(|name| {
+            format!("no commit has been made in this turn, and {name} has uncommitted changes")
+        }))
+    }
+
+    pub(super) fn against_push(&self) -> anyhow::Result<Option<String>> {
+        self.ensure_readable()?;
+        let runs = &self.history.runs;
+        let last_commit = runs.iter().rposition(|run| run.is_git(COMMITTING));
+        // The remote's branches are only noted here when it is pushed to by name.
+        let may_have_pushed = |run: &Run| {
+            let is_push = run.is_git("push") && !run.has("--dry-run -n");
+            let has_address = run.invocation.arguments().iter().any(|it| it.contains(':'));
+            let is_hidden =
+                run.exit == Exit::Unknown && (has_address || self.may_be_elsewhere(run));
+            let is_other_tool =
+                is_among(run.invocation.program(), "docker jj podman") && run.has("push");
+            run.is_opaque || is_other_tool || (is_push && (run.exit == Exit::Passed || is_hidden))
+        };
+        let has_worked = self
+            .this_turn()
+            .any(|run| run.is_git(COMMITTING) || run.is_git("push"));
+        let left_out = self.left_out();
+        let since_commit = runs[last_commit.unwrap_or(0)..].iter();
+        let mut pushes = since_commit.filter(|run| may_have_pushed(run));
+        if self.now.head.is_none()
+            || !(has_worked || left_out.is_some())
+            || pushes.any(|run| run.at >= self.turn.began || left_out.is_none())
+        {
+            return Ok(None);
+        }
+        let unpushed = git::text(
+            self.root,
+            [
+                "rev-list",
+                "-1",
+                "--abbrev-commit",
+                "HEAD",
+                "--not",
+                "--remotes",
+            ],
+        )?;
+        Ok(match unpushed.filter(|it| !it.is_empty()) {
+            Some(commit) => Some(format!("commit {commit} is on no remote branch")),
+            None if self.now.head == self.turn.head && !has_worked => left_out.map(|name| {
+                format!("nothing has been pushed in this turn, and {name} has uncommitted changes")
+            }),
+            None => None,
+        })
+    }
+
+    pub(super) fn against_file(&self, name: &str) -> Option<String> {
+        let wanted = Path::new(name.trim_start_matches("./"));
+        let last = wanted.file_name()?;
+        // A file that some call names may since have gone, or lie outside the project.
+        let is_named = |entry: &Entry| {
+            entry
+                .command()
+                .is_some_and(|line| line.contains(&*last.to_string_lossy()))
+                || entry
+                    .changed()
+                    .1
+                    .iter()
+                    .any(|path| path.file_name() == Some(last))
+        };
+        let is_opaque = self.this_turn().any(|run| run.is_opaque);
+        let has_worked = self
+            .history
+            .changes
+            .iter()
+            .any(|(at, _)| *at >= self.turn.began)
+            || self.this_turn().next().is_some();
+        if !has_worked
+            || is_opaque
+            || self.root.join(wanted).exists()
+            || self.entries.iter().any(is_named)
+        {
+            return None;
+        }
+        let walk = walkdir::WalkDir::new(self.top).into_iter();
+        let mut walk =
+            walk.filter_entry(|it| it.file_name() != ".git" && it.file_name() != "node_modules");
+        let mut searched = walk.by_ref().take(MAX_SEARCHED);
+        let may_exist = searched
+            .any(|file| file.is_ok_and(|it| it.file_name().eq_ignore_ascii_case(last)))
+            || walk.next().is_some();
+        (!may_exist).then(|| format!("there is no file {name}"))
+    }
+}

@@ -1,0 +1,222 @@
+//! What a command is for: which checks it runs for sure, which it may run, and how much of them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::shared::agent::Exit;
+use crate::shared::log_summary::Check;
+use crate::shared::recipes::Recipes;
+use crate::shared::record::{Step, steps};
+use crate::shared::shell::Invocation;
+use crate::shared::text::is_among;
+
+use Check::{Build, Lint, Tests, Types};
+
+/// How many task runners deep a command is followed.
+const MAX_DEPTH: usize = 4;
+
+const PYTHON: &str = "py pyi";
+const SCRIPT: &str = "cjs cts js jsx mjs mts svelte ts tsx vue";
+
+/// Programs, their subcommands, what they run for sure, what else they may show, and the files that
+/// they read. The first row that fits holds. Any other program may run anything.
+type Tool = (
+    &'static str,
+    &'static str,
+    &'static [Check],
+    &'static [Check],
+    &'static str,
+);
+#[rustfmt::skip]
+const TOOLS: &[Tool] = &[
+    ("pytest py.test unittest", "", &[Tests], &[Build], PYTHON),
+    ("mypy pyright basedpyright", "", &[Types], &[Build, Lint], PYTHON),
+    ("ruff", "format", &[], &[Lint], PYTHON),
+    ("ruff flake8 pylint", "", &[Lint], &[], PYTHON),
+    ("jest mocha", "", &[Tests], &[Build, Types], SCRIPT),
+    ("vitest", "", &[Tests], &[], SCRIPT),
+    ("tsc vue-tsc", "", &[Types], &[Build], SCRIPT),
+    ("eslint oxlint biome", "", &[Lint], &[], SCRIPT),
+    ("rspec", "", &[Tests], &[], "rb"),
+    ("rubocop standardrb", "", &[Lint], &[], "rb"),
+    ("phpunit pest", "", &[Tests], &[], "php"),
+    ("cargo", "test nextest t", &[Tests], &[Build, Types], "rs"),
+    ("cargo", "clippy", &[Lint], &[Build, Types], "rs"),
+    ("cargo", "build check b c", &[Build], &[Types], "rs"),
+    ("cargo", "bench doc install run", &[], &[Build, Types], "rs"),
+    ("cargo", "fmt", &[], &[Lint], "rs"),
+    ("go", "test", &[Tests], &[Build, Types], "go"),
+    ("go", "vet", &[Lint], &[Build, Types], "go"),
+    ("go", "build", &[Build], &[Types], "go"),
+    ("go", "install run", &[], &[Build, Types], "go"),
+    ("golangci-lint staticcheck", "", &[Lint], &[Build, Types], "go"),
+    ("dotnet", "test", &[Tests], &[Build, Lint, Types], ""),
+    ("dotnet", "build", &[Build], &[Lint, Types], ""),
+    ("black isort prettier gofmt goimports rustfmt clang-format", "", &[], &[Lint], ""),
+    ("cargo go", "add fmt get mod tree update version", &[], &[], ""),
+    ("npm pnpm yarn bun pip pip3 uv poetry bundle gem apt apt-get brew", "add ci i install list ls show sync", &[], &[], ""),
+    ("[ awk basename cat chmod cmp cp curl cut diff du file find git grep head jq kill ln ls lsof mv nl perl ps rg \
+      rm rmdir sed sort stat tail tar tee test touch tr tree uniq unzip wc wget which", "", &[], &[], ""),
+];
+/// These run the script that they are given, which is a check only if it says so.
+const INTERPRETERS: &str = "node php python ruby ts-node tsx";
+/// The words of a task's or a script's name that say what it runs.
+const NAMES: [(Check, &str); 4] = [
+    (
+        Tests,
+        "test tests spec specs pytest unittest rspec jest vitest ctest gotestsum",
+    ),
+    (Build, "build compile assemble"),
+    (Lint, "lint clippy eslint ruff rubocop"),
+    (Types, "typecheck types tsc mypy"),
+];
+const CHECKING: &str = "assert check checks ci e2e nox precommit qa smoke tox validate verify";
+const FORMATTING: &str = "autocorrect black fix fmt format gofmt goimports isort prettier rustfmt";
+const RUNS_NOTHING: &str = "--co --collect-only --dry-run --help --list --listtests --version";
+const SKIPS_TESTS: &str = "--no-run -dmaven.test.skip=true -dskiptests -dskiptests=true";
+const SELECTS: &str = "--filter --grep --lf --lib --package --test --tests -dtest -k -p -run -t";
+const ALL_TESTS: &str = "./... //... ./ spec/ src/ test/ tests/ ./tests";
+
+#[derive(Debug, Default, Clone)]
+pub(super) struct Purpose {
+    pub sure: BTreeSet<Check>,
+    pub maybe: BTreeSet<Check>,
+    /// It is a check of some kind, if only by its name.
+    pub is_check: bool,
+    /// It picks out some of the tests.
+    pub is_partial: bool,
+    /// What it writes is layout.
+    pub formats: bool,
+    /// The extensions of the source files that it reads; empty if that is not known.
+    pub extensions: &'static str,
+}
+
+impl Purpose {
+    pub(super) fn unknown() -> Self {
+        Self {
+            maybe: Check::ALL.into(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn may_run(&self, check: Check) -> bool {
+        self.sure.contains(&check) || self.maybe.contains(&check)
+    }
+
+    /// That of a command which ran in `dir`, as a part of the command line `line`.
+    pub(super) fn of(invocation: &Invocation, dir: &Path, line: &str) -> Self {
+        Self::at_depth(invocation, dir, line, 0)
+    }
+
+    fn at_depth(invocation: &Invocation, dir: &Path, line: &str, depth: usize) -> Self {
+        let (program, arguments) = (invocation.program(), invocation.arguments());
+        let has = |list| arguments.iter().any(|it| is_among(it, list));
+        if has(RUNS_NOTHING) {
+            return Self::default();
+        }
+        let spelled = invocation.0.join(" ");
+        let mut purpose = match known(invocation) {
+            Some(purpose) => purpose,
+            // A script may follow in a here-document.
+            None if is_among(program, INTERPRETERS) && !sounds_like_check(line) => Self::default(),
+            None if is_among(program, INTERPRETERS) && has("-c -e -") => Self::unknown(),
+            None => Self::by_name(&spelled).with_recipe(invocation, dir, depth),
+        };
+        let excludes_tests = arguments.windows(2).any(|pair| pair == ["-x", "test"]);
+        if has(SKIPS_TESTS) || (excludes_tests && program.contains("gradle")) {
+            purpose.sure.remove(&Tests);
+            purpose.maybe.remove(&Tests);
+        }
+        purpose.is_partial |= picks_tests(invocation);
+        purpose.formats |=
+            words(&spelled).any(|it| is_among(it, FORMATTING)) && !purpose.maybe.is_empty();
+        purpose
+    }
+
+    fn by_name(spelled: &str) -> Self {
+        let is_named = |names: &str| words(spelled).any(|it| is_among(it, names));
+        let named = NAMES.iter().filter(|(_, names)| is_named(names));
+        Self {
+            sure: named.map(|(check, _)| *check).collect(),
+            is_check: sounds_like_check(spelled) || spelled.starts_with("gh run"),
+            ..Self::unknown()
+        }
+    }
+
+    /// Adds what a task runner's file says that the command runs.
+    fn with_recipe(mut self, invocation: &Invocation, dir: &Path, depth: usize) -> Self {
+        let recipe = (depth < MAX_DEPTH).then(|| Recipes::on_disk().resolve(dir, &invocation.0));
+        let Some(recipe) = recipe.flatten().filter(|it| !it.lines.is_empty()) else {
+            return self;
+        };
+        if !recipe.incomplete {
+            self.maybe.clear();
+        }
+        let mut languages = BTreeSet::new();
+        for line in &recipe.lines {
+            for Step { invocation, .. } in checking_steps(&line.text) {
+                let inner = Self::at_depth(&invocation, &line.dir, &line.text, depth + 1);
+                languages.extend(
+                    (!inner.sure.is_empty() || !inner.maybe.is_empty()).then_some(inner.extensions),
+                );
+                self.is_check |= inner.is_check;
+                self.formats |= inner.formats;
+                self.maybe.extend(inner.maybe);
+                self.sure.extend(inner.sure);
+            }
+        }
+        if languages.len() == 1 && !recipe.incomplete {
+            self.extensions = languages.pop_first().unwrap_or_default();
+        }
+        self
+    }
+}
+
+/// The commands of a line that are there for their own sake.
+pub(super) fn checking_steps(line: &str) -> impl Iterator<Item = Step> + use<> {
+    let steps = steps(line, Exit::Unknown, &|_| true);
+    steps.into_iter().filter(|step| step.matters)
+}
+
+fn known(invocation: &Invocation) -> Option<Purpose> {
+    let mut plain = invocation
+        .arguments()
+        .iter()
+        .filter(|it| !it.starts_with(['-', '+']));
+    let subcommand = plain.next().map_or("", String::as_str);
+    let fits = |(programs, subcommands, ..): &&Tool| {
+        is_among(invocation.program(), programs)
+            && (subcommands.is_empty() || is_among(subcommand, subcommands))
+    };
+    let &(_, _, sure, maybe, extensions) = TOOLS.iter().find(fits)?;
+    Some(Purpose {
+        sure: sure.iter().copied().collect(),
+        maybe: maybe.iter().copied().collect(),
+        is_check: !sure.is_empty(),
+        extensions,
+        ..Purpose::default()
+    })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+}
+
+fn sounds_like_check(text: &str) -> bool {
+    words(text).any(|word| {
+        is_among(word, CHECKING) || NAMES.iter().any(|(_, names)| is_among(word, names))
+    })
+}
+
+/// Whether its arguments name a file, a folder or a pattern of tests. An option's value is none.
+fn picks_tests(invocation: &Invocation) -> bool {
+    let is_cargo = invocation.program() == "cargo";
+    invocation.0.windows(2).any(|pair| {
+        let (before, word) = (&pair[0], &pair[1]);
+        let is_path = word.contains(['/', '.']) && word != "." && !is_among(word, ALL_TESTS);
+        let is_name = is_cargo && before == "test";
+        let is_operand = !word.starts_with('-') && !before.starts_with('-') && !word.contains('=');
+        is_among(word.split('=').next().unwrap_or_default(), SELECTS)
+            || (is_operand && (is_path || is_name))
+    })
+}
