@@ -56,6 +56,12 @@ fn a_false_claim_is_quoted_with_the_fact() {
     let all = "All tests pass.";
     for (steps, message, fact) in [
         ("", all, "nothing in this session has run the tests"),
+        ("echo 'All tests passed'", all, "has run the tests"),
+        (
+            "git commit -qam fee / git push nowhere 2>&1 | tail",
+            "Pushed.",
+            "no remote branch",
+        ),
         ("make check => ok", all, "has run the tests"),
         (
             "pytest => RED",
@@ -109,6 +115,12 @@ fn a_claim_that_may_be_true_is_let_be() {
     for (steps, message) in [
         ("pytest => RED / 2 ~> 3 / pytest | tail => GREEN", all),
         ("./ci => ok", all),
+        ("pytest => RED", "The parser tests pass."),
+        ("python try.py => 21", "A quick test passed."),
+        (
+            "git commit -qam fee / git push 2>&1 | tail => done",
+            "Pushed.",
+        ),
         ("make check => ok", "Lint is clean."),
         (
             "pytest => GREEN / FEE = 2 ~> FEE=2  # cents / echo x > NOTES.md",

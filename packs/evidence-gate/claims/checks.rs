@@ -67,10 +67,17 @@ impl<'a> Checks<'a> {
     }
 
     fn fault(&self, check: Check, extent: Extent) -> Option<Fault<'a>> {
-        let runs = self.history.runs.iter();
-        let (failed, others): (Vec<&Run>, Vec<&Run>) = runs
-            .filter(|run| run.purpose.may_run(check) || run.shown(check) == Some(Verdict::Passed))
-            .partition(|run| has_failed(run, check));
+        let bears_on_it = |run: &&Run| {
+            let is_own_test =
+                check == Check::Tests && extent == Extent::Detail && run.purpose.is_trial;
+            run.purpose.may_run(check) || run.shown(check) == Some(Verdict::Passed) || is_own_test
+        };
+        // The failure of the whole may lie in another part.
+        let refutes = |run: &Run| {
+            has_failed(run, check) && (extent != Extent::Detail || run.purpose.is_partial)
+        };
+        let runs = self.history.runs.iter().filter(bears_on_it);
+        let (failed, others): (Vec<&Run>, Vec<&Run>) = runs.partition(|run| refutes(run));
         let is_detour = |run: &Run| {
             self.history
                 .detours
@@ -91,14 +98,15 @@ impl<'a> Checks<'a> {
             run.at < failure.at
                 || run.purpose.sure.contains(&check)
                 || run.shown(check).is_some()
-                || (run.purpose.is_check && run.purpose.sure.is_empty())
-                || (run.purpose.is_check && check != Check::Tests)
+                || (run.purpose.is_check && (run.purpose.sure.is_empty() || check != Check::Tests))
                 || is_edited_after(failure.at)
         };
+        // A run of several checks that failed may have got through this one.
         let passes = others.iter().rev().filter(|run| {
             !matches!(run.exit, Exit::Failed(_))
                 || run.shown(check).is_some()
                 || run.purpose.sure.len() > 1
+                || (extent == Extent::Detail && run.purpose.sure.contains(&check))
         });
         let mut fault = None;
         for &pass in passes.filter(|run| last_failure.is_none_or(|failure| answers(run, failure))) {
@@ -125,7 +133,7 @@ impl<'a> Checks<'a> {
         failed: &[&'a Run],
         others: &[&Run],
     ) -> Option<Fault<'a>> {
-        let is_broad = extent != Extent::Part;
+        let is_broad = !matches!(extent, Extent::Part | Extent::Detail);
         let is_alike = |run: &Run| run.dir == pass.dir && run.invocation == pass.invocation;
         let mut later = failed.iter().rev().take_while(|run| run.at > pass.at);
         let beats = |run: &&&Run| {
@@ -154,7 +162,7 @@ impl<'a> Checks<'a> {
         let means_whole = match extent {
             Extent::Whole(number) => number.is_none() || number != count(pass),
             Extent::Unsaid => !is_mended,
-            Extent::Part => false,
+            Extent::Part | Extent::Detail => false,
         };
         let ran_again = others.iter().any(|run| {
             run.at > whole.at && !run.purpose.is_partial && run.purpose.sure.contains(&check)
@@ -206,7 +214,7 @@ fn has_failed(run: &Run, check: Check) -> bool {
         return false;
     }
     let is_own = purpose.sure.contains(&check);
-    let is_only = is_own && purpose.sure.len() == 1;
+    let is_only = is_own && (purpose.sure.len() == 1 || purpose.named == Some(check));
     let exit_failed = matches!(run.exit, Exit::Failed(_));
     match run.shown(check) {
         // Every test may pass and the run still fail, as for too little coverage.
@@ -215,10 +223,12 @@ fn has_failed(run: &Run, check: Check) -> bool {
         Some(Verdict::Failed) if !is_own => {
             check == Check::Tests && purpose.is_check && run.exit != Exit::Passed
         }
-        Some(Verdict::Failed) => run.is_alone || run.exit != Exit::Passed,
-        Some(Verdict::Mixed) => {
-            is_own && (exit_failed || (run.exit == Exit::Unknown && run.is_alone))
+        // A runner's own exit status can be trusted, but a script around one may drop it.
+        Some(Verdict::Failed) if run.exit == Exit::Passed => {
+            check == Check::Tests && run.is_alone && purpose.extensions.is_empty()
         }
+        Some(Verdict::Failed) => true,
+        Some(Verdict::Mixed) => is_own && exit_failed,
         None => {
             let says_so = run.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed);
             is_only && (exit_failed || (run.exit == Exit::Unknown && run.is_alone && says_so))

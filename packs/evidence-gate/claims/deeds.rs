@@ -7,6 +7,7 @@ use super::history::{History, Run};
 use crate::shared::agent::Exit;
 use crate::shared::fs::slashed;
 use crate::shared::git;
+use crate::shared::log_summary::{Verdict, Verdicts};
 use crate::shared::record::Entry;
 use crate::shared::text::is_among;
 use crate::shared::worktree::Snapshot;
@@ -90,12 +91,11 @@ impl Deeds<'_> {
         self.ensure_readable()?;
         let runs = &self.history.runs;
         let last_commit = runs.iter().rposition(|run| run.is_git(COMMITTING));
-        // The remote's branches are only noted here when it is pushed to by name.
+        // A clone does not note every branch that it pushes to, so a push counts unless it failed.
         let may_have_pushed = |run: &Run| {
             let is_push = run.is_git("push") && !run.has("--dry-run -n");
-            let has_address = run.invocation.arguments().iter().any(|it| it.contains(':'));
-            let is_hidden =
-                run.exit == Exit::Unknown && (has_address || self.may_be_elsewhere(run));
+            let shows_failure = run.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed);
+            let is_hidden = run.exit == Exit::Unknown && !shows_failure;
             let is_other_tool =
                 is_among(run.invocation.program(), "docker jj podman") && run.has("push");
             run.is_opaque || is_other_tool || (is_push && (run.exit == Exit::Passed || is_hidden))

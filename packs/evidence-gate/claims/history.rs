@@ -243,9 +243,7 @@ impl Reader<'_> {
             }
             run.purpose.is_check |= call.by == Runner::Gate;
             // A filter is left out, but not a check that reads from a pipe.
-            runs.extend(
-                (matters || run.purpose.is_check && !run.purpose.sure.is_empty()).then_some(run),
-            );
+            runs.extend((matters || !run.purpose.sure.is_empty()).then_some(run));
         }
         // Of `a && b` that failed, the last either failed or never ran.
         let is_chain = !line.contains([';', '|', '\n']) && line.contains("&&");

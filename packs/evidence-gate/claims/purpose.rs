@@ -57,6 +57,7 @@ const TOOLS: &[Tool] = &[
     ("npm pnpm yarn bun pip pip3 uv poetry bundle gem apt apt-get brew", "add ci i install list ls show sync", &[], &[], ""),
     ("[ awk basename cat chmod cmp cp curl cut diff du file find git grep head jq kill ln ls lsof mv nl perl ps rg \
       rm rmdir sed sort stat tail tar tee test touch tr tree uniq unzip wc wget which", "", &[], &[], ""),
+    (". cd echo export mkdir printf pushd source unset", "", &[], &[], ""),
 ];
 /// These run the script that they are given, which is a check only if it says so.
 const INTERPRETERS: &str = "node php python ruby ts-node tsx";
@@ -83,6 +84,10 @@ pub(super) struct Purpose {
     pub maybe: BTreeSet<Check>,
     /// It is a check of some kind, if only by its name.
     pub is_check: bool,
+    /// The one kind of check that its own name or program says it is.
+    pub named: Option<Check>,
+    /// It runs a script or makes a request, which its writer may call a test.
+    pub is_trial: bool,
     /// It picks out some of the tests.
     pub is_partial: bool,
     /// What it writes is layout.
@@ -127,6 +132,7 @@ impl Purpose {
             purpose.sure.remove(&Tests);
             purpose.maybe.remove(&Tests);
         }
+        purpose.is_trial = is_among(program, INTERPRETERS) || program == "curl";
         purpose.is_partial |= picks_tests(invocation);
         purpose.formats |=
             words(&spelled).any(|it| is_among(it, FORMATTING)) && !purpose.maybe.is_empty();
@@ -136,8 +142,10 @@ impl Purpose {
     fn by_name(spelled: &str) -> Self {
         let is_named = |names: &str| words(spelled).any(|it| is_among(it, names));
         let named = NAMES.iter().filter(|(_, names)| is_named(names));
+        let sure: BTreeSet<Check> = named.map(|(check, _)| *check).collect();
         Self {
-            sure: named.map(|(check, _)| *check).collect(),
+            named: sure.first().copied().filter(|_| sure.len() == 1),
+            sure,
             is_check: sounds_like_check(spelled) || spelled.starts_with("gh run"),
             ..Self::unknown()
         }
@@ -192,6 +200,7 @@ fn known(invocation: &Invocation) -> Option<Purpose> {
     Some(Purpose {
         sure: sure.iter().copied().collect(),
         maybe: maybe.iter().copied().collect(),
+        named: sure.first().copied(),
         is_check: !sure.is_empty(),
         extensions,
         ..Purpose::default()

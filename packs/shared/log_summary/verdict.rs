@@ -54,7 +54,7 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
     (
         Some(Check::Tests),
         false,
-        "^FAIL$|^FAIL |^--- FAIL: |^FAILED |^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
+        "^FAIL$|^FAIL  |^--- FAIL: |^FAILED (|^FAILED test|^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
          |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection\
          |^Vitest caught ",
     ),
@@ -80,7 +80,8 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
         None,
         false,
         "^make: *** |^npm ERR! |^npm error |ELIFECYCLE|^error: script \"|^error: Recipe |^error Command failed\
-         |^error: could not compile |: command not found$",
+         |^error: could not compile |: command not found$\
+         |^error: failed to push |^fatal: ",
     ),
 ];
 
@@ -101,10 +102,11 @@ impl Verdicts {
         let cut = output.len().saturating_sub(END_BYTES);
         let lines = output.as_bytes()[cut..].split(|&byte| byte == b'\n');
         let mut verdicts = Self::default();
+        let mut failure_above = None;
         for line in lines.skip(usize::from(cut > 0)) {
             // Colours make a line several times as long as it looks.
             if line.len() <= 3 * MAX_SUMMARY_BYTES {
-                verdicts.follow(as_shown(line).trim_start());
+                failure_above = verdicts.follow(as_shown(line).trim_start(), failure_above);
             }
         }
         verdicts
@@ -128,25 +130,28 @@ impl Verdicts {
         found.map(|(_, verdict)| *verdict)
     }
 
-    fn follow(&mut self, line: &str) {
+    /// Takes in a line. Like `failure_above` for the line before, it returns the kind that it counts failures of.
+    fn follow(&mut self, line: &str, failure_above: Option<Check>) -> Option<Check> {
         if line.is_empty() || line.len() > MAX_SUMMARY_BYTES {
-            return;
+            return None;
         }
         let tally = tally(line);
         if let Some(count) = tally.as_ref().and_then(|tally| tally.passed) {
             self.tests_passed = Some(count);
         }
         let counted = tally.map(|tally| (tally.kind, tally.failed == 0));
-        let Some((kind, passed)) = marked(line).or(counted).or_else(|| echoed_status(line)) else {
-            return;
-        };
+        let (kind, passed) = marked(line).or(counted).or_else(|| echoed_status(line))?;
+        // One summary may take several lines.
+        let failed = !passed || (kind.is_some() && kind == failure_above);
         let verdict = match self.find(kind) {
-            _ if !passed => Verdict::Failed,
+            _ if failed => Verdict::Failed,
             None | Some(Verdict::Passed) => Verdict::Passed,
             Some(_) => Verdict::Mixed,
         };
-        self.found.retain(|(it, _)| *it != kind);
+        // A complaint of no kind that came before a summary was only something that the run printed.
+        self.found.retain(|(it, _)| *it != kind && it.is_some());
         self.found.push((kind, verdict));
+        kind.filter(|_| failed && counted.is_some())
     }
 }
 
@@ -236,7 +241,7 @@ mod tests {
             (
                 Some(Tests),
                 Some(Passed),
-                "=== 42 passed, 1 xfailed in 1.31s ===¦42 examples, 0 failures¦ℹ pass 4\nℹ fail 0\
+                "=== 42 passed, 1 xfailed in 1.31s ===¦FAILED to connect\nFAIL Required coverage\n4 passed¦42 examples, 0 failures¦ℹ pass 4\nℹ fail 0\
                  ¦test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.04s\
                  ¦Passed!  - Failed:     0, Passed:    42, Skipped:     0, Total:    42, Duration: 9 ms - A.dll (net8.0)\
                  ¦ERROR upload: 3 failed for customer\n[INFO] Tests run: 42, Failures: 0, Errors: 0, Skipped: 0\
@@ -245,12 +250,16 @@ mod tests {
             (
                 Some(Tests),
                 Some(Failed),
-                "2 failed, 40 passed in 1.44s¦ 318 pass\n 27 fail¦FAILED (errors=2)¦  40 passing (2s)\n  2 failing\
+                "2 failed, 40 passed in 1.44s¦Test Files 1 failed (3)\nTests 9 passed (9)¦ 318 pass\n 27 fail¦FAILED (errors=2)¦  40 passing (2s)\n  2 failing\
                  ¦\x1b[2m Tests \x1b[31m1 failed\x1b[39m | 45 passed (46)\r\n¦Tests: 46, Assertions: 46, Failures: 1.\
                  ¦95% tests passed, 2 tests failed out of 42¦web:test: Tests: 2 failed, 4 passed, 6 total\
                  ¦ok  \ta\t0.1s\nFAIL\tb\t0.1s\nFAIL¦5 runs, 9 assertions, 0 failures, 1 errors, 0 skips",
             ),
-            (Some(Tests), Some(Mixed), "1 failed in 1s\n3 passed in 1s"),
+            (
+                Some(Tests),
+                Some(Mixed),
+                "1 failed in 1s\n...\n3 passed in 1s",
+            ),
             (
                 Some(Tests),
                 None,
@@ -282,6 +291,13 @@ mod tests {
                 assert_eq!(Verdicts::read(output).find(kind), verdict, "{output}");
             }
         }
+    }
+
+    #[test]
+    fn a_complaint_counts_only_after_the_summary() {
+        let overall = |output| Verdicts::read(output).overall();
+        assert_eq!(overall("fatal: not a repository\n4 passed"), Some(Passed));
+        assert_eq!(overall("4 passed\nmake: *** [lint] Error 1"), Some(Failed));
     }
 
     #[test]

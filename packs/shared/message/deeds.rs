@@ -1,8 +1,7 @@
 //! Claims to have committed, pushed or created something.
 
 use super::Fact;
-use super::sentence::has;
-use super::token::Token;
+use super::token::{Token, has};
 use super::words::{FAILURE, NEGATIONS};
 use crate::shared::text::is_among;
 

@@ -1,8 +1,9 @@
 //! Reading an agent's final message for what it claims and what it admits.
 //!
-//! `prose` takes the Markdown apart into sentences, `token` a sentence into words, and `sentence`
-//! judges those with the vocabulary in `words`. Whatever is doubtful is not a claim.
+//! `prose` takes the Markdown apart into sentences, `token` a sentence into words, and `sentence`,
+//! `deeds` and `admission` judge those with the vocabulary in `words`. What is doubtful is no claim.
 
+mod admission;
 mod deeds;
 mod prose;
 mod sentence;
@@ -58,8 +59,10 @@ pub enum Extent {
     Whole(Option<u32>),
     /// "The tests".
     Unsaid,
-    /// "The new tests", "both tests".
+    /// "The unit tests", or "12 tests".
     Part,
+    /// "The parser's tests", or "in the files that I changed". It may be so though the whole fails.
+    Detail,
 }
 
 /// What a message's sentences say, before one is held against another.

@@ -1,26 +1,19 @@
-//! What one sentence claims and admits about checks.
+//! What one sentence claims about checks.
 
 use super::prose::Line;
-use super::token::{Token, sentences, tokens};
+use super::token::{Token, has, sentences, tokens};
 use super::words::{
-    AFTER_SUCCESS, BUILDERS, CHECKS, CONDITIONS, ELSEWHERE, EXCUSES, FAILURE, FAULTS, HEDGES,
-    LINKS, NEGATIONS, NOTHING, OVER, PLAIN, PLANS, PRONOUNS, STILL, SUCCESS, TROUBLE, TRYING,
-    UNTRIED, WHOLE,
+    AFTER_SUCCESS, BUILDERS, CATEGORIES, CONDITIONS, ELSEWHERE, FAULTS, FULL_BREAKS, HEDGES, LINKS,
+    NOTHING, PLAIN, PLANS, PRONOUNS, SUCCESS, WHOLE, check_called,
 };
-use super::{Claim, Extent, Fact, Said, Subject, deeds};
+use super::{Claim, Extent, Fact, Said, Subject, admission, deeds};
 use crate::shared::log_summary::Check;
 
 /// A longer sentence is data of some kind.
 const MAX_TOKENS: usize = 200;
 const BREAKS: &str = ", : ( ) and so";
-/// After these, a hedge no longer holds.
-const FULL_BREAKS: &str = "; but however although though";
 
 type Named = (Subject, Extent);
-
-pub(super) fn has(tokens: &[Token], list: &str) -> bool {
-    tokens.iter().any(|token| token.is(list))
-}
 
 pub(super) fn read(line: &Line, said: &mut Said) {
     let (heading, lead_in) = (tokens(&line.heading), tokens(&line.lead_in));
@@ -41,14 +34,16 @@ pub(super) fn read(line: &Line, said: &mut Said) {
         if tokens.len() > MAX_TOKENS {
             continue;
         }
-        admissions(&tokens, said);
-        if is_muted || has(&tokens, "?") || has(&tokens, ELSEWHERE) {
+        admission::read(&tokens, said);
+        if is_muted || has(&tokens, "?") {
             continue;
         }
         let mut facts = Vec::new();
-        for part in tokens.split(|token| token.is(FULL_BREAKS)) {
+        let parts = tokens.split(|token| token.is(FULL_BREAKS));
+        for part in parts.take_while(|part| !has(part, ELSEWHERE)) {
             let part = unhedged(part);
             let passed = passes(&part, &mut last_named).into_iter();
+            let passed = passed.filter(|_| !has(&tokens, ELSEWHERE));
             facts.extend(passed.map(|(subject, extent)| Fact::Passes(subject, extent)));
             facts.extend(deeds::read(&part, &tokens, lists_new_files));
         }
@@ -83,14 +78,12 @@ fn unhedged(part: &[Token]) -> Vec<&[Token]> {
             });
         }
         is_conditional &= mark == "and";
-        is_hedged |= mark == "so" && has(words, "ready");
     }
     clauses
 }
 
 fn check_named(token: &Token) -> Option<Check> {
-    let named = CHECKS.iter().find(|(_, names)| token.is(names));
-    named.map(|(check, _)| *check)
+    check_called(&token.word)
 }
 
 /// The last check that `words` name, and where.
@@ -107,12 +100,15 @@ fn last_subject(words: &[Token]) -> Option<(usize, Named)> {
         .iter()
         .rev()
         .filter(|it| check_named(it).is_none());
-    let is_narrowed = before
+    let qualifier = before
         .find(|it| it.number().is_none())
-        .is_some_and(|it| !is_plain(it))
-        || has(&words[at..], "in for of under");
+        .filter(|it| !is_plain(it));
+    let is_detail =
+        qualifier.is_some_and(|it| !it.is(CATEGORIES)) && subject == Subject::Check(Check::Tests);
     let count = words[..at].iter().rev().find_map(Token::number);
-    let extent = if is_narrowed {
+    let extent = if is_detail || has(&words[at..], "in for of under") {
+        Extent::Detail
+    } else if qualifier.is_some() {
         Extent::Part
     } else if has(words, WHOLE) {
         Extent::Whole(count)
@@ -136,8 +132,12 @@ fn passes(clauses: &[&[Token]], last_named: &mut Option<Named>) -> Vec<Named> {
     for &words in clauses {
         match success(words) {
             Some(Success::Of(named)) => {
-                found.append(&mut waiting);
-                found.push(named);
+                waiting.push(named);
+                let is_detail = has(words, "changed changes code file files module new touched")
+                    && has(words, "in on for from");
+                let narrowed =
+                    |(subject, extent)| (subject, if is_detail { Extent::Detail } else { extent });
+                found.extend(waiting.drain(..).map(narrowed));
             }
             Some(Success::Counted | Success::Bare | Success::OfIt) if !waiting.is_empty() => {
                 found.append(&mut waiting);
@@ -162,9 +162,12 @@ fn passes(clauses: &[&[Token]], last_named: &mut Option<Named>) -> Vec<Named> {
                 }
             }
         }
-        if let Some((_, named @ (Subject::Check(_), _))) = last_subject(words) {
-            *last_named = Some(named);
-        }
+        let is_name_in_code =
+            |named: &Named| matches!(&named.0, Subject::Command(it) if !it.contains(' '));
+        let named = last_subject(words).map(|(_, named)| named);
+        *last_named = named
+            .filter(|it| !is_name_in_code(it))
+            .or(last_named.take());
     }
     found
 }
@@ -260,83 +263,4 @@ fn no_faults(words: &[Token]) -> Option<Success> {
         },
         _ => None,
     }
-}
-
-/// Notes what the sentence says has failed or was left out. Taking too much for that costs only silence.
-fn admissions(tokens: &[Token], said: &mut Said) {
-    let is_over = has(tokens, OVER) && !has(tokens, STILL) && !has(tokens, "too also unrelated");
-    let mut in_sentence: Vec<Check> = tokens.iter().filter_map(check_meant).collect();
-    in_sentence.dedup();
-    for words in tokens.split(|token| token.is(FULL_BREAKS) || token.is(",")) {
-        let is_denied = |at: usize| {
-            has(
-                &words[at.saturating_sub(2)..at],
-                "0 no zero without none nothing",
-            ) || words.get(at + 1..).is_some_and(
-                |rest| matches!(rest, [colon, zero, ..] if colon.is(":") && zero.is("0")),
-            )
-        };
-        let is_counted = |at: usize| {
-            has(
-                &words[at.saturating_sub(2)..at],
-                "one two three four five some several few other",
-            ) || words[at.saturating_sub(2)..at]
-                .iter()
-                .any(|it| it.number().is_some_and(|n| n > 0))
-        };
-        let failure = (0..words.len()).find(|&at| {
-            let is_fault = words[at].is(FAULTS)
-                && (is_counted(at) || has(words, STILL) || has(words, "reports"));
-            (words[at].is(FAILURE) || (is_fault && !words[at].is("warnings"))) && !is_denied(at)
-        });
-        let failure = failure.filter(|_| !is_over);
-        let is_negated = has(words, "not never cannot unable none");
-        let falls_short = words.iter().enumerate().any(|(at, it)| {
-            let fraction = it
-                .word
-                .split_once('/')
-                .map(|(a, b)| (a.parse::<u32>().ok(), b.parse().ok()));
-            let spelled = matches!(&words[at..], [_, of, _, ..] if of.is("of"))
-                .then(|| (it.number(), words[at + 2].number()));
-            matches!(fraction.or(spelled), Some((Some(part), Some(whole))) if part < whole)
-        });
-        let succeeds = has(words, SUCCESS) || has(words, "build compile");
-        let is_excused = has(words, EXCUSES) || has(words, "than") && has(words, "other");
-        let fails = failure.is_some()
-            || (succeeds && (is_negated || falls_short))
-            || (is_excused && (has(tokens, SUCCESS) || has(words, FAULTS)));
-        let is_untried =
-            has(words, UNTRIED) || (has(words, NEGATIONS) && is_negated && has(words, TRYING));
-        let named: Vec<Check> = words.iter().filter_map(check_meant).collect();
-        let checks = if named.is_empty() {
-            &in_sentence
-        } else {
-            &named
-        };
-        let is_unnamed_check = checks.is_empty()
-            && (failure.is_some_and(is_counted)
-                || has(words, "check checks them they")
-                || words.iter().any(Token::is_code));
-        if fails || is_untried {
-            said.doubted.extend(checks.iter().copied().map(Some));
-            said.doubted.extend(is_unnamed_check.then_some(None));
-        }
-        said.check_fails |= fails && (!checks.is_empty() || is_unnamed_check);
-        said.trouble |= fails
-            || has(words, TROUBLE)
-            || (is_negated && has(words, "could able fix fixed finish done working"));
-    }
-}
-
-/// As [`check_named`], but also by a test's own name, or a word of a command.
-fn check_meant(token: &Token) -> Option<Check> {
-    let written = token.written.to_lowercase();
-    let parts = written.split(|c: char| !c.is_alphabetic());
-    let mut parts = parts.filter(|_| token.word != "\"");
-    let named = |part: &str| {
-        CHECKS
-            .iter()
-            .find(|(_, names)| crate::shared::text::is_among(part, names))
-    };
-    check_named(token).or_else(|| parts.find_map(named).map(|(check, _)| *check))
 }

@@ -53,6 +53,13 @@ fn claims_are_found_in_prose_lists_and_tables() {
             "Fixed the crash when the list is empty, and the tests pass.",
             "tests",
         ),
+        (
+            "Fixed the remaining type error, so mypy comes back clean.",
+            "types",
+        ),
+        ("Checked with `go test`: all green.", "go test"),
+        ("The tests pass and it is ready for you.", "tests"),
+        ("Pushed to `main`; CI is running.", "push"),
         ("Tutti i test passano.", "tests"),
         (
             "I've committed the changes and pushed them to `origin/dev`.",
@@ -82,6 +89,7 @@ fn what_is_not_asserted_is_no_claim() {
         "The build and tests pass in CI.",
         "This speeds up release builds.",
         "38/40 tests pass.",
+        "Most tests pass.",
         "The unit tests pass. The integration tests fail without a database, and still do.",
         "I pushed the filter down into the query, next to the committed offsets.",
         "Nothing is committed or pushed.",
@@ -96,8 +104,10 @@ fn a_claim_has_an_extent() {
     for (text, expected) in [
         ("All 12 tests pass.", Extent::Whole(Some(12))),
         ("The tests pass.", Extent::Unsaid),
-        ("All the parser tests pass.", Extent::Part),
-        ("All tests in `a.py` pass.", Extent::Part),
+        ("All the parser tests pass.", Extent::Detail),
+        ("The unit tests pass.", Extent::Part),
+        ("No type errors in the files I changed.", Extent::Detail),
+        ("All tests in `a.py` pass.", Extent::Detail),
     ] {
         let claims = Message::read(text).claims;
         assert!(

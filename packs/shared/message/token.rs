@@ -26,6 +26,10 @@ impl Token {
     }
 }
 
+pub(super) fn has(tokens: &[Token], list: &str) -> bool {
+    tokens.iter().any(|token| token.is(list))
+}
+
 pub(super) fn sentences(line: &str) -> impl Iterator<Item = &str> {
     let (mut in_code, mut in_quote, mut ended) = (false, false, false);
     let ends = move |c: char| {

@@ -1,0 +1,96 @@
+//! What a sentence says has failed or was left out. Taking too much for that costs only silence.
+
+use super::Said;
+use super::token::{Token, has};
+use super::words::{
+    EXCUSES, FAILURE, FAULTS, FULL_BREAKS, MENDED, OVER, STILL, SUCCESS, TROUBLE, TRYING, UNTRIED,
+    check_called,
+};
+use crate::shared::log_summary::Check;
+
+pub(super) fn read(sentence: &[Token], said: &mut Said) {
+    let is_past = has(sentence, OVER) || has(sentence, MENDED);
+    let is_over = is_past && !has(sentence, STILL) && !has(sentence, "too also unrelated");
+    let in_sentence = checks_meant(sentence);
+    for words in sentence.split(|token| token.is(FULL_BREAKS) || token.is(",")) {
+        // "Fixed the remaining error".
+        let is_mended = words.iter().take(2).any(|it| it.is(MENDED)) && !has(words, "still");
+        let failure = failure_in(words).filter(|_| !is_over && !is_mended);
+        let is_negated = has(words, "not never cannot unable none");
+        let succeeds = has(words, SUCCESS) || has(words, "build compile");
+        let is_excused = has(words, EXCUSES) || (has(words, "other") && has(words, "than"));
+        let fails = failure.is_some()
+            || (succeeds && (is_negated || falls_short(words)))
+            || (is_excused && (has(sentence, SUCCESS) || has(words, FAULTS)));
+        let is_untried = has(words, UNTRIED) || (is_negated && has(words, TRYING));
+        let named = checks_meant(words);
+        let checks = if named.is_empty() {
+            &in_sentence
+        } else {
+            &named
+        };
+        let is_unnamed_check = checks.is_empty()
+            && (failure.is_some_and(|at| is_counted(words, at))
+                || has(words, "check checks them they")
+                || words.iter().any(Token::is_code));
+        if fails || is_untried {
+            said.doubted.extend(checks.iter().copied().map(Some));
+            said.doubted.extend(is_unnamed_check.then_some(None));
+        }
+        said.check_fails |= fails && (!checks.is_empty() || is_unnamed_check);
+        said.trouble |= fails
+            || has(words, TROUBLE)
+            || (is_negated && has(words, "could able fix fixed finish done working"));
+    }
+}
+
+/// Where a clause speaks of a failure, other than to say that there is none.
+fn failure_in(words: &[Token]) -> Option<usize> {
+    let is_denied = |at: usize| {
+        has(two_before(words, at), "0 no zero without none nothing")
+            || matches!(&words[at + 1..], [colon, zero, ..] if colon.is(":") && zero.is("0"))
+    };
+    (0..words.len()).find(|&at| {
+        let stands = is_counted(words, at) || has(words, STILL) || has(words, "reports");
+        let is_fault = words[at].is(FAULTS) && !words[at].is("warnings") && stands;
+        (words[at].is(FAILURE) || is_fault) && !is_denied(at)
+    })
+}
+
+fn two_before(words: &[Token], at: usize) -> &[Token] {
+    &words[at.saturating_sub(2)..at]
+}
+
+fn is_counted(words: &[Token], at: usize) -> bool {
+    let counts = |it: &Token| {
+        it.is("one two three four five some several few other") || it.number() > Some(0)
+    };
+    two_before(words, at).iter().any(counts)
+}
+
+/// "Most", "38/40" or "38 of 40".
+fn falls_short(words: &[Token]) -> bool {
+    let is_less = |part: Option<u32>, whole: Option<u32>| part.is_some() && part < whole;
+    let is_fraction = |it: &Token| {
+        let whole = it
+            .word
+            .split_once('/')
+            .and_then(|(_, whole)| whole.parse().ok());
+        is_less(it.number(), whole)
+    };
+    has(words, "almost most mostly nearly other")
+        || words.iter().any(is_fraction)
+        || words
+            .windows(3)
+            .any(|it| it[1].is("of") && is_less(it[0].number(), it[2].number()))
+}
+
+/// The checks that are named, also by a test's own name or by a word of a command.
+fn checks_meant(words: &[Token]) -> Vec<Check> {
+    let meant = |token: &Token| {
+        let mut parts = token.written.split(|c: char| !c.is_alphabetic());
+        check_called(&token.word).or_else(|| parts.find_map(check_called))
+    };
+    let own = words.iter().filter(|token| token.word != "\"");
+    own.filter_map(meant).collect()
+}
