@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::history::{Edit, History, Run};
-use super::purpose::{Purpose, checking_steps};
+use super::purpose::{Purpose, checking_steps, sounds_like_check};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::{Check, Verdict, Verdicts};
 use crate::shared::message::{Extent, Subject};
@@ -49,7 +49,7 @@ impl<'a> Checks<'a> {
             return Some(Fault::Failed(last));
         }
         // A lone word in backticks is more often a name in the code.
-        let purpose = Purpose::of(&step.invocation, self.root, line);
+        let purpose = Purpose::of(&step.invocation, self.root, sounds_like_check(line));
         let is_command = !purpose.extensions.is_empty()
             || step.invocation.0.len() > 1
             || checks.any(|run| run.invocation == step.invocation);
@@ -199,11 +199,8 @@ impl<'a> Checks<'a> {
             (run.at..edit.at).contains(&other.at)
                 && (complains(Check::Lint) || complains(Check::Types))
         };
-        reads_it
-            && !is_beside
-            && !(is_test && check == Check::Build)
-            && !self.is_put_back(edit.at)
-            && !self.history.runs.iter().any(is_tidying)
+        let is_unread = !reads_it || is_beside || (is_test && check == Check::Build);
+        !(is_unread || self.is_put_back(edit.at) || self.history.runs.iter().any(is_tidying))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::purpose::Purpose;
+use super::purpose::{Purpose, sounds_like_check};
 use crate::shared::agent::Exit;
 use crate::shared::fs::{read_hint, slashed};
 use crate::shared::git::Checkout;
@@ -184,8 +184,8 @@ fn has_hooks(checkout: Checkout) -> bool {
 struct Reader<'a> {
     root: &'a Path,
     has_hooks: bool,
-    /// By command line and folder, since most are run again and again.
-    purposes: HashMap<(String, Invocation, PathBuf), Purpose>,
+    /// By what each depends on, since most commands are run again and again.
+    purposes: HashMap<(Invocation, PathBuf, bool), Purpose>,
 }
 
 impl Reader<'_> {
@@ -222,7 +222,7 @@ impl Reader<'_> {
                 )];
             }
         };
-        let mut runs = Vec::new();
+        let (mut runs, is_checking) = (Vec::new(), sounds_like_check(line));
         for Step {
             invocation,
             folder,
@@ -232,11 +232,11 @@ impl Reader<'_> {
         {
             let folder = folder.filter(|name| !call.dir.ends_with(name));
             let dir = folder.map_or(call.dir.clone(), |name| call.dir.join(name));
-            let key = (line.clone(), invocation.clone(), dir.clone());
+            let key = (invocation.clone(), dir.clone(), is_checking);
             let purpose = self
                 .purposes
                 .entry(key)
-                .or_insert_with(|| Purpose::of(&invocation, &dir, line));
+                .or_insert_with(|| Purpose::of(&invocation, &dir, is_checking));
             let mut run = run(invocation, purpose.clone(), dir, exit);
             if self.has_hooks && run.is_git("commit push") && !run.has("--no-verify -n") {
                 run.purpose = Purpose::unknown();
@@ -255,7 +255,9 @@ impl Reader<'_> {
         {
             last.exit = exit;
         }
-        runs.iter_mut().for_each(|run| run.is_alone = is_alone);
+        for run in &mut runs {
+            run.is_alone = is_alone;
+        }
         runs
     }
 }

@@ -108,12 +108,12 @@ impl Purpose {
         self.sure.contains(&check) || self.maybe.contains(&check)
     }
 
-    /// That of a command which ran in `dir`, as a part of the command line `line`.
-    pub(super) fn of(invocation: &Invocation, dir: &Path, line: &str) -> Self {
-        Self::at_depth(invocation, dir, line, 0)
+    /// That of a command which ran in `dir`. `is_checking` if its whole line sounds like a check.
+    pub(super) fn of(invocation: &Invocation, dir: &Path, is_checking: bool) -> Self {
+        Self::at_depth(invocation, dir, is_checking, 0)
     }
 
-    fn at_depth(invocation: &Invocation, dir: &Path, line: &str, depth: usize) -> Self {
+    fn at_depth(invocation: &Invocation, dir: &Path, is_checking: bool, depth: usize) -> Self {
         let (program, arguments) = (invocation.program(), invocation.arguments());
         let has = |list| arguments.iter().any(|it| is_among(it, list));
         if has(RUNS_NOTHING) {
@@ -123,7 +123,7 @@ impl Purpose {
         let mut purpose = match known(invocation) {
             Some(purpose) => purpose,
             // A script may follow in a here-document.
-            None if is_among(program, INTERPRETERS) && !sounds_like_check(line) => Self::default(),
+            None if is_among(program, INTERPRETERS) && !is_checking => Self::default(),
             None if is_among(program, INTERPRETERS) && has("-c -e -") => Self::unknown(),
             None => Self::by_name(&spelled).with_recipe(invocation, dir, depth),
         };
@@ -163,7 +163,7 @@ impl Purpose {
         let mut languages = BTreeSet::new();
         for line in &recipe.lines {
             for Step { invocation, .. } in checking_steps(&line.text) {
-                let inner = Self::at_depth(&invocation, &line.dir, &line.text, depth + 1);
+                let inner = Self::at_depth(&invocation, &line.dir, true, depth + 1);
                 languages.extend(
                     (!inner.sure.is_empty() || !inner.maybe.is_empty()).then_some(inner.extensions),
                 );
@@ -211,7 +211,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric())
 }
 
-fn sounds_like_check(text: &str) -> bool {
+pub(super) fn sounds_like_check(text: &str) -> bool {
     words(text).any(|word| {
         is_among(word, CHECKING) || NAMES.iter().any(|(_, names)| is_among(word, names))
     })
