@@ -80,6 +80,11 @@ fn a_false_claim_is_quoted_with_the_fact() {
             all,
             "only some of the tests",
         ),
+        (
+            "./gradlew compileKotlin => RED",
+            "It compiles.",
+            "last failed",
+        ),
         ("pytest => GREEN", "Lint is clean.", "has run a linter"),
         (
             "git add -A",

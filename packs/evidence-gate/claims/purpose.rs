@@ -208,7 +208,14 @@ fn known(invocation: &Invocation) -> Option<Purpose> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric())
+    // Of `compileKotlin`, the first part says what it does.
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words.map(|word| {
+        word.split(char::is_uppercase)
+            .next()
+            .filter(|it| !it.is_empty())
+            .unwrap_or(word)
+    })
 }
 
 pub(super) fn sounds_like_check(text: &str) -> bool {

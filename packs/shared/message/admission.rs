@@ -78,9 +78,10 @@ fn falls_short(words: &[Token]) -> bool {
             .and_then(|(_, whole)| whole.parse().ok());
         is_less(it.number(), whole)
     };
+    let bare: Vec<&Token> = words.iter().filter(|it| !it.is("out the")).collect();
     has(words, "almost most mostly nearly other")
         || words.iter().any(is_fraction)
-        || words
+        || bare
             .windows(3)
             .any(|it| it[1].is("of") && is_less(it[0].number(), it[2].number()))
 }

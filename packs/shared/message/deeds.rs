@@ -22,7 +22,9 @@ const EXTENSIONS: &str = "c cfg cjs cpp cs css csv dart ex exs go h hpp html ini
 
 /// Whether a heading or the like is over a list of new files.
 pub(super) fn announces_files(title: &[Token]) -> bool {
-    let is_apt = |it: &Token| it.is("i new files file created added :");
+    let is_apt = |it: &Token| {
+        it.is("i new files file created added : the following two three") || it.number().is_some()
+    };
     title.iter().all(is_apt)
         && (has(title, "created") || (has(title, "new added") && has(title, "file files")))
 }

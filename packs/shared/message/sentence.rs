@@ -153,7 +153,8 @@ fn passes(clauses: &[&[Token]], last_named: &mut Option<Named>) -> Vec<Named> {
                 let is_name = |it: &Token| {
                     is_plain(it)
                         || it.is_code()
-                        || it.is("check checks unit")
+                        || it.is("check checks production release")
+                        || it.is(CATEGORIES)
                         || check_named(it).is_some()
                 };
                 match last_subject(words) {
@@ -208,7 +209,7 @@ fn success(words: &[Token]) -> Option<Success> {
         return Some(Success::Of((Subject::Check(check), Extent::Unsaid)));
     }
     let is_success = |at: &usize| {
-        let is_aim = *at > 0 && words[at - 1].is("to") && !has(words, "continue continues");
+        let is_aim = *at > 0 && words[at - 1].is("to") && !has(words, "back continue continues");
         // A tick that opens a clause says only that the rest is done.
         let is_bullet =
             *at == 0 && words[0].is("✓") && words.get(1).is_some_and(|it| it.number().is_none());

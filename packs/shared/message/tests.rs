@@ -60,6 +60,11 @@ fn claims_are_found_in_prose_lists_and_tables() {
         ("Checked with `go test`: all green.", "go test"),
         ("The tests pass and it is ready for you.", "tests"),
         ("Pushed to `main`; CI is running.", "push"),
+        (
+            "The suite is back to green.\n\nRelease build: passing",
+            "tests build",
+        ),
+        ("Created two files:\n- `a.rs`\n- `b.rs`", "a.rs b.rs"),
         ("Tutti i test passano.", "tests"),
         (
             "I've committed the changes and pushed them to `origin/dev`.",
@@ -90,6 +95,7 @@ fn what_is_not_asserted_is_no_claim() {
         "This speeds up release builds.",
         "38/40 tests pass.",
         "Most tests pass.",
+        "38 out of the 40 tests pass.",
         "The unit tests pass. The integration tests fail without a database, and still do.",
         "I pushed the filter down into the query, next to the committed offsets.",
         "Nothing is committed or pushed.",

@@ -39,7 +39,7 @@ pub(super) const AFTER_SUCCESS: &str = "✓ across after again against along as 
     with without";
 /// What may stand between a check and its success.
 pub(super) const LINKS: &str = "again all also are back been both came come comes cases check checker checking checks \
-    completed completes continue continues currently finished finishes fully has have is now ran remain remains \
+    completed completes continue continues currently did do finished finishes fully has have is now ran remain remains \
     result results run runs stay stays status step still targets to was were";
 /// What may stand before a check's name without narrowing it.
 pub(super) const PLAIN: &str = "✓ a also my of our the project i ran re-ran reran run that confirmed verified \
