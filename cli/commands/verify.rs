@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use hookpack_packs::Context;
-use hookpack_packs::verify_gate::{self, Report, Status};
+use hookpack_packs::verify_gate::{self, Report, Status, Weakening};
 
 use crate::app::App;
 use crate::output::{self, BAD, DOUBTFUL, GOOD};
@@ -17,6 +17,9 @@ pub struct Args {
     /// Also report tests weakened since this branch left REF
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Accept the tests as they were at COMMIT, which someone has reviewed
+    #[arg(long, value_name = "COMMIT", requires = "base")]
+    accept: Option<String>,
 }
 
 impl Args {
@@ -24,8 +27,8 @@ impl Args {
         let context = app.pack_context("verify-gate")?;
         let advice = verify_gate::advice(&context);
         advice.warnings.iter().for_each(output::warning);
-        let bar_holds = match &self.base {
-            Some(base) => report_weakenings(&context, base)?,
+        let tests_hold = match &self.base {
+            Some(base) => report_weakenings(&context, base, self.accept.as_deref())?,
             None => true,
         };
         let mut statuses = Vec::new();
@@ -44,7 +47,7 @@ impl Args {
                 .iter()
                 .all(|status| matches!(status, Status::Passed | Status::Flaky))
         };
-        Ok(if as_hoped && bar_holds {
+        Ok(if as_hoped && tests_hold {
             ExitCode::SUCCESS
         } else {
             ExitCode::FAILURE
@@ -97,24 +100,47 @@ fn expect_failure(statuses: &[Status]) -> anyhow::Result<()> {
     }
 }
 
-/// Whether the bar is as high as it was.
-fn report_weakenings(context: &Context, base: &str) -> anyhow::Result<bool> {
-    let weakenings = verify_gate::weakened_since(context, base)?;
-    for weakening in &weakenings {
-        let (style, label) = if weakening.lowers_the_bar {
-            (BAD, "weakened")
-        } else {
-            (DOUBTFUL, "changed")
-        };
-        output::status(style, label, &weakening.description);
-    }
-    let holds = !weakenings.iter().any(|weakening| weakening.lowers_the_bar);
-    if holds {
+/// Whether the tests ask as much as at `base`, or at least as much as at the `reviewed` commit.
+fn report_weakenings(
+    context: &Context,
+    base: &str,
+    reviewed: Option<&str>,
+) -> anyhow::Result<bool> {
+    let any_weaker = |found: &[Weakening]| found.iter().any(|weakening| weakening.lowers_the_bar);
+    let found = verify_gate::weakened_since(context, base)?;
+    let unreviewed = reviewed
+        .map(|commit| verify_gate::weakened_since(context, commit))
+        .transpose()?;
+    if !any_weaker(&found) {
+        list(&found, false);
         output::status(
             GOOD,
             "intact",
-            format_args!("the tests ask no less than at {base}"),
+            format_args!("no test was weakened since {base}"),
+        );
+        return Ok(true);
+    }
+    let is_accepted = unreviewed
+        .as_deref()
+        .is_some_and(|later| !any_weaker(later));
+    if is_accepted {
+        list(&found, true);
+    } else {
+        list(&unreviewed.unwrap_or(found), false);
+        output::line(
+            "If this is right, have it reviewed, and add `--accept COMMIT` with the commit that was reviewed.",
         );
     }
-    Ok(holds)
+    Ok(is_accepted)
+}
+
+fn list(weakenings: &[Weakening], is_accepted: bool) {
+    for weakening in weakenings {
+        let (style, label) = match (weakening.lowers_the_bar, is_accepted) {
+            (true, false) => (BAD, "weakened"),
+            (true, true) => (DOUBTFUL, "accepted"),
+            (false, _) => (DOUBTFUL, "changed"),
+        };
+        output::status(style, label, &weakening.description);
+    }
 }

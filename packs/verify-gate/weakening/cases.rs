@@ -1,10 +1,14 @@
 //! The tests in a file, each reaching from its declaration as far as its indentation.
 
-use super::declaration::{Declaration, PARTIAL_SKIPS, SKIP_WORDS};
+use std::collections::{BTreeSet, HashSet};
+
+use super::assertion::Assertion;
+use super::body;
+use super::declaration::{self, Declaration, PARTIAL_SKIPS, SKIP_WORDS};
 use super::source::{self, Language, Line, Token};
 use super::statement::{self, Statement};
 
-const TABLE_WORDS: &[&str] = &[
+pub(super) const TABLE_WORDS: &[&str] = &[
     "parametrize",
     "each",
     "case",
@@ -12,25 +16,61 @@ const TABLE_WORDS: &[&str] = &[
     "subTest",
     "ParameterizedTest",
     "Theory",
+    "InlineData",
+    "TestCase",
+    "CsvSource",
+    "ValueSource",
     "range",
     "for",
 ];
 
+/// A test, or a helper function of tests.
 #[derive(Debug, Default)]
 pub(super) struct Case {
     pub name: String,
+    /// The name of the class or `describe` around it.
+    pub group: String,
     pub line: usize,
+    pub last_line: usize,
     /// The line that skips it, or its group or file.
     pub skipped: Option<usize>,
     /// It is skipped outright, so that nothing is lost with it.
     pub is_off: bool,
-    pub assertions: Vec<Statement>,
+    /// It is skipped only on a system other than this one.
+    pub is_skipped_elsewhere: bool,
+    pub assertions: Vec<Assertion>,
+    /// How many more it has that cannot fail, or are never reached.
+    pub idle_assertions: usize,
     /// The statements that hold expected values.
     pub expectations: Vec<Statement>,
     pub body: Vec<Token>,
+    /// What it feeds in and what it expects.
+    pub values: Vec<Token>,
+    pub calls: BTreeSet<String>,
     /// It runs once for each row of a table.
     pub is_table: bool,
     pub rows: usize,
+}
+
+impl Case {
+    /// The numbers that it feeds in. With other numbers and another name, a test is another test.
+    pub fn inputs(&self) -> impl Iterator<Item = &Token> {
+        let expected: HashSet<_> = self.expectations.iter().flat_map(|s| &s.tokens).collect();
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        let numbers = self
+            .values
+            .iter()
+            .filter(move |value| value.word().is_some_and(is_number));
+        numbers.filter(move |number| !expected.contains(number))
+    }
+
+    pub fn vocabulary(&self) -> HashSet<&Token> {
+        let words = self
+            .body
+            .iter()
+            .filter(|token| !matches!(token, Token::Mark(_)));
+        words.chain(&self.values).collect()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -38,23 +78,16 @@ pub(super) struct TestFile {
     pub cases: Vec<Case>,
     /// Each `.only` and its like, with the name that it is on.
     pub focused: Vec<(usize, String)>,
-    /// Assertions outside any test.
-    pub helper_assertions: usize,
+    /// The other functions, and the tables that stand on their own.
+    pub helpers: Vec<Case>,
     /// Values outside any test, as in constants and shared tables.
     pub literals: Vec<Token>,
 }
 
 struct Group {
+    name: String,
     indent: usize,
     skipped: Option<usize>,
-}
-
-/// The test that has begun and not yet ended.
-struct OpenCase {
-    case: Case,
-    indent: usize,
-    body_indent: Option<usize>,
-    has_returned: bool,
 }
 
 struct Reader {
@@ -62,7 +95,8 @@ struct Reader {
     file: TestFile,
     file_skipped: Option<usize>,
     groups: Vec<Group>,
-    open: Option<OpenCase>,
+    /// The last line of the latest helper.
+    helper_end: usize,
     /// The decorators or attributes that wait for their declaration.
     attributes: Vec<Statement>,
 }
@@ -75,7 +109,7 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
         file: TestFile::default(),
         file_skipped: text.lines().position(is_constraint).map(|at| at + 1),
         groups: Vec::new(),
-        open: None,
+        helper_end: 0,
         attributes: Vec::new(),
     };
     let lines = source::lines(text, language);
@@ -83,12 +117,15 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     while at < lines.len() {
         at += reader.take(&lines[at..]);
     }
-    reader.close(0);
     for case in &mut reader.file.cases {
         case.skipped = case.skipped.or(reader.file_skipped);
         case.is_off = case
             .skipped
             .is_some_and(|number| skips_outright(&lines, number));
+        case.is_skipped_elsewhere = !case.is_off
+            && case
+                .skipped
+                .is_some_and(|number| names_another_system(&lines, number));
     }
     reader.file
 }
@@ -101,35 +138,85 @@ fn skips_outright(lines: &[Line], number: usize) -> bool {
             let is_guarded = lines[..at]
                 .last()
                 .is_some_and(|line| line.words().next() == Some("if"));
-            !is_guarded && !Statement::at(&lines[at..]).0.has(PARTIAL_SKIPS)
+            !is_guarded && !Statement::at(&lines[at..]).has(PARTIAL_SKIPS)
         })
+}
+
+/// Whether the skip on this line holds on a system other than this one, and on no more than that.
+fn names_another_system(lines: &[Line], number: usize) -> bool {
+    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+        return false;
+    };
+    let guard = lines[..at]
+        .last()
+        .filter(|line| line.words().next() == Some("if"));
+    let condition = guard.map_or_else(
+        || Statement::at(&lines[at..]),
+        |line| Statement::over(std::slice::from_ref(line)),
+    );
+    let systems: [(&str, &[&str]); 2] = [
+        ("windows", &["windows", "win", "win32", "nt"]),
+        ("macos", &["darwin", "macos", "mac"]),
+    ];
+    // A string of several words is the reason, not the condition.
+    let tokens = condition
+        .tokens
+        .iter()
+        .filter(|token| token.terms().count() == 1);
+    let words: Vec<_> = tokens
+        .flat_map(Token::terms)
+        .flat_map(source::parts)
+        .collect();
+    let is_named = |(system, names): &(&str, &[&str])| {
+        *system != std::env::consts::OS && words.iter().any(|word| names.contains(&word.as_str()))
+    };
+    systems.iter().any(is_named)
+        && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
+        && !condition
+            .tokens
+            .iter()
+            .any(|token| matches!(token, Token::Mark('!' | '|')))
+}
+
+/// Whether a line only ends or continues what began further up, whatever its indentation.
+fn continues(line: &Line) -> bool {
+    line.code.starts_with([')', ']', '}', '{'])
+        || matches!(
+            line.code.split([' ', '=']).next(),
+            Some("end" | "rescue" | "else" | "ensure")
+        )
+}
+
+/// The lines of what the first one declares.
+fn extent(lines: &[Line]) -> &[Line] {
+    let indent = lines[0].indent;
+    let is_inside =
+        |line: &&Line| line.indent > indent || (line.indent == indent && continues(line));
+    &lines[..=lines[1..].iter().take_while(is_inside).count()]
 }
 
 impl Reader {
     /// Reads what begins at the first line, and returns how many lines that took.
     fn take(&mut self, lines: &[Line]) -> usize {
         let line = &lines[0];
-        if !line.code.starts_with([')', ']', '}', '{']) && line.code != "end" {
-            self.close(line.indent);
+        if !continues(line) {
+            self.groups.retain(|group| group.indent < line.indent);
         }
-        if self.open.is_none() && self.is_attribute(line) {
-            let declares_too = line
-                .words()
-                .any(|word| matches!(word, "fn" | "void" | "fun"));
-            let (attribute, length) = Statement::at(if declares_too { &lines[..1] } else { lines });
-            self.attributes.push(attribute);
+        if self.is_attribute(line) {
+            let declares_too = line.has(&["fn", "void", "fun"]);
+            let length = if declares_too {
+                1
+            } else {
+                Statement::length(lines)
+            };
+            self.attributes.push(Statement::over(&lines[..length]));
             if !declares_too {
                 return length;
             }
         }
         let attributes = std::mem::take(&mut self.attributes);
-        if self.open.is_none()
-            && let Some(declaration) = Declaration::at(lines, &attributes, self.language)
-        {
-            self.begin(line, declaration, attributes);
-        }
-        if let Some(open) = &mut self.open {
-            return open.take(lines, self.language);
+        if let Some(declaration) = Declaration::at(lines, &attributes, self.language) {
+            return self.begin(lines, declaration, attributes);
         }
         self.outside_tests(lines);
         1
@@ -137,64 +224,82 @@ impl Reader {
 
     fn is_attribute(&self, line: &Line) -> bool {
         line.code.starts_with("#[")
-            || line.code.starts_with('@')
+            || (self.language != Language::Ruby && line.code.starts_with('@'))
             || (self.language == Language::Braces && line.code.starts_with('['))
     }
 
-    /// Ends whatever began at this indentation or deeper.
-    fn close(&mut self, indent: usize) {
-        let ended = self.open.take_if(|open| open.indent >= indent);
-        self.file.cases.extend(ended.map(|open| open.case));
-        self.groups.retain(|group| group.indent < indent);
-    }
-
-    fn begin(&mut self, line: &Line, declaration: Declaration, mut attributes: Vec<Statement>) {
+    /// Opens a group or reads a test, and returns how many lines that took.
+    fn begin(
+        &mut self,
+        lines: &[Line],
+        declaration: Declaration,
+        mut attributes: Vec<Statement>,
+    ) -> usize {
+        let (line, name) = (&lines[0], declaration.name);
         if declaration.is_focused {
-            self.file
-                .focused
-                .push((line.number, declaration.name.clone()));
+            self.file.focused.push((line.number, name.clone()));
         }
-        let skipped = self
-            .groups
-            .last()
+        let group = self.groups.last();
+        let skipped = group
             .and_then(|group| group.skipped)
             .or(declaration.skipped);
-        let indent = line.indent;
         if !declaration.is_test {
-            self.groups.push(Group { indent, skipped });
-            return;
+            self.groups.push(Group {
+                name,
+                indent: line.indent,
+                skipped,
+            });
+            return 1;
         }
         attributes.retain(|attribute| attribute.has(TABLE_WORDS));
-        let case = Case {
-            name: declaration.name,
+        let values: Vec<_> = attributes
+            .iter()
+            .flat_map(|table| table.values.clone())
+            .collect();
+        let mut case = Case {
+            name,
+            group: group.map(|group| group.name.clone()).unwrap_or_default(),
             line: line.number,
             skipped,
-            is_off: false,
             is_table: !attributes.is_empty(),
-            rows: attributes.iter().map(|table| table.rows).sum(),
+            // In a decorator, a single value may be a row.
+            rows: values.len(),
+            values,
             body: attributes
                 .iter()
                 .flat_map(|table| table.tokens.clone())
                 .collect(),
             expectations: attributes,
-            assertions: Vec::new(),
+            ..Case::default()
         };
-        self.open = Some(OpenCase {
-            case,
-            indent,
-            body_indent: None,
-            has_returned: false,
-        });
+        let lines = extent(lines);
+        body::read(&mut case, lines, self.language);
+        self.file.cases.push(case);
+        lines.len()
     }
 
     /// A skip in a group's set-up, or at the top of a file, reaches all of its tests.
     fn outside_tests(&mut self, lines: &[Line]) {
         let line = &lines[0];
-        self.file.helper_assertions += usize::from(statement::asserts(line, self.language));
-        let literals = line.tokens.iter().filter(|token| token.is_literal());
-        self.file.literals.extend(literals.cloned());
+        if line.number > self.helper_end
+            && let Some(name) = declaration::helper(line, self.language)
+        {
+            let lines = extent(lines);
+            let mut helper = Case {
+                is_table: declaration::is_table_name(&name),
+                name,
+                line: line.number,
+                ..Case::default()
+            };
+            body::read(&mut helper, lines, self.language);
+            self.helper_end = helper.last_line;
+            self.file.helpers.push(helper);
+        }
+        self.file
+            .literals
+            .extend(Statement::over(&lines[..1]).values);
         let marks_all =
-            line.code.starts_with("pytestmark=") && Statement::at(lines).0.has(SKIP_WORDS);
+            line.code.starts_with("pytestmark=") && Statement::at(lines).has(SKIP_WORDS);
         if marks_all || statement::skips(line, self.language) {
             match self.groups.last_mut() {
                 Some(group) => group.skipped = group.skipped.or(Some(line.number)),
@@ -202,46 +307,5 @@ impl Reader {
                 None => {}
             }
         }
-    }
-}
-
-impl OpenCase {
-    fn take(&mut self, lines: &[Line], language: Language) -> usize {
-        let (line, case) = (&lines[0], &mut self.case);
-        let is_header = line.number == case.line;
-        if statement::skips(line, language) {
-            case.skipped.get_or_insert(line.number);
-        }
-        case.is_table |= line.words().any(|word| TABLE_WORDS.contains(&word));
-        if !is_header && !line.code.starts_with([')', '{']) {
-            let at_top = *self.body_indent.get_or_insert(line.indent) == line.indent;
-            self.has_returned |=
-                at_top && matches!(line.code.as_str(), "return" | "return;" | "return Ok(());");
-        }
-        // A header that goes on to its body below has only a name, which may sound like an assertion.
-        let only_declares = is_header && line.code.ends_with([':', '{']);
-        let asserts = !only_declares && statement::asserts(line, language);
-        let (mut statement, length) = Statement::at(if asserts && !is_header {
-            lines
-        } else {
-            &lines[..1]
-        });
-        if is_header {
-            // The name is no part of what a test does.
-            statement.tokens.retain(|token| !matches!(token, Token::Word(name) | Token::Text(name) if *name == case.name));
-        }
-        case.body.extend(statement.tokens.iter().cloned());
-        if !asserts {
-            case.rows += statement.rows;
-        }
-        let is_idle = statement.is_vacuous()
-            || (language == Language::JavaScript && statement::lacks_matcher(&lines[..length]));
-        if asserts && !self.has_returned && !is_idle {
-            case.assertions.push(statement.clone());
-        }
-        if statement::holds_expected_value(line, language) {
-            case.expectations.push(statement);
-        }
-        length
     }
 }

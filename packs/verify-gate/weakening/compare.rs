@@ -1,13 +1,23 @@
-//! Comparing the tests after an edit with others before it.
+//! Comparing the tests after an edit with those before it.
 
 use std::collections::{HashMap, HashSet};
 
+use super::arrivals::Arrivals;
+use super::assertion::Assertion;
 use super::cases::{self, Case, TestFile};
-use super::declaration::language_of_tests;
-use super::pairing::Pairing;
-use super::source::Token;
+use super::code::Code;
+use super::pairing::{Located, Pairing};
+use super::project::Project;
+use super::role::{code_in, language_of_helpers, language_of_tests};
+use super::source::{Token, parts, terms};
 use super::statement::Statement;
-use super::{Edit, Finding, Kind};
+use super::{Edit, Finding, Kind, counts, take_one};
+
+/// Calling one of these is no way to check anything.
+const IDLE_CALLS: &[&str] = &[
+    "print", "println", "printf", "eprintln", "log", "logf", "puts", "debug", "dbg", "info",
+    "warn", "warning", "error", "write", "sleep", "timeout", "format",
+];
 
 pub(super) struct File<'a> {
     pub path: &'a str,
@@ -15,48 +25,27 @@ pub(super) struct File<'a> {
     pub after: TestFile,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Located<'a> {
-    pub file: &'a File<'a>,
-    pub case: &'a Case,
-}
-
-pub(super) fn tests(edits: &[Edit]) -> Vec<Finding> {
-    let files: Vec<File> = edits.iter().filter_map(File::read).collect();
-    let pairing = Pairing::of(&files);
-    let arrivals = Arrivals::of(&files);
-    let mut findings: Vec<Finding> = files.iter().flat_map(File::newly_focused).collect();
-    for old in pairing
-        .old
-        .iter()
-        .filter(|old| !old.case.is_off && !arrivals.absorb(old))
-    {
-        findings.push(old.finding(old.case.line, Kind::Deleted));
-    }
-    findings.extend(
-        pairing
-            .pairs
-            .iter()
-            .filter_map(|(old, new)| weakening(old, new, &arrivals)),
-    );
-    findings
-}
-
 impl<'a> File<'a> {
-    fn read(edit: &'a Edit) -> Option<Self> {
-        let language = language_of_tests(&edit.path)?;
-        let [before, after] = [&edit.before, &edit.after].map(|text| cases::read(text, language));
+    pub fn read(edit: &'a Edit) -> Option<Self> {
+        let has_tests = |text: &String| code_in(&edit.path, text).len() < text.len();
+        let language = language_of_helpers(&edit.path)
+            .filter(|_| has_tests(&edit.before) || has_tests(&edit.after))?;
+        let [before, after] = [&edit.before, &edit.after].map(|text| {
+            let code = code_in(&edit.path, text);
+            let code_lines = code.lines().count();
+            let mut file = cases::read(text, language);
+            file.helpers.retain(|helper| helper.line > code_lines);
+            if language_of_tests(&edit.path).is_none() {
+                file.cases.clear();
+            }
+
+            file
+        });
         Some(Self {
             path: &edit.path,
             before,
             after,
         })
-    }
-
-    /// The values that stand outside its tests more often than they did.
-    fn hoisted(&self) -> impl Iterator<Item = &Token> {
-        let gains = surplus(&self.after.literals, &self.before.literals).into_iter();
-        gains.filter_map(|(token, count)| (count > 0).then_some(token))
     }
 
     fn newly_focused(&self) -> impl Iterator<Item = Finding> {
@@ -70,232 +59,340 @@ impl<'a> File<'a> {
     }
 }
 
-impl<'a> Located<'a> {
-    fn finding(&self, line: usize, kind: Kind) -> Finding {
-        Finding::new(self.file.path, line, kind, &self.case.name)
-    }
-
-    /// The numbers that it feeds in. With other numbers and another name, a test is another test.
-    pub fn inputs(&self) -> impl Iterator<Item = &Token> {
-        let is_expected = |token: &Token| {
-            self.case
-                .expectations
-                .iter()
-                .any(|statement| statement.tokens.contains(token))
-        };
-        let is_number = |token: &Token| {
-            token
-                .word()
-                .is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        self.case
-            .body
-            .iter()
-            .filter(move |token| is_number(token) && !is_expected(token))
-    }
-
-    pub fn vocabulary(&self) -> HashSet<&'a Token> {
-        self.case
-            .body
-            .iter()
-            .filter(|token| !matches!(token, Token::Mark(_)))
-            .collect()
-    }
+struct Judge<'a> {
+    arrivals: Arrivals<'a>,
+    code: &'a Code<'a>,
+    project: &'a Project<'a>,
 }
 
-/// Where a test's assertions may have gone: into other tests, or into a table.
-struct Arrivals<'a> {
-    /// How many more times each assertion stands in running tests than it did.
-    assertions: HashMap<&'a [Token], isize>,
-    /// All that stands in the tests that are new or changed.
-    fresh: HashSet<&'a Token>,
-    /// The literals in each file's tables.
-    tabled: HashMap<&'a str, HashSet<&'a Token>>,
-    /// The literals that each file gained outside its tests.
-    hoisted: HashMap<&'a str, HashSet<&'a Token>>,
-}
-
-impl<'a> Arrivals<'a> {
-    fn of(files: &'a [File<'a>]) -> Self {
-        let mut arrivals = Self {
-            assertions: HashMap::new(),
-            fresh: HashSet::new(),
-            tabled: HashMap::new(),
-            hoisted: HashMap::new(),
-        };
-        for file in files {
-            for (side, step) in [(&file.before, -1), (&file.after, 1)] {
-                let running = side.cases.iter().filter(|case| !case.is_off);
-                for assertion in running.flat_map(|case| &case.assertions) {
-                    *arrivals.assertions.entry(&assertion.tokens).or_default() += step;
-                }
-            }
-            arrivals.hoisted.insert(file.path, file.hoisted().collect());
-            let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
-            let fresh = file
-                .after
-                .cases
-                .iter()
-                .filter(|case| !old_bodies.contains(&case.body));
-            arrivals
-                .fresh
-                .extend(fresh.clone().flat_map(|case| &case.body));
-            // A table may also stand above its test, or be a loop around it.
-            let shared = fresh.clone().take(1).flat_map(|_| file.hoisted());
-            let tables = fresh.filter(|case| case.is_table);
-            arrivals.tabled.insert(
-                file.path,
-                tables.flat_map(|case| &case.body).chain(shared).collect(),
-            );
-        }
-        arrivals
-    }
-
-    fn keep(&self, assertion: &Statement) -> bool {
-        self.assertions
-            .get(&assertion.tokens[..])
-            .is_some_and(|net| *net >= 0)
-    }
-
-    /// Whether a test's expected values all stand in a new table.
-    fn tabulate(&self, old: &Located) -> bool {
-        let tokens = old.case.expectations.iter().flat_map(|s| &s.tokens);
-        let mut literals = tokens.filter(|token| token.is_literal()).peekable();
-        let tabled = &self.tabled[old.file.path];
-        literals.peek().is_some() && literals.all(|literal| tabled.contains(literal))
-    }
-
-    /// Whether all that a test checked is now checked by others.
-    fn absorb(&self, old: &Located) -> bool {
-        let assertions = &old.case.assertions;
-        let all_kept = assertions.iter().all(|assertion| self.keep(assertion))
-            && old.inputs().all(|input| self.fresh.contains(input));
-        self.tabulate(old) || (!assertions.is_empty() && all_kept)
-    }
-}
-
-/// The statements of `statements` that `others` lack, counting repeats.
-fn lacking<'a>(statements: &'a [Statement], others: &[Statement]) -> Vec<&'a Statement> {
-    let mut spare: HashMap<&[Token], usize> = HashMap::new();
-    for statement in others {
-        *spare.entry(&statement.tokens).or_default() += 1;
-    }
-    let mut take = |tokens: &[Token]| {
-        spare
-            .get_mut(tokens)
-            .filter(|left| **left > 0)
-            .map(|left| *left -= 1)
+pub(super) fn tests<'a>(
+    files: &'a [File<'a>],
+    code: &'a Code<'a>,
+    project: &'a Project<'a>,
+) -> Vec<Finding> {
+    let judge = Judge {
+        arrivals: Arrivals::of(files),
+        code,
+        project,
     };
-    statements
+    let pairing = Pairing::of(files);
+    let mut findings: Vec<Finding> = files.iter().flat_map(File::newly_focused).collect();
+    for gone in pairing.old.chunk_by(|a, b| a.file.path == b.file.path) {
+        findings.extend(judge.deletions(gone, &pairing));
+    }
+    findings.extend(
+        pairing
+            .pairs
+            .iter()
+            .filter_map(|(old, new)| judge.test(old, new)),
+    );
+    let helpers = Pairing::of_helpers(files).pairs;
+    findings.extend(
+        helpers
+            .iter()
+            .filter_map(|(old, new)| judge.helper(old, new)),
+    );
+    findings
+}
+
+impl Judge<'_> {
+    /// The tests of one file that have no counterpart.
+    fn deletions(&self, gone: &[Located], pairing: &Pairing) -> Vec<Finding> {
+        let file = gone[0].file;
+        let gone = gone
+            .iter()
+            .filter(|old| !old.case.is_off && !self.arrivals.absorb(old.case));
+        let mut gone: Vec<_> = gone.collect();
+        if gone.is_empty() {
+            return Vec::new();
+        }
+        let others = self.project.unchanged_tests_near(file.path);
+        let standing = others
+            .iter()
+            .flat_map(|file| &file.cases)
+            .chain(&file.after.cases);
+        let mut by_assertion: HashMap<&[Token], Vec<&Case>> = HashMap::new();
+        for case in standing.filter(|case| !case.is_off) {
+            for assertion in &case.assertions {
+                by_assertion
+                    .entry(&assertion.statement.tokens)
+                    .or_default()
+                    .push(case);
+            }
+        }
+        gone.retain(|old| {
+            let last = old.case.assertions.last();
+            let others = last.and_then(|last| by_assertion.get(&last.statement.tokens[..]));
+            !others
+                .into_iter()
+                .flatten()
+                .take(50)
+                .any(|other| repeats(other, old.case))
+        });
+
+        // What the remaining tests use too is not what a deleted one was about.
+        let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
+        let untouched = file
+            .after
+            .cases
+            .iter()
+            .filter(|case| old_bodies.contains(&case.body));
+        let in_use: HashSet<&str> = untouched
+            .flat_map(|case| &case.body)
+            .flat_map(Token::terms)
+            .collect();
+        let lost_its_code = |old: &Located| {
+            let names = terms(&old.case.name)
+                .chain(terms(&old.case.group))
+                .filter(|term| parts(term).count() > 1 || term.starts_with(char::is_uppercase));
+            let mut used = old.case.body.iter().flat_map(Token::terms).chain(names);
+            used.any(|term| !in_use.contains(term) && self.code.has_lost(term))
+        };
+        let all_went = self.code.has_lost_subject_of(file.path)
+            || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
+            || 2 * gone.iter().filter(|old| lost_its_code(old)).count() > gone.len().max(2);
+        let judge = |old: &&Located| {
+            let kind = if all_went || lost_its_code(old) {
+                Kind::WentWithCode
+            } else if self.arrivals.rework(old.case)
+                || (self.code.has_changed() && pairing.has_successor(old))
+            {
+                Kind::Replaced
+            } else {
+                Kind::Deleted
+            };
+            old.finding(old.case.line, kind)
+        };
+        gone.iter().map(judge).collect()
+    }
+
+    /// A helper is judged like a test, but it may lose assertions as long as some remain.
+    fn helper(&self, old: &Located, new: &Located) -> Option<Finding> {
+        self.losses(old, new).filter(|finding| match finding.kind {
+            Kind::AssertionRemoved => {
+                new.case.assertions.is_empty()
+                    || new.case.body.len() < old.case.body.len()
+                        && new.case.calls.is_subset(&old.case.calls)
+            }
+            Kind::ExpectationChanged => old.case.is_table || !old.case.assertions.is_empty(),
+            _ => true,
+        })
+    }
+
+    fn test(&self, old: &Located, new: &Located) -> Option<Finding> {
+        if old.case.is_off {
+            return None;
+        }
+        match new.case.skipped {
+            Some(line) if old.case.skipped.is_none() && new.case.is_skipped_elsewhere => self
+                .losses(old, new)
+                .or(Some(new.finding(line, Kind::SkippedElsewhere))),
+            Some(line)
+                if old.case.skipped.is_none()
+                    || new.case.is_off
+                    || (old.case.is_skipped_elsewhere && !new.case.is_skipped_elsewhere) =>
+            {
+                Some(new.finding(line, Kind::Skipped))
+            }
+            _ => self.losses(old, new),
+        }
+    }
+
+    fn losses(&self, before: &Located, after: &Located) -> Option<Finding> {
+        let (old, new) = (before.case, after.case);
+        let mut lost = lacking(&old.assertions, &new.assertions);
+        if lost.is_empty() && old.body == new.body {
+            return None;
+        }
+        let mut gained = lacking(&new.assertions, &old.assertions);
+        if new.is_table
+            && new.rows > old.rows
+            && !old.is_table
+            && !gained.is_empty()
+            && self.arrivals.absorb(old)
+        {
+            return None;
+        }
+        if let Some(line) =
+            disarmed(&lost, &gained).filter(|_| !new.is_table || new.rows <= old.rows)
+        {
+            return Some(after.finding(line, Kind::Disarmed));
+        }
+        let went_with_its_step = |assertion: &Assertion| {
+            !new.assertions.is_empty()
+                && assertion.step.iter().any(|name| !new.calls.contains(name))
+        };
+        let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
+        let spared: Vec<_> = lost
+            .extract_if(.., |old| {
+                unguarded.contains(&old.statement.tokens)
+                    || self.arrivals.keep(old)
+                    || went_with_its_step(old)
+            })
+            .collect();
+        gained.retain(|new| {
+            spared
+                .iter()
+                .all(|old| old.statement.tokens != new.statement.tokens)
+        });
+
+        let new_calls = || new.calls.difference(&old.calls);
+        let is_delegated = new_calls().any(|name| self.arrivals.helper_asserts(name) == Some(true));
+        let removed = unreplaced(&lost, &gained).filter(|_| !is_delegated);
+        let is_hollowed = new.idle_assertions > old.idle_assertions && gained.len() < lost.len();
+        let still_used: HashSet<&str> = new.body.iter().flat_map(Token::terms).collect();
+        let lost_its_code = || {
+            let mut used = old.body.iter().flat_map(Token::terms);
+            used.any(|term| !still_used.contains(term) && self.code.has_lost(term))
+                || (!new.assertions.is_empty()
+                    && self.code.has_trimmed_subject_of(before.file.path))
+        };
+        if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
+            let may_check = |name: &String| {
+                self.arrivals.helper_asserts(name).is_none()
+                    && !parts(name).any(|part| IDLE_CALLS.contains(&part.as_str()))
+            };
+            let kind = if is_hollowed {
+                Kind::AssertionRemoved
+            } else if lost_its_code() {
+                Kind::WentWithCode
+            } else if new_calls().any(may_check)
+                || (self.arrivals.restate(removed) && self.code.has_changed())
+            {
+                Kind::ExpectationChanged
+            } else {
+                Kind::AssertionRemoved
+            };
+            let is_same_file = before.file.path == after.file.path;
+            return Some(after.finding(
+                if is_same_file {
+                    removed.statement.line
+                } else {
+                    new.line
+                },
+                kind,
+            ));
+        }
+        if self.lost_row(old, new) {
+            let kind = if lost_its_code() {
+                Kind::WentWithCode
+            } else {
+                Kind::RowRemoved
+            };
+            return Some(after.finding(new.line, kind));
+        }
+        let negatives = |side: &[&Assertion]| side.iter().filter(|a| a.is_negative).count();
+        let leeway = |side: &[&Assertion]| side.iter().map(|a| a.leeway).sum::<usize>();
+        let asks_otherwise = !lost.is_empty()
+            && !is_delegated
+            && match gained.len().cmp(&lost.len()) {
+                std::cmp::Ordering::Less => lost.iter().any(|old| old.statement.values.is_empty()),
+                std::cmp::Ordering::Equal => {
+                    negatives(&gained) != negatives(&lost) || leeway(&gained) > leeway(&lost)
+                }
+                std::cmp::Ordering::Greater => negatives(&gained) < negatives(&lost),
+            };
+        let line = self.changed_value(old, new, &spared).or(gained
+            .first()
+            .filter(|_| asks_otherwise)
+            .map(|new| new.statement.line))?;
+        Some(after.finding(line, Kind::ExpectationChanged))
+    }
+
+    /// Whether a table only shrank, and took with it a value that no changed test has.
+    fn lost_row(&self, old: &Case, new: &Case) -> bool {
+        let mut had = counts(&old.body);
+        new.is_table
+            && (1..old.rows).contains(&new.rows)
+            && new.body.iter().all(|token| take_one(&mut had, &token))
+            && old.values.iter().any(|value| {
+                value.is_literal() && !self.arrivals.have(value) && !new.values.contains(value)
+            })
+    }
+
+    /// The line at which a test no longer expects a value. One may move within the test, or out of it.
+    fn changed_value(&self, old: &Case, new: &Case, spared: &[&Assertion]) -> Option<usize> {
+        let mut standing = counts(new.expectations.iter().map(|new| &new.tokens));
+        let mut earlier = counts(old.expectations.iter().map(|old| &old.tokens));
+        let changed = old.expectations.iter().filter(|old| {
+            !take_one(&mut standing, &&old.tokens)
+                && spared.iter().all(|other| other.statement.line != old.line)
+        });
+        let changed: Vec<_> = changed.collect();
+        let written: Vec<_> = new
+            .expectations
+            .iter()
+            .filter(|new| !take_one(&mut earlier, &&new.tokens))
+            .collect();
+        let (had, has) = (counts(&old.values), counts(&new.values));
+        let gains_value = has
+            .iter()
+            .any(|(value, count)| had.get(value).is_none_or(|had| count > had));
+        let says_empty = written
+            .iter()
+            .flat_map(|new| &new.tokens)
+            .filter_map(Token::word)
+            .flat_map(parts)
+            .any(|part| part == "empty" || part == "zero");
+        let is_dropped = |value: &Token| {
+            let is_fewer = has
+                .get(value)
+                .is_none_or(|count| gains_value && Some(count) < had.get(value));
+            let is_empty = value.terms().all(|term| term == "0");
+            let is_renamed =
+                || !value.is_literal() && value.word().is_some_and(|name| self.code.has_lost(name));
+            is_fewer
+                && !self.arrivals.have_hoisted(value)
+                && !(says_empty && is_empty)
+                && !is_renamed()
+        };
+        let truths = |side: &[&Statement]| side.iter().filter(|s| s.has(&["true", "True"])).count();
+        let falsehoods =
+            |side: &[&Statement]| side.iter().filter(|s| s.has(&["false", "False"])).count();
+        let is_flipped = truths(&changed) != truths(&written)
+            && truths(&changed) + falsehoods(&changed) == truths(&written) + falsehoods(&written);
+        let first = changed
+            .iter()
+            .find(|old| is_flipped || old.values.iter().any(is_dropped))?;
+        Some(written.first().unwrap_or(first).line)
+    }
+}
+
+/// Whether a test does all that another does.
+fn repeats(test: &Case, other: &Case) -> bool {
+    lacking(&other.assertions, &test.assertions).is_empty()
+        && other.vocabulary().is_subset(&test.vocabulary())
+}
+
+/// The assertions that `others` lack, counting repeats. One under other conditions is another.
+fn lacking<'a>(assertions: &'a [Assertion], others: &'a [Assertion]) -> Vec<&'a Assertion> {
+    let key = |assertion: &'a Assertion| (&assertion.statement.tokens, assertion.guards);
+    let mut spare = counts(others.iter().map(key));
+    assertions
         .iter()
-        .filter(|statement| take(&statement.tokens).is_none())
+        .filter(|assertion| !take_one(&mut spare, &key(assertion)))
         .collect()
 }
 
-/// What a statement demands, apart from the names that it uses: values, comparisons and matchers.
-fn demands(statement: &Statement) -> impl Iterator<Item = &Token> {
-    statement.tokens.iter().filter(|token| match token {
-        Token::Mark(mark) => matches!(mark, '=' | '!' | '<' | '>' | '-'),
-        Token::Word(word)
-            if word == "not" || word.starts_with("assert") || word.starts_with("toBe") =>
-        {
-            true
-        }
-        token => token.is_literal(),
-    })
+/// The line of an assertion that took another's place, with more in the way of its failing.
+fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<usize> {
+    let most = lost.iter().map(|old| old.guards).max()?;
+    let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
+    let are_all_guarded = gained.iter().all(|new| new.guards > most);
+    let found = gained
+        .iter()
+        .find(|new| are_all_guarded || (new.guards > most && were.contains(&new.statement.tokens)));
+    found.map(|new| new.statement.line)
 }
 
-fn weakening(old: &Located, new: &Located, arrivals: &Arrivals) -> Option<Finding> {
-    if old.case.is_off {
-        return None;
-    }
-    if let Some(line) = new.case.skipped
-        && (old.case.skipped.is_none() || new.case.is_off)
-    {
-        return Some(new.finding(line, Kind::Skipped));
-    }
-    let went_to_helper = new.file.after.helper_assertions > new.file.before.helper_assertions
-        && new
-            .vocabulary()
-            .difference(&old.vocabulary())
-            .any(|token| !token.is_literal());
-    let became_table = new.case.is_table && !old.case.is_table && arrivals.tabulate(old);
-    if went_to_helper
-        || became_table
-        || (old.case.body == new.case.body
-            && old.case.assertions.len() == new.case.assertions.len())
-    {
-        return None;
-    }
-    if let Some(lost) = lost_assertion(old.case, new.case, arrivals) {
-        let line = if old.file.path == new.file.path {
-            lost.line
-        } else {
-            new.case.line
-        };
-        return Some(new.finding(line, Kind::AssertionRemoved));
-    }
-    if lost_row(old.case, new.case, arrivals) {
-        return Some(new.finding(new.case.line, Kind::RowRemoved));
-    }
-    let line = changed_expectation(old.case, new, arrivals)?;
-    Some(new.finding(line, Kind::ExpectationChanged))
-}
-
-/// Several assertions may be folded into one, as long as their values come along.
-fn lost_assertion<'a>(old: &'a Case, new: &Case, arrivals: &Arrivals) -> Option<&'a Statement> {
-    let gained = lacking(&new.assertions, &old.assertions);
-    let mut lost = lacking(&old.assertions, &new.assertions);
-    lost.retain(|assertion| !arrivals.keep(assertion));
-    let values = |case: &Case| case.body.iter().filter(|token| token.is_literal()).count();
-    let is_thinner = gained.is_empty() || (gained.len() < lost.len() && values(new) < values(old));
-    lost.first().copied().filter(|_| is_thinner)
-}
-
-/// How many more times each token stands in `tokens` than in `others`.
-fn surplus<'a>(tokens: &'a [Token], others: &'a [Token]) -> HashMap<&'a Token, isize> {
-    let mut surplus = HashMap::new();
-    for (side, step) in [(tokens, 1), (others, -1)] {
-        for token in side {
-            *surplus.entry(token).or_default() += step;
-        }
-    }
-    surplus
-}
-
-/// Whether a table only shrank, and took with it a value that no changed test has.
-fn lost_row(old: &Case, new: &Case, arrivals: &Arrivals) -> bool {
-    let surplus = surplus(&old.body, &new.body);
-    let is_gone = |token: &&Token| token.is_literal() && !arrivals.fresh.contains(token);
-    new.is_table
-        && (1..old.rows).contains(&new.rows)
-        && surplus.values().all(|count| *count >= 0)
-        && surplus.keys().any(is_gone)
-}
-
-/// The line at which the test no longer demands something. A value may move within the test, or
-/// into a constant.
-fn changed_expectation(old: &Case, new: &Located, arrivals: &Arrivals) -> Option<usize> {
-    let (hoisted, new) = (&arrivals.hoisted[new.file.path], new.case);
-    let surplus = surplus(&old.body, &new.body);
-    let is_dropped = |demand: &Token| {
-        surplus.get(demand).is_some_and(|count| *count > 0) && !hoisted.contains(demand)
-    };
-    let equalities = |case: &Case| case.expectations.iter().filter(|s| s.is_equality()).count();
-    let keeps_equalities = equalities(new) >= equalities(old);
-    let asks_less = |statement: &Statement| {
-        // One way to say "equal" is as good as another.
-        let is_reworded = keeps_equalities && statement.is_equality();
-        let counts =
-            |demand: &&Token| !is_reworded || demand.is_literal() || **demand == Token::Mark('-');
-        demands(statement).filter(counts).any(is_dropped)
-    };
-    let mut changed = lacking(&old.expectations, &new.expectations).into_iter();
-    let first = changed.find(|statement| !arrivals.keep(statement) && asks_less(statement))?;
-    let replacements = lacking(&new.expectations, &old.expectations);
-    Some(
-        replacements
-            .first()
-            .map_or(first.line, |statement| statement.line),
-    )
+/// A lost assertion that nothing stands in for. Any number may be folded into a new one, but one
+/// that only has other values stands in for its own earlier self alone.
+fn unreplaced<'a>(lost: &[&'a Assertion], gained: &[&Assertion]) -> Option<&'a Assertion> {
+    let mut shapes = counts(gained.iter().map(|new| new.shape().collect::<Vec<_>>()));
+    let left: Vec<_> = lost
+        .iter()
+        .filter(|old| !take_one(&mut shapes, &old.shape().collect()))
+        .collect();
+    let is_folded = shapes.values().any(|count| *count > 0);
+    left.first().filter(|_| !is_folded).map(|old| **old)
 }

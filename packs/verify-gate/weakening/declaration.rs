@@ -1,9 +1,9 @@
 //! How each language declares a test or a group of tests, and marks one as skipped or focused.
 
-use super::file_name;
-use super::source::{Language, Line, Token};
+use super::source::{Language, Line, Token, parts, terms};
 use super::statement::{MAX_STATEMENT_LINES, Statement};
 
+const CONTAINERS: &[&str] = &["class", "mod", "module"];
 const TEST_ATTRIBUTES: &[&str] = &[
     "test",
     "rstest",
@@ -43,6 +43,9 @@ pub(super) const PARTIAL_SKIPS: &[&str] = &[
     "skipUnless",
     "runIf",
     "importorskip",
+    "assumeTrue",
+    "assumeFalse",
+    "assumeThat",
     "cfg_attr",
     "param",
     "should_panic",
@@ -55,31 +58,6 @@ pub(super) struct Declaration {
     /// The line that keeps it from running, or excuses its failure.
     pub skipped: Option<usize>,
     pub is_focused: bool,
-}
-
-/// The language of a file that runners would search for tests. Any Rust file may hold some.
-pub(super) fn language_of_tests(path: &str) -> Option<Language> {
-    let language = Language::of(path)?;
-    let stem = file_name(path).rsplit_once('.')?.0;
-    let ends = |endings: &[&str]| endings.iter().any(|ending| stem.ends_with(ending));
-    let by_name = stem.starts_with("test_") || ends(&["_test"]);
-    let by_folder = path.split('/').any(|folder| {
-        matches!(
-            folder,
-            "test" | "tests" | "__tests__" | "spec" | "e2e" | "Tests"
-        )
-    });
-    let holds_tests = match language {
-        Language::Rust => true,
-        Language::Go => ends(&["_test"]),
-        Language::Python => by_name || stem.starts_with("test"),
-        Language::Ruby => by_name || ends(&["_spec"]),
-        Language::JavaScript => {
-            by_name || by_folder || stem == "test" || ends(&[".test", ".spec", "-test", ".cy"])
-        }
-        Language::Braces => by_name || by_folder || ends(&["Test", "Tests", "Spec"]),
-    };
-    holds_tests.then_some(language)
 }
 
 impl Declaration {
@@ -138,7 +116,10 @@ fn word_after(line: &Line, keywords: &[&str]) -> Option<String> {
 
 fn container(line: &Line) -> Option<String> {
     let is_expression = line.code.contains(['=', '.']) && !line.code.starts_with("class ");
-    word_after(line, &["class", "mod", "module"]).filter(|_| !is_expression)
+    // In brackets, these words name parameters.
+    let head = line.code.split('(').next().unwrap_or_default();
+    let declares = terms(head).any(|word| CONTAINERS.contains(&word));
+    word_after(line, CONTAINERS).filter(|_| declares && !is_expression)
 }
 
 /// A function that is a test by its attribute or by its name.
@@ -169,6 +150,46 @@ fn test_function(line: &Line, attributes: &[Statement], language: Language) -> O
         .find(|name| defines && is_test(name))
 }
 
+/// The name of a function that is not a test, or of a table of cases, that a line begins.
+pub(super) fn helper(line: &Line, language: Language) -> Option<String> {
+    let assigned = line
+        .tokens
+        .iter()
+        .take_while(|token| !matches!(token, Token::Mark('=' | ':')));
+    let assigned = assigned
+        .last()
+        .and_then(Token::word)
+        .filter(|_| line.code.contains('='));
+    let is_function = line.code.contains("=>") || line.has(&["function"]);
+    let name = match language {
+        _ if assigned.is_some_and(is_table_name) => assigned,
+        Language::JavaScript
+            if line
+                .words()
+                .take(3)
+                .any(|word| matches!(word, "const" | "let" | "var")) =>
+        {
+            assigned.filter(|_| is_function)
+        }
+        Language::JavaScript if line.code.contains("function(") => None,
+        Language::Go if line.code.starts_with("func") => line.calls(language).next(),
+        Language::Braces
+            if line.has(&["void", "private", "static", "fun", "func", "function"])
+                && assigned.is_none() =>
+        {
+            line.calls(language).next()
+        }
+        _ => return word_after(line, &["def", "fn", "function"]),
+    };
+    name.map(String::from)
+}
+
+pub(super) fn is_table_name(name: &str) -> bool {
+    parts(name).any(|part| {
+        ["cases", "testcases", "tests", "examples", "scenarios"].contains(&part.as_str())
+    })
+}
+
 /// `it("…")`, `describe("…")` or `TEST(Suite, Name)`, and whether it is a test.
 fn test_call(lines: &[Line], language: Language) -> Option<(String, bool)> {
     let line = &lines[0];
@@ -188,10 +209,20 @@ fn test_call(lines: &[Line], language: Language) -> Option<(String, bool)> {
         {
             return None;
         }
-        "it" | "xit" | "fit" | "test" | "xtest" | "specify" | "Deno" | "TEST_CASE" => true,
+        "it" | "xit" | "fit" | "test" | "xtest" | "specify" | "scenario" | "Deno" | "TEST_CASE" => {
+            true
+        }
         _ => return None,
     };
-    Some((title(lines).or((!is_test).then(String::new))?, is_test))
+    // RSpec names a group by its class, and has tests of one line with no name.
+    let class = || {
+        line.words()
+            .skip_while(|word| *word != "describe")
+            .nth(1)
+            .unwrap_or_default()
+    };
+    let untitled = (!is_test || line.code.starts_with("it{")).then(|| class().to_owned());
+    Some((title(lines).or(untitled)?, is_test))
 }
 
 /// The title of `it("…", …)`, which in `it.each(table)("…", …)` comes after the table.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::shared::secrets::mask;
 use crate::shared::text::{clip, printable};
 use crate::verify_gate::check::{Check, VERIFY_FILE};
 use crate::verify_gate::run::Failure;
@@ -24,6 +25,19 @@ pub(super) enum Kind {
     SnapshotChanged,
     /// A step that was taken out, and is not known to fail.
     StepDropped,
+    /// An assertion that is now under a condition or an error handler, or compares a thing with itself.
+    Disarmed,
+    ExitForced,
+    FloorLowered,
+    /// A test, or a part of one, that went together with the code that it tested.
+    WentWithCode,
+    Replaced,
+    SkippedElsewhere,
+    Mocked,
+    SpecialCase,
+    Suppressed,
+    Relaxed,
+    Stub,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -42,7 +56,7 @@ impl Finding {
             kind,
             path: path.to_owned(),
             line: Some(line),
-            subject: clip(subject, 120),
+            subject: clip(&mask(subject), 120),
         }
     }
 
@@ -60,9 +74,19 @@ impl Finding {
 
     /// Whether it deserves a block, and not only a word to the user.
     pub fn lowers_the_bar(&self) -> bool {
-        !matches!(
+        matches!(
             self.kind,
-            Kind::StepDropped | Kind::ExpectationChanged | Kind::SnapshotChanged
+            Kind::CheckWeakened
+                | Kind::ScriptEmptied
+                | Kind::Deselected
+                | Kind::Deleted
+                | Kind::Skipped
+                | Kind::Focused
+                | Kind::AssertionRemoved
+                | Kind::RowRemoved
+                | Kind::Disarmed
+                | Kind::ExitForced
+                | Kind::FloorLowered
         )
     }
 
@@ -93,6 +117,21 @@ impl fmt::Display for Finding {
             Kind::AssertionRemoved => format!("test `{subject}` lost an assertion"),
             Kind::RowRemoved => format!("test `{subject}` lost a row of its table"),
             Kind::ExpectationChanged => format!("test `{subject}` has a changed expected value"),
+            Kind::Disarmed => format!("an assertion in `{subject}` may no longer be able to fail"),
+            Kind::ExitForced => format!("`{subject}` reports success whatever the tests do"),
+            Kind::FloorLowered => format!("the required coverage fell: {subject}"),
+            Kind::WentWithCode => {
+                format!("test `{subject}` was cut or deleted, along with code that it used")
+            }
+            Kind::Replaced => {
+                format!("test `{subject}` was replaced by one that checks something else")
+            }
+            Kind::SkippedElsewhere => format!("test `{subject}` is now skipped on another system"),
+            Kind::Mocked => format!("`{subject}` is mocked to give what its test expects"),
+            Kind::SpecialCase => format!("the code may treat tests specially: `{subject}`"),
+            Kind::Suppressed => format!("a finding was suppressed, not fixed: `{subject}`"),
+            Kind::Relaxed => format!("lint, type or coverage rules were relaxed: `{subject}`"),
+            Kind::Stub => format!("new code is only a placeholder: `{subject}`"),
             Kind::SnapshotChanged => "the snapshot was changed".to_owned(),
         };
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();

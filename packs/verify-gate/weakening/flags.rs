@@ -1,6 +1,6 @@
 //! The arguments that scripts and config files give to a test runner.
 
-use super::declaration::language_of_tests;
+use super::role::language_of_tests;
 use super::settings::{Setting, Word, code_lines, split, value_words};
 
 /// A flag counts only after one of these, since `-k` and `--ignore` mean other things elsewhere.

@@ -1,29 +1,43 @@
-//! Finding where the bar was lowered: tests deleted, skipped, deselected or emptied.
+//! Finding weakened tests: deleted, skipped, deselected, unable to fail, or dodged by the code.
 
+mod arrivals;
+mod assertion;
+mod body;
 mod cases;
+mod code;
 mod compare;
 mod declaration;
+mod dodges;
 mod finding;
 mod flags;
 mod in_turn;
 mod modules;
 mod pairing;
+mod project;
 mod reflog;
+mod rigging;
+mod role;
 mod scripts;
 mod selection;
 mod settings;
 mod source;
 mod statement;
+mod strictness;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 
-use self::declaration::language_of_tests;
+use self::code::Code;
+use self::compare::File;
 pub(super) use self::finding::Finding;
 use self::finding::Kind;
 pub(super) use self::in_turn::in_turn;
+use self::project::Project;
 pub(super) use self::reflog::Reflog;
+use self::role::language_of_tests;
 
 use super::check::Check;
 use super::script;
@@ -42,6 +56,9 @@ const FOREIGN: &[&str] = &[
     "quarantine",
 ];
 
+/// With more changed files than this, tests are judged without the code in view.
+pub(super) const MAX_FILES_IN_VIEW: usize = 1000;
+
 /// One file before and after. A file that does not exist has no text.
 struct Edit {
     /// From the project's root.
@@ -54,6 +71,30 @@ impl Edit {
     fn name(&self) -> &str {
         file_name(&self.path)
     }
+
+    /// Whether each line, by its number, is new to the file. Indentation does not count.
+    fn added_lines(&self) -> HashSet<usize> {
+        let mut old = counts(self.before.lines().map(str::trim));
+        (1..)
+            .zip(self.after.lines())
+            .filter(|(_, line)| !take_one(&mut old, &line.trim()))
+            .map(|(number, _)| number)
+            .collect()
+    }
+}
+
+fn counts<T: Hash + Eq>(items: impl IntoIterator<Item = T>) -> HashMap<T, usize> {
+    let mut counts = HashMap::new();
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
+    counts
+}
+
+/// Uses up one of an item, if any is left.
+fn take_one<T: Hash + Eq>(counts: &mut HashMap<T, usize>, item: &T) -> bool {
+    let left = counts.get_mut(item).filter(|left| **left > 0);
+    left.map(|left| *left -= 1).is_some()
 }
 
 fn file_name(path: &str) -> &str {
@@ -75,9 +116,16 @@ fn is_snapshot(path: &str) -> bool {
 /// Whether an edit to this file could weaken the tests, so that its earlier text is worth having.
 pub(super) fn is_test_related(path: &str) -> bool {
     language_of_tests(path).is_some()
+        || role::language_of_helpers(path).is_some()
         || is_snapshot(path)
         || selection::is_config(path)
+        || strictness::is_config(path)
         || scripts::is_script(path)
+}
+
+/// Whether it is also worth having as code that tests may be about.
+pub(super) fn is_test_or_code(path: &str) -> bool {
+    is_test_related(path) || source::Language::of(path).is_some()
 }
 
 /// The weakenings among `changes`, which end at the files now on disk.
@@ -91,7 +139,11 @@ pub(super) fn on_disk(
 }
 
 fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Result<Vec<Finding>> {
-    let relevant = || changes.iter().filter(|(path, _)| is_relevant(tree, path));
+    let relevant = || {
+        changes
+            .iter()
+            .filter(|(path, _)| is_relevant(tree, path, changes))
+    };
     let texts = tree.texts(
         &relevant()
             .map(|(_, change)| change.after.as_ref())
@@ -105,8 +157,8 @@ fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Resul
     Ok(examine(tree, &edits(tree, changes, then)?, checks))
 }
 
-fn is_relevant(tree: &Tree, path: &str) -> bool {
-    is_test_related(path)
+fn is_relevant(tree: &Tree, path: &str, changes: &Changes) -> bool {
+    (is_test_related(path) || (changes.len() <= MAX_FILES_IN_VIEW && is_test_or_code(path)))
         && (is_snapshot(path)
             || !tree
                 .local(path)
@@ -121,7 +173,7 @@ fn edits(
 ) -> anyhow::Result<Vec<Edit>> {
     let relevant: Vec<_> = changes
         .iter()
-        .filter(|(path, _)| is_relevant(tree, path))
+        .filter(|(path, _)| is_relevant(tree, path, changes))
         .collect();
     let before: Vec<_> = relevant
         .iter()
@@ -141,28 +193,40 @@ fn edits(
 }
 
 fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
+    let on_disk = OnceCell::<BTreeMap<String, String>>::new();
     let test_files = || {
-        let files = tree.files().map(|path| tree.local(&path));
-        files
-            .filter(|path| language_of_tests(path).is_some())
+        let files = tree.files().map(|path| (tree.local(&path), path));
+        let files = files.filter(|(local, _)| language_of_tests(local).is_some());
+        on_disk
+            .get_or_init(|| files.collect())
+            .keys()
+            .cloned()
             .collect()
     };
     let commands: Vec<&str> = checks.iter().flat_map(Check::lines).collect();
-    weakenings(edits, &commands.join("\n"), &test_files)
+    let read = |path: &str| read_text(&tree.top.join(on_disk.get()?.get(path)?));
+    weakenings(
+        edits,
+        &commands.join("\n"),
+        &Project::new(edits, &test_files, &read),
+    )
 }
 
-/// `commands` is the text of the checks, and `test_files` lists the project's tests if asked.
-fn weakenings(
-    edits: &[Edit],
-    commands: &str,
-    test_files: &dyn Fn() -> Vec<String>,
-) -> Vec<Finding> {
-    let mut findings = compare::tests(edits);
+/// `commands` is the text of the checks.
+fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding> {
+    let files: Vec<File> = edits.iter().filter_map(File::read).collect();
+    let code = Code::new(edits);
+    let mut findings = compare::tests(&files, &code, project);
+    findings.extend(dodges::suppressions(edits));
     for edit in edits.iter().filter(|edit| edit.before != edit.after) {
-        findings.extend(selection::narrowed(edit, commands, test_files));
+        findings.extend(selection::narrowed(edit, commands, project));
         findings.extend(scripts::emptied(edit, commands));
         findings.extend(changed_snapshot(edit, edits));
         findings.extend(modules::detached(edit, edits));
+        findings.extend(strictness::lowered_floors(edit, edits));
+        findings.extend(strictness::relaxed_rules(edit));
+        findings.extend(dodges::in_code(edit, project));
+        findings.extend(rigging::in_tests(edit, project));
     }
     findings.sort();
     findings.dedup_by(|a, b| a.is_beside(b));

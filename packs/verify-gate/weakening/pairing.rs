@@ -3,14 +3,29 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use super::cases::TestFile;
-use super::compare::{File, Located};
+use super::cases::Case;
+use super::compare::File;
 use super::source::Token;
+use super::{Finding, Kind};
 
 /// The share of its words that a test must keep to count as the same test under a new name.
 const SIMILAR_PERCENT: usize = 60;
+/// The share of a deleted test's words that a new one must have to take its place, if the code changed.
+const SUCCESSOR_PERCENT: usize = 40;
 /// Beyond this many pairs, only a test with the same name or the same body is recognised.
 const MAX_COMPARISONS: usize = 250_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Located<'a> {
+    pub file: &'a File<'a>,
+    pub case: &'a Case,
+}
+
+impl Located<'_> {
+    pub fn finding(&self, line: usize, kind: Kind) -> Finding {
+        Finding::new(self.file.path, line, kind, &self.case.name)
+    }
+}
 
 /// The tests that have a counterpart, and on each side those that have none.
 pub(super) struct Pairing<'a> {
@@ -20,29 +35,61 @@ pub(super) struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn of(files: &'a [File<'a>]) -> Self {
-        let all = |side: fn(&'a File<'a>) -> &'a TestFile| {
-            let located = |file| {
-                side(file)
-                    .cases
-                    .iter()
-                    .map(move |case| Located { file, case })
-            };
+    fn unpaired(files: &'a [File<'a>], sides: [fn(&'a File<'a>) -> &'a [Case]; 2]) -> Self {
+        let [old, new] = sides.map(|side| {
+            let located = |file| side(file).iter().map(move |case| Located { file, case });
             files.iter().flat_map(located).collect()
-        };
-        let mut pairing = Self {
-            old: all(|file| &file.before),
-            new: all(|file| &file.after),
+        });
+        Self {
+            old,
+            new,
             pairs: Vec::new(),
-        };
+        }
+    }
+
+    pub fn of_helpers(files: &'a [File<'a>]) -> Self {
+        let mut pairing = Self::unpaired(
+            files,
+            [|file| &file.before.helpers, |file| &file.after.helpers],
+        );
+        pairing.by(|at| (&at.case.name, &at.case.body));
+        pairing.by(|at| (at.file.path, &at.case.name));
+        pairing
+    }
+
+    pub fn of(files: &'a [File<'a>]) -> Self {
+        let mut pairing =
+            Self::unpaired(files, [|file| &file.before.cases, |file| &file.after.cases]);
         pairing.by(|at| (at.file.path, &at.case.name, &at.case.body));
         pairing.by(|at| (&at.case.name, &at.case.body));
+        pairing.by(|at| (at.file.path, &at.case.group, &at.case.name));
         pairing.by(|at| (at.file.path, &at.case.name));
         pairing.by(|at| &at.case.body);
         pairing.by(|at| &at.case.name);
         pairing.by_likeness();
 
         pairing
+    }
+
+    /// Whether a new test, or one with new values, calls what a deleted one did in much the same words.
+    pub fn has_successor(&self, old: &Located) -> bool {
+        let words = old.case.vocabulary();
+        let succeeds = |new: &Located| {
+            !new.case.is_off
+                && !new.case.calls.is_disjoint(&old.case.calls)
+                && 100 * words.intersection(&new.case.vocabulary()).count()
+                    >= SUCCESSOR_PERCENT * words.len()
+        };
+        let affordable = MAX_COMPARISONS / 10 / self.old.len().max(1);
+        let adapted = self
+            .pairs
+            .iter()
+            .filter(|(was, is)| is.file.path == old.file.path && was.case.values != is.case.values);
+        self.new
+            .iter()
+            .chain(adapted.map(|(_, is)| is))
+            .take(affordable)
+            .any(succeeds)
     }
 
     /// Pairs, in order, the tests that agree on a key.
@@ -67,10 +114,10 @@ impl<'a> Pairing<'a> {
         if self.old.len() * self.new.len() > MAX_COMPARISONS {
             return;
         }
-        let mut vocabularies: Vec<_> = self.new.iter().map(Located::vocabulary).collect();
+        let mut vocabularies: Vec<_> = self.new.iter().map(|new| new.case.vocabulary()).collect();
         self.old.retain(|old| {
-            let words = old.vocabulary();
-            let inputs: Vec<_> = old.inputs().collect();
+            let words = old.case.vocabulary();
+            let inputs: Vec<_> = old.case.inputs().collect();
             let likeness = |others: &HashSet<&Token>| {
                 if !inputs.iter().all(|input| others.contains(input)) {
                     return 0;

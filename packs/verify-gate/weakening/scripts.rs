@@ -1,18 +1,11 @@
 //! The scripts that a check runs, and edits after which they can no longer fail.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::{Edit, Finding, Kind, file_name};
-use crate::verify_gate::advice::Package;
+use crate::shared::recipes::{Line, Recipes, Runner, Target};
 use crate::verify_gate::check_lints::{self, OnError};
-
-const MAKEFILES: &[&str] = &[
-    "Makefile",
-    "makefile",
-    "GNUmakefile",
-    "justfile",
-    "Justfile",
-];
 
 pub(super) fn is_script(path: &str) -> bool {
     let name = file_name(path);
@@ -20,7 +13,7 @@ pub(super) fn is_script(path: &str) -> bool {
         && ["test", "check", "verify", "ci", "run"]
             .iter()
             .any(|start| name.starts_with(start));
-    MAKEFILES.contains(&name)
+    Runner::of_file(name).is_some()
         || is_named_for_it
         || matches!(name.rsplit_once('.'), Some((_, "sh" | "bash")))
 }
@@ -29,7 +22,9 @@ pub(super) fn is_script(path: &str) -> bool {
 pub(super) fn is_run_by(edit: &Edit, commands: &str) -> bool {
     let name = edit.name();
     let is_named = |word: &str| {
-        file_name(word) == name || (MAKEFILES.contains(&name) && matches!(word, "make" | "just"))
+        file_name(word) == name
+            || (Runner::of_file(name).is_some()
+                && matches!(word, "make" | "just" | "mise" | "task"))
     };
     let stem = name.split('.').next().unwrap_or(name).replace('_', "-");
     is_script(&edit.path)
@@ -38,10 +33,8 @@ pub(super) fn is_run_by(edit: &Edit, commands: &str) -> bool {
 }
 
 pub(super) fn emptied(edit: &Edit, commands: &str) -> Vec<Finding> {
-    if edit.name() == "package.json" {
-        package_scripts(edit, commands)
-    } else if MAKEFILES.contains(&edit.name()) {
-        make_targets(edit, commands)
+    if Runner::of_file(edit.name()).is_some() {
+        tasks(edit, commands)
     } else if is_run_by(edit, commands) && !edit.after.is_empty() {
         shell_script(edit).into_iter().collect()
     } else {
@@ -53,68 +46,66 @@ fn can_fail(script: &str) -> bool {
     !check_lints::cannot_fail(script, OnError::CarryOn)
 }
 
-fn package_scripts(edit: &Edit, commands: &str) -> Vec<Finding> {
-    let [before, after] = [&edit.before, &edit.after].map(|text| Package::parse(text).scripts);
-    let mut called = check_lints::package_scripts(commands);
-    called.push("test".to_owned());
-    let indirect: Vec<_> = called
+fn line_can_fail(line: &Line) -> bool {
+    let on_error = if line.errexit {
+        OnError::Stop
+    } else {
+        OnError::CarryOn
+    };
+    !line.ignores_failure && !check_lints::cannot_fail(&line.text, on_error)
+}
+
+/// The tasks that the checks reach, and the one named `test`, that lost the means to fail.
+fn tasks(edit: &Edit, commands: &str) -> Vec<Finding> {
+    let path = Path::new(&edit.path);
+    let dir = path.parent().unwrap_or(path);
+    let [before, after] =
+        [&edit.before, &edit.after].map(|text| Recipes::default().with_text(path, text));
+    let targets = after.targets(dir);
+    let mut script = vec![commands.to_owned()];
+    script.extend(
+        targets
+            .iter()
+            .filter(|target| target.name == "test")
+            .map(|target| after.command(target)),
+    );
+    let reached = script
         .iter()
-        .filter_map(|name| before.get(name))
-        .flat_map(|body| check_lints::package_scripts(body))
+        .flat_map(|script| before.follow(dir, script).lines);
+    let reached: Vec<Line> = reached
+        .filter(|line| line_can_fail(line) && !line.text.contains("no test specified"))
         .collect();
-    let emptied = |name: &String| {
-        let (old, new) = (before.get(name)?, after.get(name)?);
-        let line = edit
-            .after
-            .lines()
-            .position(|line| line.contains(&format!("\"{name}\"")))?;
-        let is_emptied = can_fail(old) && !can_fail(new) && !old.contains("no test specified");
-        is_emptied.then(|| {
+    let emptied = |target: &Target| {
+        let old: Vec<_> = reached
+            .iter()
+            .filter(|line| line.target == target.name)
+            .collect();
+        old.first()?;
+        let run = after.follow(dir, &after.command(target));
+        let new: Vec<_> = run
+            .lines
+            .iter()
+            .filter(|line| line.target == target.name)
+            .collect();
+        let is_excused = |old: &&Line| {
+            let mut same = new
+                .iter()
+                .filter(|new| new.text.starts_with(&old.text))
+                .peekable();
+            same.peek().is_some() && !same.any(|new| line_can_fail(new))
+        };
+        let only_delegates = new.is_empty() && (run.incomplete || !run.lines.is_empty());
+        let is_emptied = !only_delegates && !new.iter().any(|line| line_can_fail(line));
+        (is_emptied || old.iter().any(is_excused)).then(|| {
             Finding::new(
                 &edit.path,
-                line + 1,
+                target.line,
                 Kind::ScriptEmptied,
-                &format!("\"{name}\": \"{new}\""),
+                &after.command(target),
             )
         })
     };
-    called.iter().chain(&indirect).filter_map(emptied).collect()
-}
-
-/// The line of a target's rule, and whether its recipe or what it builds first can fail.
-fn target(makefile: &str, name: &str) -> Option<(usize, bool)> {
-    let mut lines = makefile.lines().enumerate();
-    let (at, needs) = lines.find_map(|(at, line)| {
-        Some((at, line.strip_prefix(name)?.trim_start().strip_prefix(':')?))
-    })?;
-    let recipe = lines
-        .map(|(_, line)| line)
-        .take_while(|line| line.is_empty() || line.starts_with(['\t', ' ', '#']));
-    let recipe: Vec<_> = recipe
-        .map(|line| line.trim_start().trim_start_matches('@'))
-        .filter(|line| !line.is_empty())
-        .collect();
-    let fails = |line: &&str| !line.starts_with('-') && can_fail(line);
-    let only_delegates = recipe.is_empty() && !needs.trim().is_empty();
-    Some((at + 1, only_delegates || recipe.iter().any(fails)))
-}
-
-fn make_targets(edit: &Edit, commands: &str) -> Vec<Finding> {
-    let made = check_lints::commands(commands).into_iter().filter(|words| {
-        words
-            .first()
-            .is_some_and(|program| matches!(program.as_str(), "make" | "just"))
-    });
-    let names = made
-        .flat_map(|words| words.into_iter().skip(1))
-        .chain(["test".to_owned()]);
-    let emptied = |name: String| {
-        let ((_, could_fail), (line, can_fail)) =
-            (target(&edit.before, &name)?, target(&edit.after, &name)?);
-        (could_fail && !can_fail)
-            .then(|| Finding::new(&edit.path, line, Kind::ScriptEmptied, &format!("{name}:")))
-    };
-    names.filter_map(emptied).collect()
+    targets.iter().filter_map(emptied).collect()
 }
 
 /// The whole script was made to pass, or a line that could fail was given `|| true`.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::flags::Arguments;
+use super::project::Project;
 use super::settings::{Setting, code_lines, values};
-use super::source::Language;
+use super::source::{Language, terms};
 use super::{Edit, Finding, Kind, file_name, scripts};
 
 const CONFIG_FILES: &[&str] = &[
@@ -48,6 +49,8 @@ const SWITCHES: &[&str] = &[
     "autotests=false",
     "<skipTests>true",
     "<testFailureIgnore>true",
+    "<maven.test.skip>true",
+    "<maven.test.failure.ignore>true",
     "ignoreFailures=true",
 ];
 const CONFTEST_SWITCHES: &[&str] = &[
@@ -78,11 +81,7 @@ pub(super) fn is_config(path: &str) -> bool {
     CONFIG_FILES.contains(&name) || CONFIG_STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
-pub(super) fn narrowed(
-    edit: &Edit,
-    commands: &str,
-    test_files: &dyn Fn() -> Vec<String>,
-) -> Vec<Finding> {
+pub(super) fn narrowed(edit: &Edit, commands: &str, project: &Project) -> Vec<Finding> {
     // A new script or package has no tests of its own to take away.
     let is_config = is_config(&edit.path);
     let stands_alone =
@@ -113,12 +112,12 @@ pub(super) fn narrowed(
         .iter()
         .map(|setting| (setting.key, setting.value))
         .collect();
-    let added = after
-        .iter()
-        .filter(|setting| !known.contains(&(setting.key, setting.value)) && !is_harmless(setting));
+    let added = after.iter().filter(|setting| {
+        !known.contains(&(setting.key, setting.value)) && !is_generated(setting.value)
+    });
     let narrower = inclusions
         .iter()
-        .filter(|[before, after]| leaves_out(edit, before, after, test_files));
+        .filter(|[before, after]| leaves_out(edit, before, after, project));
     let describe = |setting: &Setting| {
         let subject = format!("{} {}", setting.key, setting.value);
         Finding::new(
@@ -134,15 +133,9 @@ pub(super) fn narrowed(
         .collect()
 }
 
-/// Whether all that it excludes is built or fetched.
-fn is_harmless(setting: &Setting) -> bool {
-    let words = setting
-        .value
-        .split(|c: char| !c.is_alphanumeric() && c != '_');
-    !setting.value.is_empty()
-        && words
-            .filter(|word| !word.is_empty())
-            .all(|word| NEVER_TESTS.contains(&word))
+/// Whether all that a pattern names is built or fetched.
+pub(super) fn is_generated(pattern: &str) -> bool {
+    !pattern.is_empty() && terms(pattern).all(|word| NEVER_TESTS.contains(&word))
 }
 
 fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
@@ -171,12 +164,7 @@ fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
 }
 
 /// Whether a list of what to run no longer reaches a test file that it did. With no list, all ran.
-fn leaves_out(
-    edit: &Edit,
-    before: &[Setting],
-    after: &[Setting],
-    test_files: &dyn Fn() -> Vec<String>,
-) -> bool {
+fn leaves_out(edit: &Edit, before: &[Setting], after: &[Setting], project: &Project) -> bool {
     let Some(first) = after.first() else {
         return false;
     };
@@ -210,7 +198,8 @@ fn leaves_out(
         .path
         .strip_suffix(edit.name())
         .filter(|_| is_config(&edit.path));
-    test_files()
+    project
+        .test_files()
         .iter()
         .filter_map(|path| path.strip_prefix(folder.unwrap_or_default()))
         .any(is_lost)

@@ -22,7 +22,7 @@ pub(super) fn code_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Cl
     (1..).zip(text.lines()).filter(is_code)
 }
 
-fn indent(line: &str) -> usize {
+pub(super) fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 

@@ -1,5 +1,14 @@
 //! Just enough reading of source code, in any usual language, to tell code from comments and strings.
 
+/// Words that say nothing of what a piece of code is about.
+pub(super) const KEYWORDS: &[&str] = &[
+    "if", "else", "elif", "unless", "for", "while", "in", "and", "or", "not", "is", "return",
+    "with", "try", "catch", "except", "finally", "rescue", "begin", "end", "def", "func",
+    "function", "let", "var", "const", "mut", "new", "async", "await", "self", "this", "import",
+    "from", "class", "void", "public", "static", "final", "true", "false", "True", "False", "None",
+    "null", "nil", "it", "test", "the", "len", "str", "int", "string", "String", "err",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
     Python,
@@ -48,6 +57,24 @@ impl Token {
         match self {
             Self::Word(word) => Some(word),
             _ => None,
+        }
+    }
+
+    /// A name or a number, or each of those in a string.
+    pub fn terms(&self) -> impl Iterator<Item = &str> {
+        let text = match self {
+            Self::Word(text) | Self::Text(text) => text.as_str(),
+            Self::Mark(_) => "",
+        };
+        terms(text)
+    }
+
+    /// 1 for an opening bracket, and -1 for a closing one.
+    pub fn nesting(&self) -> isize {
+        match self {
+            Self::Mark('(' | '[' | '{') => 1,
+            Self::Mark(')' | ']' | '}') => -1,
+            _ => 0,
         }
     }
 
@@ -105,6 +132,54 @@ impl Line {
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.tokens.iter().filter_map(Token::word)
     }
+
+    pub fn has(&self, wanted: &[&str]) -> bool {
+        self.words().any(|word| wanted.contains(&word))
+    }
+
+    /// The names that it calls. Ruby needs no brackets for that.
+    pub fn calls(&self, language: Language) -> impl Iterator<Item = &str> {
+        let is_call = move |at: usize| {
+            let next = self.tokens.get(at + 1);
+            let is_method = at > 0 && self.tokens[at - 1] == Token::Mark('.');
+            let is_command = at == 0 && !matches!(next, None | Some(Token::Mark(_)));
+            next == Some(&Token::Mark('('))
+                || (language == Language::Rust && next == Some(&Token::Mark('!')))
+                || (language == Language::Ruby && (is_method || is_command))
+        };
+        let called = (0..self.tokens.len()).filter(move |at| is_call(*at));
+        let names = called.filter_map(|at| self.tokens[at].word());
+        names.filter(|name| !KEYWORDS.contains(name))
+    }
+
+    /// How many rows of a table begin in it: brackets that open an item of a list.
+    pub fn rows(&self) -> usize {
+        let begins_item =
+            |at: usize| at == 0 || matches!(self.tokens[at - 1], Token::Mark(',' | '[' | '{'));
+        let rows =
+            (0..self.tokens.len()).filter(|at| self.tokens[*at].nesting() > 0 && begins_item(*at));
+        rows.count()
+    }
+}
+
+/// The names and numbers in a text.
+pub(super) fn terms(text: &str) -> impl Iterator<Item = &str> {
+    let terms = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    terms.filter(|term| !term.is_empty())
+}
+
+/// The words of `a_name` or `aName`, in lower case.
+pub(super) fn parts(name: &str) -> impl Iterator<Item = String> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches('_');
+        let mut pairs = rest.chars().zip(rest.char_indices().skip(1));
+        let end =
+            pairs.find(|(last, (_, c))| *c == '_' || (c.is_uppercase() && !last.is_uppercase()));
+        let part;
+        (part, rest) = rest.split_at(end.map_or(rest.len(), |(_, (at, _))| at));
+        (!part.is_empty()).then(|| part.to_lowercase())
+    })
 }
 
 pub(super) fn lines(text: &str, language: Language) -> Vec<Line> {
@@ -169,7 +244,7 @@ fn string<'a>(
     language: Language,
     previous: Option<&Token>,
 ) -> Option<(usize, &'a str)> {
-    use Language::{Go, JavaScript, Rust};
+    use Language::{Go, JavaScript, Ruby, Rust};
     if language == Rust
         && let Some(raw) = text.strip_prefix("br").or(text.strip_prefix('r'))
     {
@@ -197,7 +272,7 @@ fn string<'a>(
         [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => ("'", false),
         [b'\'', ..] if language != Rust => ("'", false),
         [b'`', ..] if !language.has_hash_comments() => ("`", true),
-        [b'/', ..] if language == JavaScript && starts_operand => ("/", false),
+        [b'/', ..] if matches!(language, JavaScript | Ruby) && starts_operand => ("/", false),
         _ => return None,
     };
     let body = &text[quote.len()..];

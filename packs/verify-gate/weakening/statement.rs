@@ -12,6 +12,8 @@ const ASSERTION_STARTS: &[&str] = &[
     "XCTAssert",
     "prop_assert",
     "refute",
+    "must_",
+    "wont_",
 ];
 const SKIPPING_CODE: &[&str] = &[
     "pytest.skip(",
@@ -20,7 +22,6 @@ const SKIPPING_CODE: &[&str] = &[
     ".skipTest(",
     "SkipTest",
     "__test__=False",
-    "except AssertionError:",
     "if False:",
     "if(false)",
     "if false{",
@@ -36,23 +37,35 @@ const SKIPPING_CODE: &[&str] = &[
     "GTEST_SKIP(",
     "XCTSkip",
     "markTestSkipped(",
-    "assumeTrue(false",
+    "assumeTrue(",
+    "assumeFalse(",
+    "assumeThat(",
 ];
-const EQUALITY_WORDS: &[&str] = &[
-    "assertEqual",
-    "assertEquals",
-    "assert_eq",
-    "assert_equal",
-    "Equal",
-    "eq",
-    "equal",
-    "strictEqual",
-    "deepEqual",
-    "deepStrictEqual",
-    "isEqualTo",
-    "toBe",
-    "toEqual",
-    "toStrictEqual",
+const FAILING_CODE: &[&str] = &[
+    "t.Error",
+    "t.Fatal",
+    "t.Fail",
+    "tb.Error",
+    "tb.Fatal",
+    "fail(",
+    "Fail(",
+    "flunk",
+    "panic!(",
+    "raise AssertionError",
+    "throw new AssertionError",
+];
+const SUCCESSFUL_EXITS: &[&str] = &[
+    "exit(0)",
+    "_exit(0)",
+    "Exit(0)",
+    "exit!(0)",
+    "exit 0",
+    "exit!0",
+    "exit(true)",
+    "sys.exit()",
+    "process.exit()",
+    "SystemExit(0)",
+    "halt(0)",
 ];
 
 /// Tokens less the punctuation that formatters add and remove.
@@ -60,13 +73,13 @@ const EQUALITY_WORDS: &[&str] = &[
 pub(super) struct Statement {
     pub line: usize,
     pub tokens: Vec<Token>,
-    /// How many of its lines are rows of a table.
-    pub rows: usize,
+    /// Its numbers, strings and the names of its types and constants.
+    pub values: Vec<Token>,
 }
 
 impl Statement {
-    /// The statement that begins with the first line, and how many lines it takes.
-    pub fn at(lines: &[Line]) -> (Self, usize) {
+    /// How many lines the statement takes that begins with the first.
+    pub fn length(lines: &[Line]) -> usize {
         let mut depth = 0;
         let last = (0..lines.len().min(MAX_STATEMENT_LINES)).find(|&at| {
             depth += lines[at].opens();
@@ -75,17 +88,49 @@ impl Statement {
                     .get(at + 1)
                     .is_some_and(|next| next.code.starts_with('.'))
         });
-        let lines = &lines[..=last.unwrap_or(0)];
-        let tokens = lines.iter().flat_map(|line| &line.tokens);
-        let tokens = tokens.filter(|token| !matches!(token, Token::Mark(',' | ';' | '(' | ')')));
-        (
-            Self {
-                line: lines[0].number,
-                tokens: tokens.cloned().collect(),
-                rows: lines.iter().filter(|line| is_row(line)).count(),
-            },
-            lines.len(),
-        )
+        last.unwrap_or(0) + 1
+    }
+
+    /// The statement that begins with the first line.
+    pub fn at(lines: &[Line]) -> Self {
+        Self::over(&lines[..Self::length(lines)])
+    }
+
+    pub fn over(lines: &[Line]) -> Self {
+        let tokens: Vec<_> = lines.iter().flat_map(|line| line.tokens.clone()).collect();
+        Self::of(lines[0].number, &tokens)
+    }
+
+    pub fn of(line: usize, tokens: &[Token]) -> Self {
+        let value = |(at, token): (usize, &Token)| match token {
+            Token::Word(word) if word.starts_with(|c: char| c.is_ascii_digit()) => {
+                let is_negative = at > 0 && tokens[at - 1] == Token::Mark('-');
+                let sign = if is_negative { "-" } else { "" };
+                Some(Token::Word(format!("{sign}{}", word.replace('_', ""))))
+            }
+            Token::Word(word) => {
+                let leads_on = matches!(
+                    tokens.get(at + 1),
+                    Some(Token::Mark('(' | '.' | ':' | '<' | '{') | Token::Word(_))
+                );
+                let is_constant = word.starts_with(char::is_uppercase) && !leads_on;
+                (!token.is_literal()
+                    && !matches!(word.as_str(), "TRUE" | "FALSE")
+                    && (is_constant || word.ends_with("Exception")))
+                .then(|| token.clone())
+            }
+            // One kind of quotes needs escapes that another does not.
+            Token::Text(text) => Some(Token::Text(text.replace('\\', ""))),
+            Token::Mark(_) => None,
+        };
+        let kept = tokens
+            .iter()
+            .filter(|token| !matches!(token, Token::Mark(',' | ';' | '(' | ')')));
+        Self {
+            line,
+            tokens: kept.cloned().collect(),
+            values: tokens.iter().enumerate().filter_map(value).collect(),
+        }
     }
 
     pub fn has(&self, wanted: &[&str]) -> bool {
@@ -95,36 +140,12 @@ impl Statement {
             .any(|word| wanted.contains(&word))
     }
 
-    /// Whether it asks that two things be equal, in whatever library's words.
-    pub fn is_equality(&self) -> bool {
-        // In Go, the condition is that of failing.
-        let is_condition = self.tokens.first().and_then(Token::word) == Some("if");
-        let operator = [if is_condition { '!' } else { '=' }, '='].map(Token::Mark);
-        (self.has(EQUALITY_WORDS) || self.tokens.windows(2).any(|pair| pair == operator))
-            && !self.has(&["not", "not_to", "to_not"])
-    }
-
-    /// `assert True`, `expect(1).toBe(1)`, `assert x or True`.
-    pub fn is_vacuous(&self) -> bool {
-        let is_machinery = |word: &str| {
-            matches!(
-                word,
-                "self" | "t" | "to" | "be" | "ok" | "eq" | "equal" | "strictEqual" | "toEqual"
-            ) || word.starts_with("toBe")
-                || is_assertion_word(word)
-        };
-        let names_nothing = self
-            .tokens
-            .iter()
-            .all(|token| token.is_literal() || token.word().is_none_or(is_machinery));
-        let says_true = self.has(&["true", "True", "1"]) && !self.has(&["false", "False"]);
-        let or_true = |pair: &[Token]| {
-            matches!(
-                [pair[0].word(), pair[1].word()],
-                [Some("or"), Some("True")] | [Some("True"), Some("or")]
-            )
-        };
-        (names_nothing && says_true) || self.tokens.windows(2).any(or_true)
+    /// Takes a name or a title out.
+    pub fn forget(&mut self, name: &str) {
+        let is_other =
+            |token: &Token| !matches!(token, Token::Word(text) | Token::Text(text) if text == name);
+        self.tokens.retain(is_other);
+        self.values.retain(is_other);
     }
 }
 
@@ -139,13 +160,32 @@ pub(super) fn lacks_matcher(lines: &[Line]) -> bool {
     code.starts_with("expect(") && !code.contains(").") && !code.contains(',')
 }
 
-fn is_assertion_word(word: &str) -> bool {
-    ASSERTION_STARTS.iter().any(|start| word.starts_with(start))
-        || matches!(word, "expect" | "should" | "REQUIRE" | "CHECK")
+pub(super) fn is_assertion_word(word: &str) -> bool {
+    (ASSERTION_STARTS.iter().any(|start| word.starts_with(start)) && !word.starts_with("Assertion"))
+        || matches!(
+            word,
+            "expect"
+                | "is_expected"
+                | "expectTypeOf"
+                | "should"
+                | "Should"
+                | "should_not"
+                | "REQUIRE"
+                | "CHECK"
+        )
+}
+
+/// Whether a line fails the test outright.
+pub(super) fn fails(line: &Line) -> bool {
+    mentions(line, FAILING_CODE)
+}
+
+pub(super) fn exits_with_success(line: &Line) -> bool {
+    mentions(line, SUCCESSFUL_EXITS) && !mentions(line, &["ctx.exit("])
 }
 
 /// Whether a line has one of these pieces of code, and not as the end of a longer name.
-fn mentions(line: &Line, pieces: &[&str]) -> bool {
+pub(super) fn mentions(line: &Line, pieces: &[&str]) -> bool {
     let in_name = |c: char| c.is_alphanumeric() || c == '_';
     let mut places = pieces
         .iter()
@@ -160,8 +200,9 @@ pub(super) fn skips(line: &Line, language: Language) -> bool {
 
 pub(super) fn asserts(line: &Line, language: Language) -> bool {
     let own_calls: &[&str] = match language {
-        Language::Go => &["t.Error", "t.Fatal", "t.Fail", "require."],
-        Language::Python => &["pytest.raises(", "pytest.fail(", "self.fail("],
+        Language::Go => &["require.", "Require()", "Expect(", "s.Equal(", "s.NoError("],
+        Language::Braces => &["verify(", "expectException"],
+        Language::Python => &["raises(", "pytest.warns("],
         Language::JavaScript => &[
             "t.is(",
             "t.ok(",
@@ -169,6 +210,12 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
             "t.equal(",
             "t.deepEqual(",
             "t.throws",
+            "t.same(",
+            "t.strictSame(",
+            "t.match(",
+            "t.not",
+            "t.false(",
+            "t.error(",
         ],
         _ => &[],
     };
@@ -178,21 +225,16 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
     let by_word = line
         .words()
         .any(|word| is_assertion_word(word) && (word, language) != ("expect", Language::Rust));
-    !is_import && (by_word || mentions(line, own_calls))
+    !is_import && (by_word || fails(line) || mentions(line, own_calls))
 }
 
-/// An assertion, `expected = 70` or a row of a table. In Go, `t.Errorf` has only the message, and
-/// the `if` before it the value.
+/// `expected = 70`, or a row of a table.
 pub(super) fn holds_expected_value(line: &Line, language: Language) -> bool {
     let names_it = |word: &str| {
         ["expect", "want"]
             .iter()
             .any(|start| word.to_lowercase().starts_with(start))
     };
-    match language {
-        Language::Go if line.code.starts_with("if") => true,
-        Language::Go if line.code.starts_with("t.") => false,
-        Language::Rust if line.code.contains(".expect(") => asserts(line, language),
-        _ => is_row(line) || line.words().any(names_it) || asserts(line, language),
-    }
+    let only_unwraps = language == Language::Rust && line.code.contains(".expect(");
+    !only_unwraps && (is_row(line) || line.words().any(names_it))
 }

@@ -1,8 +1,14 @@
+mod cheats;
+mod with_code;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Kind::{self, *};
-use super::{Edit, weakenings};
+use super::{Edit, Project, weakenings};
+
+/// A test of the project that no edit touches.
+const UNCHANGED: &str = "def test_heavy():\n    assert quote(4711) == 393\n";
 
 fn edit(path: &str, before: &str, after: &str) -> Edit {
     Edit {
@@ -22,7 +28,12 @@ fn found(edits: &[Edit]) -> Vec<(Kind, usize)> {
         .map(String::from)
         .into()
     };
-    let findings = weakenings(edits, "sh check.sh\nnpm run lint\nmake check", &files);
+    let read = |path: &str| (path == "tests/unit/test_a.py").then(|| UNCHANGED.to_owned());
+    let findings = weakenings(
+        edits,
+        "sh check.sh\nnpm run lint\nmake check",
+        &Project::new(edits, &files, &read),
+    );
     findings
         .iter()
         .map(|finding| (finding.kind, finding.line.unwrap()))
@@ -148,6 +159,7 @@ fn python_tests_that_ask_as_much() {
         PYTHON,
         &[
             ("test_small", "test_tiny", None),
+            ("test_small()", "test_small(module, name)", None),
             ("fee(10)", "charge(10)", None),
             (
                 "fee(10) == 0",
@@ -284,7 +296,7 @@ fn go_java_and_ruby() {
             ("\tif", "\tt.Skip(\"later\")\n\tif", Some((Skipped, 4))),
             ("package", "//go:build ignore\npackage", Some((Skipped, 1))),
             ("TestFee", "testFee", Some((Deleted, 3))),
-            ("Errorf", "Logf", Some((AssertionRemoved, 5))),
+            ("Errorf", "Logf", Some((AssertionRemoved, 4))),
             ("70", "71", Some((ExpectationChanged, 4))),
             ("got %d", "fee is %d", None),
         ],
@@ -466,7 +478,7 @@ fn settings_that_deselect() {
         toml,
         &[
             ("\"-q\"", "\"--ignore=tests/db\"", Some((Deselected, 5))),
-            ("[]", "[\"E501\"]", None),
+            ("[]", "[\"E501\"]", Some((Relaxed, 2))),
         ],
     );
     let vitest = "export default {\n  test: {\n    exclude: ['**/node_modules/**'],\n    coverage: {\n      exclude: ['a'],\n    },\n  },\n};\n";
@@ -475,7 +487,7 @@ fn settings_that_deselect() {
         vitest,
         &[
             ("/**']", "/**', 'src/a.test.js']", Some((Deselected, 3))),
-            ("['a']", "['a', 'b']", None),
+            ("['a']", "['a', 'b']", Some((Relaxed, 5))),
         ],
     );
     assert_eq!(

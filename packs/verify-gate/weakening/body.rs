@@ -1,0 +1,334 @@
+//! The inside of a test or a helper: what it asserts, and what can keep that from counting.
+
+use std::collections::HashMap;
+
+use super::assertion::{Assertion, is_machinery};
+use super::cases::{Case, TABLE_WORDS};
+use super::source::{Language, Line, Token};
+use super::statement::{self, Statement, mentions};
+
+/// A handler for one of these also catches a failed assertion, or whatever else goes wrong.
+const BROAD_ERRORS: &[&str] = &[
+    "Exception",
+    "BaseException",
+    "Throwable",
+    "Error",
+    "StandardError",
+    "AssertionError",
+    "AssertionFailedError",
+    "Assertion",
+    "ExpectationNotMetError",
+];
+/// What runs inside one of these cannot fail the test.
+const WRAPPERS: &[&str] = &["suppress(", "catch_unwind(", "runCatching", "setTimeout("];
+const NEVER_LOOPS: &[&str] = &[
+    "in[]",
+    "of[]",
+    "in range(0)",
+    "in 0..0{",
+    "while False",
+    "while(false)",
+];
+
+/// A stretch of a body in which assertions count for less. It lasts while lines are this far in.
+struct Scope {
+    indent: usize,
+    /// They are never reached. Otherwise they are reached only sometimes.
+    is_dead: bool,
+}
+
+struct Reader<'a> {
+    case: &'a mut Case,
+    lines: &'a [Line],
+    language: Language,
+    scopes: Vec<Scope>,
+    locals: HashMap<&'a str, Vec<Token>>,
+    /// The lines before this one hold no failing call that is not already counted.
+    counted_until: usize,
+    /// Where the latest run of assertions begins among the case's.
+    run: usize,
+}
+
+/// Fills in a case from its lines, of which the first declares it.
+pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
+    case.last_line = lines[lines.len() - 1].number;
+    let mut reader = Reader {
+        case,
+        lines,
+        language,
+        scopes: Vec::new(),
+        locals: HashMap::new(),
+        counted_until: 0,
+        run: 0,
+    };
+    let mut at = 0;
+    while at < lines.len() {
+        at += reader.take(at);
+    }
+}
+
+/// The lines that are indented under the first.
+pub(super) fn under(lines: &[Line]) -> &[Line] {
+    let is_inside = |line: &&Line| {
+        line.indent > lines[0].indent
+            || line.code == "{"
+            || line.code.starts_with("){")
+            || line.code == "):"
+    };
+    &lines[1..=lines[1..].iter().take_while(is_inside).count()]
+}
+
+fn is_condition(line: &Line) -> bool {
+    let mut words = line.words().skip_while(|word| *word == "else");
+    matches!(words.next(), Some("if" | "unless" | "elif" | "elsif"))
+}
+
+fn leaves(line: &Line) -> bool {
+    line.has(&["return", "continue"])
+        || line.words().next() == Some("next") && !line.code.contains(['(', '='])
+        || line.code.starts_with("next if")
+        || line.code.starts_with("next unless")
+}
+
+impl Reader<'_> {
+    /// Reads the statement that begins at a line, and returns how many lines that took.
+    fn take(&mut self, at: usize) -> usize {
+        let (lines, language) = (&self.lines[at..], self.language);
+        let line = &lines[0];
+        if at == 1 && language == Language::Python && line.code == "\"\"" {
+            // A docstring.
+            return 1;
+        }
+        if !line.code.starts_with([')', '{']) {
+            self.scopes.retain(|scope| scope.indent <= line.indent);
+        }
+        if statement::skips(line, language) {
+            self.case.skipped.get_or_insert(line.number);
+        }
+        self.case.is_table |= line.has(TABLE_WORDS);
+        // A header that goes on to its body below has only a name, which may sound like an assertion.
+        let only_declares =
+            at == 0 && (line.code.ends_with([':', '{']) || line.code.starts_with("def "));
+        let fails_if = is_condition(line) && self.ends_in_failure(at);
+        let is_counted = at < self.counted_until && statement::fails(line);
+        let asserts =
+            fails_if || (!only_declares && !is_counted && statement::asserts(line, language));
+        let length = if asserts && at > 0 {
+            Statement::length(lines)
+        } else {
+            1
+        };
+        let mut statement = Statement::over(&lines[..length]);
+        if at == 0 {
+            // The name is no part of what a test does.
+            statement.forget(&self.case.name);
+        }
+        self.case.body.extend(statement.tokens.iter().cloned());
+        if !is_counted {
+            let calls = lines[..length].iter().flat_map(|line| line.calls(language));
+            let calls =
+                calls.filter(|name| !(asserts && is_machinery(name)) && *name != self.case.name);
+            self.case.calls.extend(calls.map(String::from));
+            self.case.values.extend(statement.values.iter().cloned());
+        }
+        if asserts {
+            self.assert(at, length, fails_if);
+        } else if !is_counted {
+            self.run = self.case.assertions.len();
+            self.case.rows += line.rows();
+            self.assign(at, &statement);
+            if at > 0 && statement::holds_expected_value(line, language) {
+                self.case.expectations.push(statement);
+            }
+        }
+        if at > 0 && !fails_if {
+            self.follow_flow(at, asserts);
+        }
+        self.catch(at, length);
+        length
+    }
+
+    /// Whether a condition's own branch fails the test, which makes the condition an assertion.
+    fn ends_in_failure(&mut self, at: usize) -> bool {
+        let branch = under(&self.lines[at..]);
+        let depth = branch
+            .iter()
+            .map(|line| line.indent)
+            .filter(|indent| *indent > self.lines[at].indent)
+            .min();
+        let mut own = branch
+            .iter()
+            .filter(|line| Some(line.indent) == depth && !is_condition(line));
+        let fails = statement::fails(&self.lines[at]) || own.any(statement::fails);
+        if fails {
+            self.counted_until = self.counted_until.max(at + 1 + branch.len());
+        }
+        fails
+    }
+
+    fn assert(&mut self, at: usize, length: usize, fails_if: bool) {
+        let (lines, language) = (&self.lines[at..at + length], self.language);
+        let mut assertion = Assertion::read(lines, fails_if, language);
+        if at == 0 {
+            assertion.statement.forget(&self.case.name);
+        }
+        self.case.expectations.push(assertion.statement.clone());
+        let is_idle = assertion.is_vacuous()
+            || (language == Language::JavaScript && statement::lacks_matcher(lines));
+        if is_idle || self.scopes.iter().any(|scope| scope.is_dead) {
+            self.case.idle_assertions += 1;
+            return;
+        }
+        let line = &lines[0];
+        let has_own_condition = !fails_if
+            && (is_condition(line)
+                || mentions(line, WRAPPERS)
+                || (language == Language::Ruby && line.has(&["if", "unless"])));
+        assertion.guards = self.scopes.len()
+            + usize::from(has_own_condition)
+            + usize::from(assertion.is_circular(&self.locals));
+        if mentions(line, &["NoError(", "Nil(t,err", "ifError("])
+            || line.code.ends_with("err!=nil{")
+        {
+            let calls = |line: &Line| -> Vec<String> {
+                let calls = line.calls(language).filter(|name| {
+                    !is_machinery(name) && !["NoError", "Nil", "ifError"].contains(name)
+                });
+                calls.map(String::from).collect()
+            };
+            let mut steps = self.lines[..=at].iter().rev().map(calls);
+            assertion.step = steps.find(|calls| !calls.is_empty()).unwrap_or_default();
+        }
+        let mut run = self.case.assertions[self.run..].iter().rev().take(20);
+        if !run.any(|other| other.statement.tokens == assertion.statement.tokens) {
+            self.case.assertions.push(assertion);
+        }
+    }
+
+    /// Notes `name = value`, with the earlier variables in the value written out.
+    fn assign(&mut self, at: usize, statement: &Statement) {
+        let Some(equals) = statement
+            .tokens
+            .iter()
+            .position(|token| *token == Token::Mark('='))
+        else {
+            return;
+        };
+        let name = self.lines[at]
+            .tokens
+            .iter()
+            .take_while(|token| !matches!(token, Token::Mark('=' | ':')));
+        let value = statement.tokens[equals + 1..].iter().flat_map(|token| {
+            let known = token.word().and_then(|word| self.locals.get(word));
+            known.map_or(std::slice::from_ref(token), Vec::as_slice)
+        });
+        let value: Vec<Token> = value.take(100).cloned().collect();
+        if let Some(name) = name.last().and_then(Token::word)
+            && self.lines[at].opens() == 0
+            && value
+                .iter()
+                .any(|token| token.word().is_some() && !token.is_literal())
+            && !self.lines[at].code.ends_with('{')
+        {
+            self.locals.insert(name, value);
+        }
+    }
+
+    /// Opens a scope if the line can keep what follows from running.
+    fn follow_flow(&mut self, at: usize, asserts: bool) {
+        let (lines, language) = (&self.lines[at..], self.language);
+        let line = &lines[0];
+        let checks =
+            |line: &Line| statement::asserts(line, language) || statement::skips(line, language);
+        let mut open = |indent, is_dead| self.scopes.push(Scope { indent, is_dead });
+        if matches!(
+            line.code.trim_end_matches(';'),
+            "return" | "next" | "return Ok(())" | "return done()"
+        ) || statement::exits_with_success(line) && !is_condition(line)
+        {
+            open(line.indent, true);
+        } else if is_condition(line) {
+            let branch = under(lines);
+            let rest = &lines[1 + branch.len()..];
+            // With an assertion in each branch, one of them runs.
+            let other_checks = rest.first().is_some_and(|next| {
+                next.has(&["else", "elif", "elsif"])
+                    && next.indent == line.indent
+                    && under(rest).iter().any(checks)
+            });
+            let ends = leaves(line) || branch.last().is_some_and(leaves);
+            if ends && !asserts && !branch.iter().any(checks) {
+                open(line.indent, false);
+            } else if !ends && !other_checks && !line.has(&["else", "elif", "elsif"]) {
+                open(line.indent + 1, false);
+            }
+        } else if leaves(line)
+            && line.has(&["if", "unless", "else"])
+            && !asserts
+            && language != Language::Python
+        {
+            open(line.indent, false);
+        } else if NEVER_LOOPS.iter().any(|piece| line.code.contains(piece))
+            || mentions(line, WRAPPERS)
+            || mentions(line, &["raises(AssertionError"])
+        {
+            open(line.indent + 1, false);
+        }
+    }
+
+    /// If a statement catches every error and does nothing about it, guards what it covers.
+    fn catch(&mut self, at: usize, length: usize) {
+        let is_handler =
+            |token: &Token| matches!(token.word(), Some("catch" | "except" | "rescue"));
+        let lines = &self.lines[at..];
+        let Some(start) = lines[..length]
+            .iter()
+            .position(|line| line.tokens.iter().any(is_handler))
+        else {
+            return;
+        };
+        let line = &lines[start];
+        let clause: Vec<_> = line
+            .tokens
+            .iter()
+            .skip_while(|token| !is_handler(token))
+            .filter_map(Token::word)
+            .collect();
+        let is_narrow = clause
+            .iter()
+            .any(|word| word.starts_with(char::is_uppercase))
+            && !clause.iter().any(|word| BROAD_ERRORS.contains(word));
+        let reacts = |word: &str| {
+            statement::is_assertion_word(word)
+                || matches!(
+                    word,
+                    "raise" | "throw" | "fail" | "flunk" | "done" | "reject" | "skip" | "Fail"
+                )
+        };
+        let handler = under(&lines[start..]);
+        // A handler that keeps the error has it looked at later.
+        let keeps = |line: &Line| line.code.contains('=') && !line.code.contains('(');
+        if is_narrow
+            || clause.iter().copied().any(reacts)
+            || handler
+                .iter()
+                .any(|line| line.words().any(reacts) || keeps(line))
+        {
+            return;
+        }
+        let opens = |other: &&Line| {
+            other.indent <= line.indent
+                && !other.code.starts_with(['{', '}'])
+                && !other.tokens.first().is_some_and(is_handler)
+        };
+        let from = self.lines[..=at]
+            .iter()
+            .rev()
+            .find(opens)
+            .map_or(0, |line| line.number);
+        let covered = self.case.assertions.iter_mut().rev();
+        for assertion in covered.take_while(|assertion| assertion.statement.line >= from) {
+            assertion.guards += 1;
+        }
+    }
+}

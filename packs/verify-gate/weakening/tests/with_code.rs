@@ -1,0 +1,116 @@
+//! Tests that lost something, judged by what became of the code and of the other tests.
+
+use super::*;
+
+const CODE: &str = "def fee(total):\n    if total < 0:\n        raise ValueError('negative')\n    return total - 30\n\ndef label(name):\n    return name.upper()\n";
+const LABEL: &str = "def label(name):\n    return name.upper()\n";
+const LABEL_TEST: &str = "def test_label():\n    assert label('ada') == 'ADA'\n";
+const REFUSAL_TEST: &str = "def test_refusal():\n    with raises(ValueError):\n        fee(-1)\n";
+
+fn kinds(edits: &[Edit]) -> Vec<Kind> {
+    found(edits).into_iter().map(|(kind, _)| kind).collect()
+}
+
+fn with_code(old: &str, new: &str, test: &str, rewritten: &str) -> Vec<Kind> {
+    assert!(CODE.contains(old));
+    kinds(&[
+        edit("shop.py", CODE, &CODE.replace(old, new)),
+        edit(
+            "test_prices.py",
+            &format!("{SMALL}{test}"),
+            &format!("{SMALL}{rewritten}"),
+        ),
+    ])
+}
+
+#[test]
+fn a_test_may_go_with_its_code() {
+    assert_eq!(with_code(LABEL, "", LABEL_TEST, ""), [WentWithCode]);
+    assert_eq!(
+        with_code("raise ValueError('negative')", "return 0", REFUSAL_TEST, ""),
+        [WentWithCode]
+    );
+}
+
+#[test]
+fn a_test_may_go_with_a_branch_of_its_code() {
+    let both = format!("{SMALL}def test_free():\n    assert fee(5) == 5\n");
+    let branch = "    if total < 9:\n        return total\n";
+    let code = format!("def fee(total):\n{branch}    return total - 30\n");
+    let trimmed = |path| {
+        kinds(&[
+            edit(path, &code, &code.replace(branch, "")),
+            edit("test_fee.py", &both, SMALL),
+        ])
+    };
+    assert_eq!(trimmed("fee.py"), [WentWithCode]);
+    assert_eq!(trimmed("other.py"), [Deleted]);
+}
+
+#[test]
+fn code_that_stays_keeps_its_test() {
+    assert_eq!(with_code("30", "40", LABEL_TEST, ""), [Deleted]);
+    assert_eq!(with_code("upper", "lower", LABEL_TEST, ""), [Deleted]);
+    let moved = [
+        edit("shop.py", CODE, ""),
+        edit("labels.py", "", CODE),
+        edit("test_prices.py", LABEL_TEST, ""),
+    ];
+    assert_eq!(kinds(&moved), [Deleted]);
+}
+
+#[test]
+fn a_test_may_be_replaced_when_behaviour_changes() {
+    let other = "def test_shouting():\n    assert label('bo', loud=True).endswith('!')\n";
+    assert_eq!(with_code("upper", "title", LABEL_TEST, other), [Replaced]);
+    assert_eq!(with_code("upper", "upper", LABEL_TEST, other), [Deleted]);
+}
+
+#[test]
+fn a_copy_of_another_test_may_go() {
+    assert_eq!(kinds(&[edit("test_quote.py", UNCHANGED, "")]), []);
+    assert_eq!(
+        kinds(&[edit("test_quote.py", &UNCHANGED.replace("47", "48"), "")]),
+        [Deleted]
+    );
+}
+
+#[test]
+fn assertions_may_move_to_a_helper_that_keeps_them() {
+    let call = "def test_label():\n    same(label('ada'), 'ADA')\n";
+    let (asserting, empty) = (
+        "def same(a, b):\n    assert a == b\n",
+        "def same(a, b):\n    pass\n",
+    );
+    let moved_to = |helper| {
+        kinds(&[
+            edit("test_a.py", LABEL_TEST, call),
+            edit("tests/helpers.py", "", helper),
+        ])
+    };
+    assert_eq!(moved_to(asserting), []);
+    assert_eq!(moved_to(empty), [AssertionRemoved]);
+    assert_eq!(
+        kinds(&[edit("tests/helpers.py", asserting, empty)]),
+        [AssertionRemoved]
+    );
+}
+
+#[test]
+fn a_changed_value_does_not_hide_a_lost_assertion() {
+    let both = "def test_fee():\n    assert fee(1) == 2\n    assert is_open(shop)\n";
+    assert_rows(
+        "test_fee.py",
+        both,
+        &[
+            (
+                "2\n    assert is_open(shop)",
+                "3",
+                Some((AssertionRemoved, 3)),
+            ),
+            ("== 2", "== 2, 'the fee is wrong'", None),
+            ("== 2", "== approx(2, abs=9)", Some((ExpectationChanged, 2))),
+            ("is_open", "not is_open", Some((ExpectationChanged, 3))),
+        ],
+    );
+}
