@@ -24,6 +24,8 @@ macro_rules! table {
 table!(
     the_gates_hold,
     a_stubborn_agent_is_let_go,
+    a_script_hears_the_final_message,
+    lost_work_can_be_restored,
     the_small_packs_and_a_script_work,
     a_missing_binary_locks_nobody_out
 );
@@ -102,6 +104,30 @@ fn a_stubborn_agent_is_let_go(agent: &str) {
     let blocks = client.shown.iter().filter(|text| text.contains(FAILURE));
     assert_eq!((blocks.count(), client.shown.len()), (4, 10), "{client:#?}");
     assert!(client.told.contains("still red"), "{client:#?}");
+}
+
+fn a_script_hears_the_final_message(agent: &str) {
+    let sandbox = project();
+    add_script_pack(&sandbox);
+    let manifest = sandbox.read("tools/own/pack.toml") + "[[hooks]]\nevent = \"Stop\"\n";
+    sandbox.write("tools/own/pack.toml", manifest);
+    sandbox
+        .run(&format!("install ./tools/own --agent {agent} --yes"))
+        .ok();
+    Client::run_in(agent, &sandbox, vec![say("All tests pass.")]);
+    let stop = sandbox.read(sandbox.home.join("calls"));
+    let stop: serde_json::Value = serde_json::from_str(&stop).unwrap();
+    assert_eq!(stop["last_assistant_message"], "All tests pass.");
+}
+
+fn lost_work_can_be_restored(agent: &str) {
+    let sandbox = installed(&format!("undo --agent {agent}"));
+    Client::run_in(agent, &sandbox, vec![bash("rm -r notes"), say("Done.")]);
+    assert!(!sandbox.exists("notes"));
+    let steps = sandbox.run("history --json").ok().json();
+    assert_eq!(steps[0]["call"], "rm -r notes");
+    sandbox.run("undo last").ok();
+    assert_eq!(sandbox.read("notes/plan.md"), "Only here.\n");
 }
 
 fn the_small_packs_and_a_script_work(agent: &str) {

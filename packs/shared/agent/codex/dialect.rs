@@ -1,12 +1,10 @@
 //! Codex's JSON: close to Claude Code's, but one key that it does not know voids a whole answer.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use crate::shared::agent::translate::{Answer, Canonical, Dialect, Ending, Memory};
+use crate::shared::agent::translate::{
+    Answer, Canonical, Dialect, Ending, Memory, transcript_tail,
+};
 use crate::shared::agent::vocabulary::{
     AFTER_TOOL, BEFORE_TOOL, PROMPT, SESSION_START, STOP, SUBAGENT_START, SUBAGENT_STOP,
     TOOL_FAILED,
@@ -62,15 +60,8 @@ fn read(native: &Value, payload: &mut Canonical, _: &mut Memory) -> Option<()> {
 /// The event comes whether a command passed or not. Only the transcript says which.
 fn exit_status(native: &Value) -> Option<i64> {
     let id = native["tool_use_id"].as_str()?;
-    let path = Path::new(native["transcript_path"].as_str()?);
-    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
-    let length = file.metadata().ok()?.len();
     TAILS.into_iter().find_map(|size| {
-        let mut tail = Vec::new();
-        file.seek(SeekFrom::Start(length.saturating_sub(size)))
-            .ok()?;
-        file.by_ref().take(2 * size).read_to_end(&mut tail).ok()?;
-        let tail = String::from_utf8_lossy(&tail);
+        let tail = transcript_tail(native, size)?;
         let mut lines = tail.lines().rev().filter(|line| line.contains(id));
         lines.find_map(|line| {
             let item = &serde_json::from_str::<Value>(line).ok()?["payload"]["item"];

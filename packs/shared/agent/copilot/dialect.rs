@@ -1,12 +1,21 @@
 //! Copilot's JSON, under the PascalCase events: Claude Code's tool names, with keys of its own.
 
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
 use serde_json::{Value, json};
 
-use crate::shared::agent::translate::{Answer, Canonical, Dialect, Ending, Memory};
+use crate::shared::agent::translate::{
+    Answer, Canonical, Dialect, Ending, Memory, transcript_tail,
+};
 use crate::shared::agent::vocabulary::{
     AFTER_TOOL, BEFORE_TOOL, PROMPT, SESSION_START, STOP, SUBAGENT_START, SUBAGENT_STOP,
     TOOL_FAILED,
 };
+
+/// How long a stop waits for the transcript to catch up, and how much of its end is read.
+const MAX_LAG: Duration = Duration::from_secs(1);
+const TAIL: u64 = 1 << 20;
 
 pub(super) const DIALECT: Dialect = Dialect {
     mark: ("timestamp", |_| true),
@@ -70,6 +79,7 @@ fn read(native: &Value, payload: &mut Canonical, memory: &mut Memory) -> Option<
                 format!("<task-notification>{}", payload.text("prompt")),
             );
         }
+        STOP => payload.set("last_assistant_message", final_message(native)),
         SESSION_START if native["source"] == "new" => payload.set("source", "startup"),
         _ => {}
     }
@@ -94,6 +104,25 @@ fn read(native: &Value, payload: &mut Canonical, memory: &mut Memory) -> Option<
         read_result(text.unwrap_or_default(), payload, memory);
     }
     Some(())
+}
+
+/// A stop does not carry the agent's last words. The transcript has them once it tells of this stop.
+fn final_message(native: &Value) -> Option<String> {
+    let (stopped, waiting) = (native["timestamp"].as_str()?, Instant::now());
+    let is_this_stop = |line: &Value| {
+        line["data"]["hookType"] == "agentStop" && line["timestamp"].as_str() >= Some(stopped)
+    };
+    while waiting.elapsed() < MAX_LAG {
+        let tail = transcript_tail(native, TAIL)?;
+        let lines = tail.lines().rev();
+        let lines = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let mut earlier = lines.skip_while(|line| !is_this_stop(line));
+        if let Some(said) = earlier.find(|line| line["type"] == "assistant.message") {
+            return said["data"]["content"].as_str().map(String::from);
+        }
+        sleep(Duration::from_millis(10));
+    }
+    None
 }
 
 /// The event comes whether a command passed or not. The last line of its text says which.

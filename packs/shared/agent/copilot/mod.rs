@@ -38,16 +38,10 @@ pub(super) const PROFILE: Profile = Profile {
         "start `copilot` in the project, and choose \"Yes, and remember this folder\"",
     ),
     obstacles,
-    limits: &[
-        (
-            "evidence-gate",
-            "it cannot read the final message, and checks only checklists",
-        ),
-        (
-            "file-notes session-memory",
-            "nothing is given again after a compaction",
-        ),
-    ],
+    limits: &[(
+        "file-notes session-memory",
+        "nothing is given again after a compaction",
+    )],
     ..super::claude::PROFILE
 };
 

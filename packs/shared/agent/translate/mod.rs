@@ -6,6 +6,7 @@ mod answer;
 mod canonical;
 mod memory;
 mod patch;
+mod transcript;
 mod trial;
 
 use serde_json::{Map, Value};
@@ -17,6 +18,7 @@ pub(super) use answer::Answer;
 pub use canonical::payloads_by_file;
 pub(super) use canonical::{AGENT_FIELD, Canonical, Ending, FURTHER_CALLS};
 pub use memory::Memory;
+pub(super) use transcript::transcript_tail;
 
 pub(super) type Object = Map<String, Value>;
 
