@@ -111,6 +111,11 @@ pub fn examine(app: &App, client: Option<&Path>) -> Report {
     {
         report.problem("no packs are installed here", "run `hookpack install`");
     }
+    if hooked.iter().any(|(_, pack)| pack == "verify-gate")
+        && Agent::is_sandboxed(app.home.client_dir(), &app.paths(Scope::Project).root)
+    {
+        report.notes.push(format!("checks run outside {}'s sandbox, and so do the tests and scripts that they start, which the agent can edit", Agent::Claude));
+    }
     let only_in_project = |(_, pack): &(Scope, String)| {
         hooked
             .iter()

@@ -64,6 +64,16 @@ fn what_is_switched_off_is_named() {
 }
 
 #[test]
+fn it_says_that_checks_run_outside_the_sandbox() {
+    let sandbox = healthy();
+    sandbox.write(
+        ".claude/settings.local.json",
+        r#"{"sandbox": {"enabled": true}}"#,
+    );
+    sandbox.run("doctor").ok().says("checks run outside");
+}
+
+#[test]
 fn a_client_that_is_missing_fails_or_runs_nothing_is_a_problem() {
     let sandbox = healthy();
     for (client, words) in [

@@ -63,6 +63,17 @@ fn work_that_no_check_judged_is_not_called_clean() {
 }
 
 #[test]
+fn a_red_change_that_is_taken_back_leaves_no_problem() {
+    let sandbox = project();
+    let mut agent = Agent::in_turn(&sandbox, GATES);
+    agent.write("broken", "");
+    agent.stop().assert_blocks("verify-gate");
+    agent.bash("rm broken");
+    agent.stop().assert_silent();
+    assert_verdict(&sandbox, "verified", 0);
+}
+
+#[test]
 fn a_full_log_forgets_no_open_problem() {
     let sandbox = project();
     let mut agent = Agent::in_turn(&sandbox, GATES);

@@ -44,7 +44,7 @@ impl Agent {
     }
 
     /// Whether the settings confine the agent's commands in the project where it was started.
-    pub(crate) fn is_sandboxed(folder: &Path, project: &Path) -> bool {
+    pub fn is_sandboxed(folder: &Path, project: &Path) -> bool {
         let project = project.join(PROFILE.folder);
         let strongest_first = [
             PROFILE.managed_settings.into(),
