@@ -42,10 +42,13 @@ pub(super) fn has_wildcard(text: &str) -> bool {
 }
 
 /// As [`real`], but a link at the end stays a link unless a slash follows it, as for `rm`.
+/// Any other name gets the disk's own spelling, which git uses: `src` for `Src`, where case is ignored.
 pub(super) fn entry(path: &Path) -> PathBuf {
     let written = slashed(path);
     match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if !written.trim_end_matches('.').ends_with('/') => {
+        (Some(parent), Some(name))
+            if !written.trim_end_matches('.').ends_with('/') && path.is_symlink() =>
+        {
             real(parent).join(name)
         }
         _ => real(path),

@@ -67,8 +67,12 @@ impl Judge<'_> {
         let name = self.spelled(path);
         let has_sign = || {
             let text = head(path).to_lowercase();
-            text.lines()
-                .any(|line| !line.contains("${") && SIGNS.iter().any(|sign| line.contains(sign)))
+            // What this user cannot read, `sudo` still can.
+            let is_closed = || path.is_file() && fs::File::open(path).is_err();
+            (text.is_empty() && is_closed())
+                || text.lines().any(|line| {
+                    !line.contains("${") && SIGNS.iter().any(|sign| line.contains(sign))
+                })
         };
         self.lists.secrets.names(&name) || (self.lists.maybe_secrets.names(&name) && has_sign())
     }
