@@ -51,3 +51,9 @@ use_musl() {
     export CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_LINKER=musl-gcc
     export RUSTFLAGS="-C link-self-contained=no -C relocation-model=static -L $unwinder"
 }
+
+# Sets cargo up for x86_64-pc-windows-gnu.
+use_mingw() {
+    debian_tools x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64
+    build_standard_library
+}

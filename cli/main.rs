@@ -22,6 +22,11 @@ mod usable_manifest;
 use std::env;
 use std::process::ExitCode;
 
+// musl's own allocator makes a hundred system calls in a quiet hook, which doubles its time.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 fn main() -> ExitCode {
     // The hook comes before the argument parser, whose exit status 2 would mean "block".
     match hook::Invocation::recognise(env::args_os().skip(1)) {
