@@ -14,7 +14,7 @@ pub const GATES: [&str; 3] = [GUARD, "verify-gate", "evidence-gate"];
 /// The guard follows every pack that can rewrite a call, and so judges the call that will be made.
 /// undo follows the guard, and so takes no snapshot for a call that is denied.
 /// evidence-gate follows verify-gate, and so knows how the check went.
-const RUNNING_ORDER: [&str; 8] = [
+const RUNNING_ORDER: &[&str] = &[
     "tool-rewrite",
     GUARD,
     "undo",
@@ -23,6 +23,7 @@ const RUNNING_ORDER: [&str; 8] = [
     "output-trim",
     "file-notes",
     "session-memory",
+    "notify",
 ];
 
 pub fn running_order(pack: &str) -> (Option<usize>, &str) {

@@ -4,6 +4,8 @@ mod shared;
 
 #[path = "file-notes/mod.rs"]
 mod file_notes;
+#[path = "notify/mod.rs"]
+mod notify;
 #[path = "output-trim/mod.rs"]
 mod output_trim;
 #[path = "tool-rewrite/mod.rs"]
@@ -32,6 +34,7 @@ static ALL: &[Builtin] = &[
     builtin!("evidence-gate", evidence_gate::EvidenceGate),
     builtin!("file-notes", file_notes::FileNotes),
     builtin!("lock-in", shared::pack::FilesOnly),
+    builtin!("notify", notify::Notify),
     builtin!("output-trim", output_trim::OutputTrim),
     builtin!("session-memory", session_memory::SessionMemory),
     builtin!("tool-rewrite", tool_rewrite::ToolRewrite),
@@ -81,6 +84,10 @@ pub mod text {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::shared::*;
+
+    pub mod notify {
+        pub use crate::notify::{Messenger, SUBCOMMAND};
+    }
 
     pub mod undo {
         pub use crate::undo::{

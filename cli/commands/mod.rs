@@ -34,6 +34,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use hookpack_packs::internal::notify;
 use hookpack_packs::protocol::Scope;
 
 use crate::app::App;
@@ -88,6 +89,8 @@ enum Command {
     Publish(publish::Args),
     Yank(yank::Args),
     Completions(completions::Args),
+    #[command(name = notify::SUBCOMMAND, hide = true)]
+    Messenger,
 }
 
 #[derive(clap::Args)]
@@ -120,6 +123,11 @@ pub fn run() -> ExitCode {
         Command::History(args) => args.run(&app),
         Command::Undo(args) => args.run(&app),
         Command::Hook(args) => Ok(args.run()),
+        Command::Messenger => {
+            serde_json::from_reader::<_, notify::Messenger>(std::io::stdin())?
+                .deliver(&app.home)?;
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Pack(args) => args.run(&app),
         Command::Completions(args) => Ok(args.run()),
         Command::Guard(args) => args.run(&app),

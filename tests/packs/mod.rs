@@ -4,6 +4,7 @@
 mod agents;
 mod file_notes;
 mod lock_in;
+mod notify;
 mod output_trim;
 mod session_memory;
 mod together;

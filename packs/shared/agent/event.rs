@@ -86,6 +86,10 @@ pub(crate) enum EventKind {
     Stop(Stop),
     /// The summariser of a compaction stopped, which the client reports as a nameless subagent.
     CompactionStop,
+    /// The agent calls for a person; `matched` says why.
+    Notification,
+    /// The model's API failed, which ends the turn without a stop.
+    ApiError,
     SessionEnd,
     Other,
 }

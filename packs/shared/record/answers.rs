@@ -12,6 +12,8 @@ use crate::shared::state::{Home, Scope};
 
 const SUBJECT_CHARS: usize = 300;
 const REASON_CHARS: usize = 4000;
+/// The pack that passes the verdict on, and so must have no part in it.
+const ONLOOKER: &str = "notify";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Answer {
@@ -49,6 +51,9 @@ impl Question<'_> {
     }
 
     fn append(self, activity: Activity) -> anyhow::Result<()> {
+        if self.pack == ONLOOKER {
+            return Ok(());
+        }
         let record = Record {
             home: self.home,
             root: self.root,

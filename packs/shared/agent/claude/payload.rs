@@ -150,6 +150,8 @@ impl<'a> Payload<'a> {
                     background_work: tasks.is_some_and(|tasks| !tasks.is_empty()),
                 })
             }
+            "Notification" => EventKind::Notification,
+            "StopFailure" => EventKind::ApiError,
             "SessionEnd" => EventKind::SessionEnd,
             _ => EventKind::Other,
         }
