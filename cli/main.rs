@@ -15,6 +15,7 @@ mod output;
 mod project;
 mod prompt;
 mod registries;
+mod report;
 mod sources;
 mod subscription;
 mod usable_manifest;

@@ -83,20 +83,27 @@ pub fn detail(label: &str, text: impl Display) {
 
 /// A heading and its rows, in aligned columns.
 pub fn columns<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
-    let rows: Vec<_> = [heading.map(String::from)]
-        .into_iter()
-        .chain(rows)
-        .collect();
+    for (number, row) in aligned(heading.map(String::from), rows).iter().enumerate() {
+        styled(if number == 0 { QUIET } else { Style::new() }, row);
+    }
+}
+
+/// The lines of such columns, the heading first.
+pub fn aligned<const N: usize>(
+    heading: [String; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Vec<String> {
+    let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-    for (number, row) in rows.iter().enumerate() {
+    let line = |row: &[String; N]| {
         let cells = row
             .iter()
             .zip(widths)
             .map(|(cell, width)| format!("{:width$}", cell.replace('\n', " ")));
-        let style = if number == 0 { QUIET } else { Style::new() };
-        styled(style, cells.collect::<Vec<_>>().join("  ").trim_end());
-    }
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
 }
 
 /// A moment as the user's clock shows it, to the minute.

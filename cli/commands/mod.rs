@@ -20,6 +20,7 @@ mod pack;
 mod pause;
 mod publish;
 mod registry;
+mod report;
 mod search;
 mod trust;
 mod undo;
@@ -69,6 +70,7 @@ enum Command {
     Info(info::Args),
     Config(config::Args),
     Doctor(doctor::Args),
+    Report(report::Args),
     Log(log::Args),
     Allow(allow::Args),
     Pause(pause::Pause),
@@ -118,6 +120,7 @@ pub fn run() -> ExitCode {
         Command::Doctor(args) => args.run(&app),
         Command::Log(args) => args.run(&app),
         Command::Allow(args) => args.run(&app),
+        Command::Report(args) => args.run(&app),
         Command::Pause(args) => args.run(&app),
         Command::Resume(args) => args.run(&app),
         Command::History(args) => args.run(&app),

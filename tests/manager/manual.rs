@@ -1,10 +1,10 @@
-//! The manual's page of commands is `--help`, and cannot drift from it.
+//! What the manual shows cannot drift from the product.
 
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use crate::support::Sandbox;
+use crate::support::{Agent, Sandbox};
 
 const INTRO: &str = "# Commands
 
@@ -58,4 +58,21 @@ fn the_page_of_commands_matches_the_help() {
         fs::read_to_string(path).unwrap() == page,
         "docs/commands.md is stale; run this test with UPDATE_DOCS=1"
     );
+}
+
+#[test]
+fn the_example_pack_works_as_the_page_has_it() {
+    let page = include_str!("../../docs/writing-a-pack.md");
+    let (_, example) = page.split_once("## An example").unwrap();
+    let parts: Vec<_> = example.split("\n## ").next().unwrap().split("```").collect();
+    let sandbox = Sandbox::with_repo(&[]);
+    for [words, block] in parts.as_chunks().0 {
+        match block.split_once('\n').unwrap() {
+            ("sh", commands) => drop(sandbox.sh(&format!("set -e\n{commands}"))),
+            (_, text) => sandbox.write(words.rsplit('`').nth(1).unwrap(), text),
+        }
+    }
+    let agent = Agent::in_turn(&sandbox, "");
+    agent.write("fine.py", "print(1)\n").assert_silent();
+    agent.write("a.py", "breakpoint()\n").assert_blocks("a.py still has a breakpoint()");
 }

@@ -13,6 +13,7 @@ mod log;
 mod manual;
 mod overrule;
 mod placed_files;
+mod report;
 mod scopes;
 mod scripts;
 mod teams;
