@@ -43,6 +43,11 @@ pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::
             project.settings_file.name
         ));
     }
+    if project.paths.is_managed && std::env::current_exe()?.starts_with(app.home.user_dir()) {
+        output::warning(
+            "the entries name a hookpack in your home folder, which other users may not be able to run; run this again with one in /usr/local/bin",
+        );
+    }
     if let Some(gate) = packs.iter().find(|chosen| chosen.is_verify_gate()) {
         let advice = verify_gate::advice(&app.scoped_context(gate.name().as_str(), scope)?);
         advice.warnings.iter().for_each(output::warning);

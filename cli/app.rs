@@ -20,13 +20,13 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(directory: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn new(directory: Option<&Path>, is_managed: bool) -> anyhow::Result<Self> {
         if let Some(directory) = directory {
             std::env::set_current_dir(directory)
                 .with_context(|| format!("cannot enter {}", directory.display()))?;
         }
         let cwd = std::env::current_dir().context("cannot read the working directory")?;
-        let home = Home::from_env()?;
+        let home = Home::from_env()?.managed(is_managed);
         trust_git_in(&home, None);
         Ok(Self { home, cwd })
     }
@@ -90,14 +90,14 @@ pub fn not_installed(app: &App, project: &Project, name: &PackName) -> anyhow::E
         project.lock.packs.keys().map(PackName::as_str),
     );
     let hint = match (elsewhere, near) {
-        (Some(paths), _) => format!("it is in {0} scope; pass --scope {0}", paths.scope),
+        (Some(paths), _) => format!("it is in {0} scope; pass --scope {0}", paths.name()),
         (None, Some(near)) if Builtin::named(name.as_str()).is_none() => {
             format!("did you mean `{near}`?")
         }
         _ => "`hookpack list` shows what is, and `hookpack install` adds a pack".to_owned(),
     };
     failure(
-        format!("{name} is not installed in {} scope", project.paths.scope),
+        format!("{name} is not installed in {} scope", project.paths.name()),
         hint,
     )
 }

@@ -12,6 +12,7 @@ use hookpack_packs::{Builtin, command_guard};
 use hookpack_registry::{PackName, Run};
 use toml_edit::{Key, Value};
 
+use super::ScopeName;
 use crate::app::{App, not_installed};
 use crate::install::{Layout, Plan, Target};
 use crate::output::{self, failure};
@@ -29,8 +30,8 @@ use crate::{binary, doctor, install};
   hookpack config set evidence-gate.files '["specs/*/tasks.md"]'"#)]
 pub struct Args {
     /// The manifest to use [default: the narrowest that has the pack]
-    #[arg(long, global = true, value_parser = super::scope_parser())]
-    scope: Option<Scope>,
+    #[arg(long, global = true, value_enum)]
+    scope: Option<ScopeName>,
     #[command(subcommand)]
     action: Action,
 }
@@ -148,6 +149,7 @@ impl Args {
     fn place_of(&self, app: &App, pack: &PackName) -> ScopePaths {
         app.paths(
             self.scope
+                .map(ScopeName::get)
                 .unwrap_or_else(|| app.narrowest_scope(pack.as_str())),
         )
     }
@@ -156,7 +158,7 @@ impl Args {
         let places = app
             .all_paths()
             .into_iter()
-            .filter(|paths| self.scope.is_none_or(|scope| scope == paths.scope));
+            .filter(|paths| self.scope.is_none_or(|scope| scope.get() == paths.scope));
         for paths in places {
             let project = Project::load(paths)?;
             if !project.lock.packs.is_empty() {

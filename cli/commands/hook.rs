@@ -22,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> std::process::ExitCode {
-        let mut invocation = crate::hook::Invocation::new(self.packs, self.scope.scope);
+        let mut invocation = crate::hook::Invocation::new(self.packs, self.scope.scope.get());
         invocation.agent = self.agent;
         crate::hook::run(invocation)
     }

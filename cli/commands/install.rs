@@ -16,6 +16,7 @@ use crate::app::App;
 use crate::install::{Layout, Plan};
 use crate::output::{self, failure};
 use crate::project::location::Location;
+use crate::project::lock::Origin;
 use crate::project::manifest::Request;
 use crate::project::{ManifestEdit, Project};
 use crate::prompt::ApplyOptions;
@@ -98,7 +99,7 @@ impl FromStr for Spec {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let paths = app.paths(self.scope.scope);
+        let paths = app.paths(self.scope.scope.get());
         let options = ApplyOptions {
             dry_run: self.dry_run,
             yes: self.yes,
@@ -111,6 +112,18 @@ impl Args {
         let sources = Sources::new(&registries, &app.home, self.offline);
 
         let (mut manifest, packs) = self.choose(app, &project, &sources)?;
+        let needs_store =
+            |it: &&Chosen| it.origin != Origin::BuiltIn || it.pack.placed_files().next().is_some();
+        if let Some(pack) = packs
+            .iter()
+            .find(needs_store)
+            .filter(|_| project.paths.is_managed)
+        {
+            return Err(failure(
+                format!("{} cannot be installed in managed scope", pack.name()),
+                "that takes only built-in packs which place no files, since each user has their own copies of the rest",
+            ));
+        }
         install::add_agents(&project, &mut manifest, &self.agents)?;
         let layout = Layout::keeping(&project, &packs);
         let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;

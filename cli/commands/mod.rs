@@ -33,8 +33,7 @@ mod yank;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use hookpack_packs::internal::notify;
 use hookpack_packs::protocol::Scope;
 
@@ -97,18 +96,48 @@ enum Command {
 
 #[derive(clap::Args)]
 struct ScopeFlag {
-    /// Whose settings: the team's, yours in this project, or yours everywhere
-    #[arg(long, default_value_t, value_parser = scope_parser())]
-    scope: Scope,
+    /// Whose settings
+    #[arg(long, value_enum, default_value_t)]
+    scope: ScopeName,
 }
 
-fn scope_parser() -> impl TypedValueParser<Value = Scope> {
-    PossibleValuesParser::new(["project", "local", "user"]).try_map(|name| name.parse::<Scope>())
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum ScopeName {
+    /// The team's, committed with the project
+    #[default]
+    Project,
+    /// Yours, in this project
+    Local,
+    /// Yours, in every project
+    User,
+    /// An administrator's, for everyone on this machine
+    Managed,
+}
+
+impl ScopeName {
+    fn get(self) -> Scope {
+        match self {
+            Self::Project => Scope::Project,
+            Self::Local => Scope::Local,
+            Self::User | Self::Managed => Scope::User,
+        }
+    }
+}
+
+/// Whether the subcommand has `--scope managed`.
+fn is_managed(matches: &clap::ArgMatches) -> bool {
+    let scope = matches
+        .subcommand()
+        .and_then(|(_, it)| it.try_get_one("scope").ok()?);
+    scope == Some(&ScopeName::Managed)
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
-    let result = App::new(cli.directory.as_deref()).and_then(|app| match cli.command {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let result = App::new(cli.directory.as_deref(), is_managed(&matches)).and_then(|app| match cli
+        .command
+    {
         Command::Init(args) => args.run(&app),
         Command::Install(args) => args.run(&app),
         Command::Uninstall(args) => args.run(&app),

@@ -40,7 +40,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, app: &App) -> anyhow::Result<ExitCode> {
-        let paths = app.paths(self.scope.scope);
+        let paths = app.paths(self.scope.scope.get());
         let _lock = paths.lock(&app.home)?;
         let project = Project::load(paths)?;
         let entries = project.settings()?.entries();
@@ -58,7 +58,7 @@ impl Args {
             if self.packs.is_empty() {
                 output::line(format_args!(
                     "No pack is installed in {} scope.",
-                    project.paths.scope
+                    project.paths.name()
                 ));
             }
         }

@@ -38,7 +38,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let paths = app.paths(self.scope.scope);
+        let paths = app.paths(self.scope.scope.get());
         let program = binary::program_for(paths.scope)?;
         let _lock = paths.lock(&app.home)?;
         let project = Project::load(paths)?;
@@ -110,7 +110,7 @@ impl Args {
         }
         if installed.is_empty() {
             return Err(failure(
-                format!("no packs are installed in {} scope", project.paths.scope),
+                format!("no packs are installed in {} scope", project.paths.name()),
                 "run `hookpack install`, or pass --scope",
             ));
         }

@@ -31,7 +31,7 @@ pub struct OtherEntries<'a> {
     installed: &'a Installed,
     /// The packs of this entry.
     packs: &'a [String],
-    other_scopes: OnceCell<Vec<(Scope, Lock)>>,
+    other_scopes: OnceCell<Vec<(ScopePaths, Lock)>>,
 }
 
 impl<'a> OtherEntries<'a> {
@@ -43,7 +43,7 @@ impl<'a> OtherEntries<'a> {
         }
     }
 
-    fn other_scopes(&self) -> &[(Scope, Lock)] {
+    fn other_scopes(&self) -> &[(ScopePaths, Lock)] {
         self.other_scopes.get_or_init(|| {
             let Installed {
                 home,
@@ -59,15 +59,18 @@ impl<'a> OtherEntries<'a> {
             let all = Scope::ALL
                 .into_iter()
                 .map(|scope| ScopePaths::new(scope, root, home));
-            let others = all.filter(|paths| paths.lock_path() != own.lock_path());
+            let managed = ScopePaths::new(Scope::User, root, &home.clone().managed(true));
+            let others = all
+                .chain([managed])
+                .filter(|paths| paths.lock_path() != own.lock_path());
             others
-                .filter_map(|paths| Some((paths.scope, paths.read_lock()?)))
+                .filter_map(|paths| paths.read_lock().map(|lock| (paths, lock)))
                 .collect()
         })
     }
 
     /// The other scopes that have this pack from the same source.
-    fn scopes_with(&self, pack: &str) -> Vec<Scope> {
+    fn scopes_with(&self, pack: &str) -> Vec<&ScopePaths> {
         let Some(own) = self.installed.lock.packs.get(pack) else {
             return Vec::new();
         };
@@ -77,7 +80,7 @@ impl<'a> OtherEntries<'a> {
                 .is_some_and(|it| it.origin.has_source_of(&own.origin))
         };
         let scopes = self.other_scopes().iter().filter(|(_, lock)| has_it(lock));
-        scopes.map(|(scope, _)| *scope).collect()
+        scopes.map(|(paths, _)| paths).collect()
     }
 
     /// Keeps the gates in order when they are in two entries. The lock is held while the first works.
@@ -158,7 +161,7 @@ impl<'a> OtherEntries<'a> {
         let Ok(mut answered) = Answered::open(&folder, &name) else {
             return work();
         };
-        if answered.by.is_empty() || answered.by.contains(&scope) {
+        if never_yields || answered.by.is_empty() || answered.by.contains(&scope) {
             answered.by.clear();
             let reply = work();
             if reply.stops_agent() || reply.outcome() != Some(Outcome::CouldNotRun) {

@@ -24,6 +24,7 @@ use super::{Invocation, script};
 use crate::hook_log;
 use crate::installed::{Code, Installed};
 use crate::output::{in_full, local_time};
+use crate::project::ScopePaths;
 use crate::subscription::{Subscription, hooks_in};
 
 /// A pack's deadline is this much short of its timeout, since the agent kills a late hook silently.
@@ -87,7 +88,9 @@ impl Dispatch {
             fit(&mut jobs, limit);
         }
         jobs.retain(|job| job.is_wanted);
-        let paused = overrules(&installed).paused();
+        let paused = overrules(&installed)
+            .map(Overrules::paused)
+            .unwrap_or_default();
         // A paused pack with no hook at the prompt is still mentioned there, by whichever entry has one.
         for pack in paused.keys().filter(|_| event.name == PROMPT) {
             if installed.lock.packs.contains_key(pack.as_str())
@@ -177,10 +180,12 @@ impl Dispatch {
                 let limit = job.is_cut_short.then_some(Duration::from_secs(job.seconds));
                 let context = self.run.enlist(context.clone(), limit);
                 let reply = context.builtin().react(event, &context);
-                if context.builtin().name() != GUARD {
-                    return reply;
+                match overrules(&self.installed) {
+                    Some(overrules) if context.builtin().name() == GUARD => {
+                        overrules.review(event, reply)
+                    }
+                    _ => reply,
                 }
-                overrules(&self.installed).review(event, reply)
             }
             Ok(Code::Script(stored, notice)) => {
                 match script::react(&self.installed, stored, event, payload) {
@@ -247,8 +252,8 @@ fn entry_timeout(installed: &Installed, pack: &str, event: &Event) -> Option<u64
     let Installed {
         home, root, paths, ..
     } = Some(installed).filter(|_| may_run_checks(installed, event))?;
-    let folder = paths.scope.folder(home.start_dir().unwrap_or(root), home);
-    let bytes = read(&folder.join(paths.scope.settings_name()), MAX_DOCUMENT).ok()??;
+    let started = ScopePaths::new(paths.scope, home.start_dir().unwrap_or(root), home);
+    let bytes = read(&started.settings_path(), MAX_DOCUMENT).ok()??;
     let mut entries = Settings::parse(&bytes).ok()?.entries().into_iter();
     let entry = entries.find(|it| *it.event == event.name && it.command.names(pack))?;
     Some(
@@ -270,8 +275,9 @@ fn fit(jobs: &mut [Job], limit: u64) {
     }
 }
 
-fn overrules(Installed { home, root, .. }: &Installed) -> Overrules<'_> {
-    Overrules { home, root }
+/// No user can overrule the administrator.
+fn overrules(Installed { home, root, .. }: &Installed) -> Option<Overrules<'_>> {
+    (!home.is_managed()).then_some(Overrules { home, root })
 }
 
 /// A paused pack only reminds the user, and keeps the session from being called clean.

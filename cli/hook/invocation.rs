@@ -8,11 +8,13 @@ use hookpack_packs::internal::agent::settings::EVERY_PACK;
 use hookpack_packs::protocol::{Home, Scope, hook_root};
 
 use crate::installed::Installed;
+use crate::project::MANAGED;
 use crate::subscription::{GATES, running_order};
 
 pub struct Invocation {
     pub packs: Vec<String>,
     scope: Scope,
+    pub is_managed: bool,
     /// Whose settings hold the entry. `None` is Claude Code's, which other agents may read too.
     pub agent: Option<Agent>,
     /// Arguments that mean nothing to this release. They do not stop the pack.
@@ -26,6 +28,7 @@ impl Invocation {
         Self {
             packs,
             scope,
+            is_managed: false,
             agent: None,
             stray: Vec::new(),
             fault: None,
@@ -77,6 +80,10 @@ impl Invocation {
                     let value = attached.map(String::from).or_else(|| args.next());
                     let value = value.unwrap_or_default();
                     let set = match flag {
+                        "--scope" if value == MANAGED => {
+                            (invocation.scope, invocation.is_managed) = (Scope::User, true);
+                            Ok(())
+                        }
                         "--scope" => value.parse().map(|scope| invocation.scope = scope),
                         _ => value.parse().map(|agent| invocation.agent = Some(agent)),
                     };

@@ -61,7 +61,7 @@ fn reply_to(
     payload: Vec<u8>,
 ) -> (Reply, Option<Event>) {
     let event = Event::parse(&payload);
-    let reply = match (&event, home) {
+    let reply = match (&event, home.map(|it| it.managed(invocation.is_managed))) {
         (Ok(event), Ok(home)) => {
             let is_the_projects = matches!(
                 invocation.checked_scope(),

@@ -184,7 +184,7 @@ impl Wanted<'_> {
             command: HookCommand {
                 program: self.program.to_owned(),
                 packs,
-                scope: (scope != Scope::Project).then(|| scope.to_string()),
+                scope: (scope != Scope::Project).then(|| self.project.paths.name().to_owned()),
                 agent: (agent != Agent::Claude).then_some(agent),
                 flags: Vec::new(),
                 fallback: fallback.filter(|_| self.layout == Layout::EntryPerEvent),

@@ -24,6 +24,9 @@ use hookpack_packs::internal::fs::{MAX_DOCUMENT, read, read_text};
 use lock::{Lock, Locked};
 use manifest::Manifest;
 
+/// An administrator's scope. It acts as user scope does, with its files among the managed settings.
+pub const MANAGED: &str = "managed";
+
 /// Where one scope keeps its files.
 #[derive(Debug, Clone)]
 pub struct ScopePaths {
@@ -35,6 +38,7 @@ pub struct ScopePaths {
     pub state: StateDir,
     /// The user's home folder.
     pub user_dir: PathBuf,
+    pub is_managed: bool,
 }
 
 impl ScopePaths {
@@ -45,6 +49,7 @@ impl ScopePaths {
             folder: scope.folder(root, home),
             state: home.data(),
             user_dir: home.user_dir().to_owned(),
+            is_managed: scope == Scope::User && home.is_managed(),
         }
     }
 
@@ -67,16 +72,28 @@ impl ScopePaths {
     }
 
     pub fn settings_path(&self) -> PathBuf {
+        if self.is_managed {
+            return self.folder.join("managed-settings.d/hookpack.json");
+        }
         self.folder.join(self.scope.settings_name())
     }
 
-    /// `None` in local scope, which only Claude Code has.
+    /// As `--scope` takes it.
+    pub fn name(&self) -> &'static str {
+        if self.is_managed {
+            MANAGED
+        } else {
+            self.scope.as_str()
+        }
+    }
+
+    /// `None` in local and managed scope, which only Claude Code has.
     pub fn settings_path_of(&self, agent: Agent) -> Option<PathBuf> {
         match self.scope {
             _ if agent == Agent::Claude => Some(self.settings_path()),
             Scope::Project => Some(agent.project_settings(&self.root)),
-            Scope::User => Some(agent.user_settings(&self.user_dir)),
-            Scope::Local => None,
+            Scope::User if !self.is_managed => Some(agent.user_settings(&self.user_dir)),
+            Scope::User | Scope::Local => None,
         }
     }
 
@@ -124,7 +141,7 @@ impl ScopePaths {
     pub fn flag(&self) -> String {
         match self.scope {
             Scope::Project => String::new(),
-            scope => format!(" --scope {scope}"),
+            _ => format!(" --scope {}", self.name()),
         }
     }
 
@@ -188,7 +205,7 @@ impl Project {
             _ if agent == Agent::Claude => Ok(self.settings_file.clone()),
             Some(path) => FileSnapshot::read(&self.paths, &path),
             None => Err(failure(
-                format!("{agent} has no settings for one person in one project"),
+                format!("{agent} has no {} scope", self.paths.name()),
                 "install for it with --scope project or --scope user",
             )),
         }

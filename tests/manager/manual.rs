@@ -64,7 +64,12 @@ fn the_page_of_commands_matches_the_help() {
 fn the_example_pack_works_as_the_page_has_it() {
     let page = include_str!("../../docs/writing-a-pack.md");
     let (_, example) = page.split_once("## An example").unwrap();
-    let parts: Vec<_> = example.split("\n## ").next().unwrap().split("```").collect();
+    let parts: Vec<_> = example
+        .split("\n## ")
+        .next()
+        .unwrap()
+        .split("```")
+        .collect();
     let sandbox = Sandbox::with_repo(&[]);
     for [words, block] in parts.as_chunks().0 {
         match block.split_once('\n').unwrap() {
@@ -74,5 +79,7 @@ fn the_example_pack_works_as_the_page_has_it() {
     }
     let agent = Agent::in_turn(&sandbox, "");
     agent.write("fine.py", "print(1)\n").assert_silent();
-    agent.write("a.py", "breakpoint()\n").assert_blocks("a.py still has a breakpoint()");
+    agent
+        .write("a.py", "breakpoint()\n")
+        .assert_blocks("a.py still has a breakpoint()");
 }

@@ -10,6 +10,8 @@ mod install;
 mod interruptions;
 mod journey;
 mod log;
+#[cfg(target_os = "linux")]
+mod managed;
 mod manual;
 mod overrule;
 mod placed_files;

@@ -59,7 +59,13 @@ fn typed<T: clap::Args>(words: &[&str]) -> anyhow::Result<T> {
 
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let (scope, team) = (self.scope.scope, app.paths(Scope::Project));
+        if app.home.is_managed() {
+            return Err(output::failure(
+                "init sets up one project or one user",
+                "run `hookpack install --scope managed`",
+            ));
+        }
+        let (scope, team) = (self.scope.scope.get(), app.paths(Scope::Project));
         // Whatever would refuse the install does so before any question.
         drop(app.paths(scope).lock(&app.home)?);
         let before = Project::load(app.paths(scope))?;
@@ -104,7 +110,7 @@ impl Args {
     }
 
     fn install(&self, app: &App) -> anyhow::Result<()> {
-        let mut words = vec!["--scope", self.scope.scope.as_str()];
+        let mut words = vec!["--scope", self.scope.scope.get().as_str()];
         words.extend(GATES);
         words.push("undo");
         words.extend(self.yes.then_some("--yes"));
@@ -113,13 +119,19 @@ impl Args {
     }
 
     fn set(&self, app: &App, key: &str, value: &str) -> anyhow::Result<()> {
-        let words = ["--scope", self.scope.scope.as_str(), "set", key, value];
+        let words = [
+            "--scope",
+            self.scope.scope.get().as_str(),
+            "set",
+            key,
+            value,
+        ];
         typed::<config::Args>(&words)?.run(app).map(drop)
     }
 
     /// The check to write, with the user's consent. It is empty if the project keeps the one it has.
     fn settle(&self, app: &App, file: &FileSnapshot) -> anyhow::Result<Draft> {
-        let scope = self.scope.scope;
+        let scope = self.scope.scope.get();
         let may_go_on = self.yes || self.dry_run;
         if !self.checks.is_empty() {
             let draft = Draft::of_commands(&self.checks);
@@ -187,7 +199,7 @@ impl Args {
 
     /// Runs the check, if there is one, and fits its timeout. Says whether it could run to its end.
     fn prove(&self, app: &App) -> anyhow::Result<bool> {
-        let scope = self.scope.scope;
+        let scope = self.scope.scope.get();
         let context = app.scoped_context(VERIFY_GATE, scope)?;
         if !verify_gate::advice(&context).has_check {
             return Ok(true);

@@ -17,6 +17,7 @@ pub struct Home {
     config: PathBuf,
     data: PathBuf,
     start: Option<PathBuf>,
+    is_managed: bool,
 }
 
 fn path_from(variable: &str) -> Option<PathBuf> {
@@ -37,13 +38,31 @@ impl Home {
             (None, Some(moved)) => (moved.join("no-home"), moved.clone(), moved),
             (None, None) => bail!("cannot find your home folder; set HOME or HOOKPACK_HOME"),
         };
+        // On Windows, the agents follow USERPROFILE.
+        let user = path_from("USERPROFILE")
+            .filter(|_| cfg!(windows))
+            .unwrap_or(user);
         Ok(Self {
             client: path_from(agent.folder_variable).unwrap_or_else(|| user.join(agent.folder)),
             user,
             config,
             data,
             start: path_from(agent.start_variable),
+            is_managed: false,
         })
+    }
+
+    /// The same, but with the administrator's managed settings in the place of user scope. Not API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn managed(self, is_managed: bool) -> Self {
+        Self { is_managed, ..self }
+    }
+
+    /// Not API.
+    #[doc(hidden)]
+    pub fn is_managed(&self) -> bool {
+        self.is_managed
     }
 
     /// The user's home folder.

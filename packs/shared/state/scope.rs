@@ -33,6 +33,10 @@ impl Scope {
     /// The folder that holds this scope's files, for the project at `root`.
     pub fn folder(self, root: &Path, home: &Home) -> PathBuf {
         match self {
+            Self::User if home.is_managed() => {
+                let settings = Path::new(Agent::Claude.profile().managed_settings);
+                settings.parent().unwrap_or(settings).to_owned()
+            }
             Self::User => home.client_dir().to_owned(),
             Self::Local | Self::Project => root.join(OWN_FOLDER),
         }
@@ -74,6 +78,6 @@ impl FromStr for Scope {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let found = Self::ALL.into_iter().find(|scope| scope.as_str() == text);
-        found.ok_or_else(|| format!("`{text}` is not a scope; use project, local or user"))
+        found.ok_or_else(|| format!("`{text}` is not a scope; use project, local, user or managed"))
     }
 }
