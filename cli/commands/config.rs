@@ -6,7 +6,6 @@ use std::str::FromStr;
 
 use anyhow::Context as _;
 use hookpack_packs::internal::pack::GUARD;
-use hookpack_packs::protocol::Scope;
 use hookpack_packs::text::closest;
 use hookpack_packs::{Builtin, command_guard};
 use hookpack_registry::{PackName, Run};

@@ -180,6 +180,12 @@ fn fire(case: &Case, entry: &Entry, scope: Scope, config: &Table) -> anyhow::Res
     if scope == Scope::User && case.gate == "verify-gate" {
         process::run_with_input(sealed(&entry.command.program).arg("trust"), b"", limits)?;
     }
+    // PowerShell's PATH has no `sh`, but Git for Windows brings a bash.
+    let shell = if cfg!(windows) {
+        process::bash()?
+    } else {
+        "sh".into()
+    };
     let alone = HookCommand {
         packs: vec![case.gate.into()],
         fallback: None,
@@ -190,7 +196,7 @@ fn fire(case: &Case, entry: &Entry, scope: Scope, config: &Table) -> anyhow::Res
         .sample(case.event, &project, &format!("cat {}", case.file));
     let payload = translated.unwrap_or_else(|| (case.payload)(&project));
     let output = process::run_with_input(
-        sealed("sh").args(["-c", &alone.to_string()]),
+        sealed(&shell.to_string_lossy()).args(["-c", &alone.to_string()]),
         &payload,
         limits,
     )

@@ -145,14 +145,18 @@ impl<'a> OtherEntries<'a> {
             .home
             .start_dir()
             .is_none_or(|start| start == installed.root);
-        let goes_first = |other: &Scope| {
-            let is_fired = |(it, lock): &(Scope, Lock)| it == other && lock.serves(event.agent());
-            *other < scope
-                && (*other == Scope::Local || started_at_root)
+        let goes_first = |other: &&ScopePaths| {
+            let is_fired = |(it, lock): &(ScopePaths, Lock)| {
+                it.name() == other.name() && lock.serves(event.agent())
+            };
+            let is_narrower =
+                other.scope < scope && (other.scope == Scope::Local || started_at_root);
+            (other.is_managed || is_narrower)
                 && event.agent().profile().runs_hooks_at_once
                 && self.other_scopes().iter().any(is_fired)
         };
-        if pack != GUARD && others.iter().any(goes_first) {
+        let never_yields = installed.paths.is_managed;
+        if pack != GUARD && !never_yields && others.iter().any(goes_first) {
             let waiting = Instant::now();
             while !folder.path().join(&name).exists() && waiting.elapsed() < HEAD_START {
                 sleep(Duration::from_millis(1));

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use crate::shared::agent::Agent;
 use capture::Capture;
-pub(crate) use platform::bash;
+pub use platform::bash;
 pub use run::{Limits, run_with_input};
 
 /// A program to start, without the agent's own keys and tokens, which a hook inherits.

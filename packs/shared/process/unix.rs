@@ -40,7 +40,7 @@ pub(super) fn killer_of_descendants(_child: &Child, mark: &str) -> Command {
     shell
 }
 
-pub(crate) fn bash() -> anyhow::Result<PathBuf> {
+pub fn bash() -> anyhow::Result<PathBuf> {
     which::which("bash").context("bash is not on PATH; install it")
 }
 

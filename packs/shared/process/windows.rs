@@ -16,7 +16,7 @@ pub(super) fn killer_of_descendants(child: &Child, _mark: &str) -> Command {
 }
 
 /// Git Bash, found as the agent finds it. The `bash` on PATH is often WSL's, in another file system.
-pub(crate) fn bash() -> anyhow::Result<PathBuf> {
+pub fn bash() -> anyhow::Result<PathBuf> {
     let beside_git = || {
         let git = which::which("git").ok()?;
         let mut candidates = git
