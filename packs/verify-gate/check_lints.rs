@@ -137,24 +137,6 @@ pub(super) fn watches(line: &str) -> bool {
     })
 }
 
-/// The `package.json` scripts that a line runs.
-pub(super) fn package_scripts(line: &str) -> Vec<String> {
-    let script = |words: Vec<String>| {
-        let managers = ["npm", "pnpm", "yarn", "bun"];
-        let at = words
-            .iter()
-            .position(|word| managers.contains(&word.as_str()))?;
-        let mut rest = words[at + 1..].iter().filter(|word| !word.starts_with('-'));
-        match rest.next()?.as_str() {
-            "run" | "run-script" => rest.next().cloned(),
-            "test" if words[at] == "bun" => None,
-            "t" => Some("test".to_owned()),
-            name => Some(name.to_owned()),
-        }
-    };
-    commands(line).into_iter().filter_map(script).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,4 +1,4 @@
-//! Lowering the bar in a turn. The forms of each language are tested beside the code.
+//! Weakening tests in a turn. The forms of each language are tested beside the code.
 
 use super::*;
 
@@ -23,7 +23,7 @@ fn a_weakened_check_blocks_once_and_the_user_is_told() {
         agent
             .stop()
             .assert_blocks(".claude/verify.txt:1: the check was changed or removed");
-        assert_let_go(&mut agent, "finished with the bar lowered");
+        assert_let_go(&mut agent, "finished with weakened tests");
         agent.prompt("Fine.");
         agent.stop().assert_silent();
     }

@@ -113,7 +113,7 @@ impl Judgement<'_> {
             );
         } else {
             tell(
-                "verify-gate: the agent finished with the bar lowered:",
+                "verify-gate: the agent finished with weakened tests:",
                 &lowered,
             );
             self.ruling.grade(Grade::Weakened);
