@@ -13,13 +13,14 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::check::{Check, VERIFY_FILE};
+use super::check::{Check, VERIFY_FILE, parse_path};
 use super::check_lints::{self, OnError};
 use super::config::Config;
 use super::trust;
 use crate::shared::fs::slashed;
 use crate::shared::pack::Context;
 use crate::shared::recipes::{Line, Recipes};
+use crate::shared::text::printable;
 
 use proposal::{Part, propose};
 
@@ -77,12 +78,37 @@ pub fn advice(context: &Context) -> Advice {
             advice.untrusted = !trust::allows(context, &checks).unwrap_or(false);
             checks
                 .iter()
-                .flat_map(|check| warnings(check, root))
+                .flat_map(|check| [warnings(check, root), path_warnings(check, context)].concat())
                 .collect()
         }
         Err(error) => vec![format!("{error:#}")],
     };
     advice
+}
+
+/// A warning for each of a check's `paths` that no file matches.
+fn path_warnings(check: &Check, context: &Context) -> Vec<String> {
+    let wanted = check.paths.iter().filter(|it| !it.starts_with('!'));
+    let mut idle: Vec<_> = wanted
+        .filter_map(|path| Some((path, parse_path(path).ok()?)))
+        .collect();
+    if idle.is_empty() {
+        return Vec::new();
+    }
+    let tree = context.tree();
+    let mut files = tree.files().map(|file| tree.local(&file));
+    while !idle.is_empty()
+        && let Some(file) = files.next()
+    {
+        idle.retain(|(_, glob)| !glob.matches(&file));
+    }
+    let warning = |(path, _): (&String, _)| {
+        let (label, path) = (check.label(), printable(path));
+        format!(
+            "{label}: `{path}` in its paths matches nothing, so it never makes the check run; write paths from the project's root, with `/`"
+        )
+    };
+    idle.into_iter().map(warning).collect()
 }
 
 fn warnings(check: &Check, root: &Path) -> Vec<String> {

@@ -144,3 +144,14 @@ fn an_untrusted_user_gate_does_not_stand_in_for_the_projects() {
     sandbox.run("trust").ok();
     user.stop().assert_blocks(FAILURE);
 }
+
+#[test]
+fn a_path_that_matches_nothing_is_named() {
+    let sandbox = configured(r"checks.app = { run = 'make', paths = ['src', 'src\app', 'gone'] }");
+    for command in ["install verify-gate", "doctor"] {
+        let ran = sandbox.run(command);
+        ran.says(r"`src\app` in its paths matches nothing")
+            .says("`gone`");
+        assert!(!ran.to_string().contains("`src`"), "{ran}");
+    }
+}
