@@ -162,7 +162,7 @@ impl<'a> CheckRunner<'a> {
         }
         let started = SystemTime::now();
         let verdict = self.attempts(check)?;
-        // If this fails there is no live snapshot, and so the changes stay due.
+        // If this fails the result is only forgotten, and the check runs again.
         let _ = self.remember(check, &verdict, started);
         Ok(verdict)
     }

@@ -126,7 +126,8 @@ impl Tree {
             Some(snapshot) => snapshot,
             None => files::snapshot(&self.top, &mut hasher)?,
         };
-        hasher.finish()?;
+        // The stamps only save time, and a sandbox may not let them be written.
+        let _ = hasher.finish();
         listings.reverse();
         snapshot.listings = Arc::new(listings);
         Ok(snapshot)
