@@ -143,11 +143,13 @@ pub(super) fn open(
     Turn::folder(context, event, subagent).update(|turn: &mut Turn| {
         turn.prompt.clone_from(&event.prompt_id);
         turn.block = None;
-        let moves = |wrote: bool| by_person && !wrote && !turn.is_unjudged();
+        // A call can open the tree and yet be missing from a record that could not be written.
+        let is_open = subagent.is_none() && trees.is_open(&context.root);
+        let moves = |wrote: bool| by_person && !wrote && !is_open && !turn.is_unjudged();
         if !turn.wrote(event, context).is_none_or(moves) {
             return Ok(());
         }
-        let has_gap = turn.start.is_none() && subagent.is_none() && trees.is_open(&context.root);
+        let has_gap = turn.start.is_none() && is_open;
         // With no start to go back to, what a background task wrote cannot be told apart.
         let overdue = turn.overdue || !by_person || has_gap;
         let snapshot = context.record(session).look();

@@ -189,6 +189,16 @@ fn a_lost_copy_of_an_uncommitted_test_is_told() {
 }
 
 #[test]
+fn a_write_that_cannot_be_recorded_is_not_taken_for_none() {
+    let sandbox = project(&[TEST]);
+    let mut agent = agent(&sandbox);
+    sandbox.sh("cd ~/.hookpack/trees/*/ && rm -f writers.json && mkdir writers.json");
+    agent.bash("rm -r tests");
+    assert_let_go(&mut agent, "could not look for weakened tests");
+    assert_verdict(&sandbox, "unchecked");
+}
+
+#[test]
 fn a_tree_that_git_cannot_read_is_judged_once_it_can() {
     let sandbox = project(&[TEST]);
     let mut agent = agent(&sandbox);

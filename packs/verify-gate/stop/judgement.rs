@@ -83,8 +83,9 @@ impl<'a> Judgement<'a> {
 
     fn decide(&mut self) -> anyhow::Result<()> {
         let judged = self.runner.live.clone();
-        let is_idle =
-            self.turn.wrote(self.event, self.context) == Some(false) && !self.turn.is_unjudged();
+        let is_idle = self.turn.wrote(self.event, self.context) == Some(false)
+            && !self.turn.is_unjudged()
+            && !self.standing.is_open;
         let changes = self.changes();
         if !is_idle {
             self.report_blindness(changes.as_ref().err());
