@@ -122,7 +122,7 @@ impl<'a> Lister<'a> {
 
     fn is_off_limits(&self, path: &Path) -> bool {
         path.starts_with(&self.own_folder)
-            || ["/dev", "/proc", "/sys"]
+            || ["/dev/fd", "/proc", "/sys"]
                 .iter()
                 .any(|it| path.starts_with(it))
             || path.iter().any(|part| part == ".git")
