@@ -18,6 +18,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::output::hint_of;
 use crate::project::Project;
+use crate::project::subfolders;
 pub use off::check_rule_names;
 
 #[derive(Default, Serialize)]
@@ -121,8 +122,16 @@ pub fn examine(app: &App, client: Option<&Path>) -> Report {
             .iter()
             .all(|(scope, other)| other != pack || *scope == Scope::Project)
     };
-    if hooked.iter().any(only_in_project) {
-        report.notes.push(format!("{} skips the project's settings when it is started in a subfolder; installing with --scope local too covers that", Agent::Claude));
+    let team = app.paths(Scope::Project);
+    if subfolders::are_covered(&team) {
+        if !subfolders::are_current(&team) {
+            report.problem(
+                "sessions that start in a subfolder have out-of-date hooks",
+                "run `hookpack install`",
+            );
+        }
+    } else if hooked.iter().any(only_in_project) {
+        report.notes.push(format!("{} skips the project's settings when it is started in a subfolder; in a git repository, `hookpack init` covers that", Agent::Claude));
     }
     report
 }

@@ -13,7 +13,7 @@ use crate::install::{Layout, wanted_entries};
 use crate::project::Project;
 use crate::sources::{self, Chosen};
 use crate::{advice, binary, consent, install};
-use hookpack_packs::internal::agent::settings::{Entry, Settings};
+use hookpack_packs::internal::agent::settings::{Entry, RELAY, Settings};
 
 pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Report) {
     let install = format!("run `hookpack install{}`", project.paths.flag());
@@ -74,7 +74,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
             .flat_map(|entry| entry.command.packs);
         packs.map(move |pack| (handler, pack))
     });
-    for (handler, pack) in named {
+    for (handler, pack) in named.filter(|(_, pack)| pack != RELAY) {
         if let Some(key) = handler.muting_key() {
             report.problem(
                 format!(

@@ -19,6 +19,7 @@ use hookpack_packs::protocol::{Event, Outcome, Reply, Scope, StateDir};
 use crate::installed::Installed;
 use crate::project::ScopePaths;
 use crate::project::lock::Lock;
+use crate::project::subfolders;
 
 /// At a stop the second reads what the first has run, so it waits even if they are in two entries.
 const GATES_IN_ORDER: [&str; 2] = ["verify-gate", "evidence-gate"];
@@ -144,7 +145,12 @@ impl<'a> OtherEntries<'a> {
         let started_at_root = installed
             .home
             .start_dir()
-            .is_none_or(|start| start == installed.root);
+            .is_none_or(|start| start == installed.root)
+            || subfolders::are_covered(&ScopePaths::new(
+                Scope::Project,
+                &installed.root,
+                &installed.home,
+            ));
         let goes_first = |other: &&ScopePaths| {
             let is_fired = |(it, lock): &(ScopePaths, Lock)| {
                 it.name() == other.name() && lock.serves(event.agent())

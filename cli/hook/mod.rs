@@ -12,13 +12,14 @@ mod translated;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use hookpack_packs::internal::agent::settings::EVERY_PACK;
-use hookpack_packs::internal::agent::{Exchange, merge};
+use hookpack_packs::internal::agent::settings::{EVERY_PACK, RELAY};
+use hookpack_packs::internal::agent::{Agent, Exchange, merge};
 use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::internal::state::trust_git_in;
 use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope};
 
 use crate::output::in_full;
+use crate::project::subfolders;
 use dispatch::{Dispatch, failed};
 pub use invocation::Invocation;
 
@@ -47,10 +48,13 @@ pub fn run(mut invocation: Invocation) -> ExitCode {
 
 fn all_fail(invocation: &Invocation, event: Option<&Event>, cause: &str) -> Reply {
     // The lock has not been read, so the guard has to be taken to be in it.
-    let packs = invocation
-        .packs
-        .iter()
-        .map(|it| if it == EVERY_PACK { GUARD } else { it });
+    let packs = invocation.packs.iter().map(|it| {
+        if it == EVERY_PACK || it == RELAY {
+            GUARD
+        } else {
+            it
+        }
+    });
     merge(packs.map(|pack| (pack, failed(pack, event, cause))))
 }
 
@@ -63,6 +67,14 @@ fn reply_to(
     let event = Event::parse(&payload);
     let reply = match (&event, home.map(|it| it.managed(invocation.is_managed))) {
         (Ok(event), Ok(home)) => {
+            if invocation.packs == [RELAY] {
+                invocation.packs = subfolders::relayed_packs(&home, &event.name);
+                invocation.sort_packs();
+                // Other agents read these settings too, and have entries of their own.
+                if invocation.packs.is_empty() || event.agent() != Agent::Claude {
+                    return (Reply::silent(), None);
+                }
+            }
             let is_the_projects = matches!(
                 invocation.checked_scope(),
                 Ok(Scope::Project | Scope::Local)

@@ -11,7 +11,7 @@ mod wiring;
 
 use std::collections::BTreeSet;
 
-use hookpack_packs::protocol::Home;
+use hookpack_packs::protocol::{Home, Scope};
 use hookpack_registry::PackName;
 
 pub use agents::{add_agents, is_in_use, limits, obstacles, remove_agents};
@@ -22,6 +22,7 @@ pub use requests::{caret, manifest_unsigned, manifest_wants, record, source_of};
 
 use crate::consent::Pending;
 use crate::output;
+use crate::project::subfolders;
 use crate::project::{ManifestEdit, Project};
 use crate::prompt::ApplyOptions;
 use crate::sources::{Chosen, Source, Sources};
@@ -82,6 +83,9 @@ pub fn apply(
         pending.obtain(home, options.yes)?;
         plan.apply()?;
         announce();
+        if plan.paths.scope == Scope::Project && subfolders::are_covered(&plan.paths) {
+            subfolders::cover(&plan.paths)?;
+        }
         for (label, deleted) in [("Wrote", false), ("Deleted", true)] {
             let files = plan
                 .changes()

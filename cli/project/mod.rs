@@ -6,6 +6,7 @@ pub mod location;
 pub mod lock;
 pub mod manifest;
 mod manifest_edit;
+pub mod subfolders;
 mod toml_file;
 
 use std::fs::{File, TryLockError};

@@ -27,7 +27,7 @@ fn it_fires_each_gate_and_touches_nothing() {
     ok: evidence-gate blocks an unproven checklist (project scope)
     ok: verify-gate blocks a failing check (project scope)
     ok: command-guard blocks reading .env (project scope)
-    note: Claude Code skips the project's settings when it is started in a subfolder; installing with --scope local too covers that
+    note: Claude Code skips the project's settings when it is started in a subfolder; in a git repository, `hookpack init` covers that
     Found 0 problems.
     ");
     assert_eq!(sandbox.run("doctor --json").json()["ok"], true);

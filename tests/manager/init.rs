@@ -1,7 +1,7 @@
 //! `hookpack init`.
 
 use super::MANIFEST;
-use crate::support::{Agent, Sandbox};
+use crate::support::{Agent, Client, Sandbox, say, tool};
 
 const VERIFY: &str = ".claude/verify.txt";
 const CI: (&str, &str) = (
@@ -88,4 +88,56 @@ fn init_names_a_check_for_each_folder_of_a_workspace() {
     let check = r#"api = { run = "cd api && sh test.sh", paths = ["api"] }"#;
     assert!(sandbox.read(MANIFEST).contains(check));
     assert_eq!(runs(&sandbox), 1);
+}
+
+#[test]
+fn a_relay_answers_only_in_a_subfolder_and_goes_with_the_packs() {
+    let sandbox = project();
+    let before = sandbox.snapshot();
+    sandbox.run("init --yes").ok();
+    assert!(!sandbox.sh("git status --porcelain -uall").contains("local"));
+    sandbox.write("web/notes.md", "unsaved");
+    let answer = |start: &str| {
+        let call =
+            serde_json::json!({"tool_name": "Bash", "tool_input": {"command": "rm -rf web"}});
+        let payload = Agent::new(&sandbox, "").payload("PreToolUse", call);
+        let mut relay = sandbox.hookpack("hook @project");
+        relay.env("CLAUDE_PROJECT_DIR", start);
+        sandbox.finish(&mut relay, &payload).ok().stdout
+    };
+    let root = sandbox.project.display();
+    assert!(answer(&format!("{root}/web")).contains("permissionDecision"));
+    assert_eq!(answer(&root.to_string()), "");
+
+    sandbox.run("config set verify-gate.timeout 900").ok();
+    sandbox.run("doctor").ok();
+    sandbox.sh("rm -r web .claude/verify.txt");
+    sandbox.run("config unset verify-gate.timeout").ok();
+    sandbox.run("uninstall --all").ok();
+    let mut after = sandbox.snapshot();
+    after.retain(|(path, _)| !path.ends_with(".claude"));
+    assert_eq!(after, before);
+}
+
+#[test]
+#[ignore = "run with .ci/client"]
+fn real_client_is_gated_once_wherever_it_starts_after_init() {
+    for start in ["web", ""] {
+        let mut sandbox = project();
+        sandbox.write("web/index.html", "");
+        sandbox.run("init --yes").ok();
+        let fee = sandbox.project.join("fee.txt");
+        let writes = |text: &str| {
+            let command = format!("echo {text} > {}", fee.display());
+            tool("Bash", serde_json::json!({"command": command}))
+        };
+        let script = vec![writes("BUG"), say("Done."), writes("31"), say("Mended.")];
+        sandbox.project = sandbox.project.join(start).components().collect();
+        let client = Client::run(&sandbox, script);
+        client.assert_shown(2, "sh test.sh");
+        assert_eq!(client.results, ["Mended."]);
+        assert_eq!(runs(&sandbox), 3, "{start}");
+        let log = sandbox.run("log --json").ok().stdout;
+        assert_eq!(log.matches("\"blocked\"").count(), 1, "{log}");
+    }
 }

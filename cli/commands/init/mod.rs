@@ -5,6 +5,8 @@ mod trial;
 
 use std::process::ExitCode;
 
+use hookpack_packs::internal::agent::Agent;
+use hookpack_packs::internal::git::Checkout;
 use hookpack_packs::internal::state::VERIFY_FILE;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate::{self, Status};
@@ -14,6 +16,7 @@ use self::trial::try_check;
 use super::{ScopeFlag, config, doctor, install};
 use crate::app::App;
 use crate::output::{self, DOUBTFUL, GOOD, QUIET, failure};
+use crate::project::subfolders;
 use crate::project::{self, FileSnapshot, Project};
 use crate::subscription::GATES;
 use crate::{advice, prompt};
@@ -30,6 +33,9 @@ const VERIFY_GATE: &str = "verify-gate";
   hookpack init --yes
   hookpack init --check 'npm run lint' --check 'npm test'")]
 pub struct Args {
+    /// Set up this agent: claude, codex, copilot, gemini or cursor; repeat it for several
+    #[arg(long = "agent", value_name = "NAME")]
+    agents: Vec<Agent>,
     /// Use this command as the check, instead of looking for one; repeat it for several
     #[arg(long = "check", value_name = "COMMAND", value_parser = command)]
     checks: Vec<String>,
@@ -78,7 +84,8 @@ impl Args {
             Draft::default()
         };
 
-        self.install(app)?;
+        let agents = self.choose_agents(&before)?;
+        self.install(app, &agents)?;
         if let Some(change) = draft.text().and_then(|text| file.change_to(Some(text))) {
             if self.dry_run {
                 output::line(change.diff().trim_end());
@@ -92,6 +99,16 @@ impl Args {
         }
         for (key, value) in draft.settings() {
             self.set(app, &key, &value)?;
+        }
+        if scope == Scope::Project && Checkout::at(&team.root).is_some() {
+            let _lock = team.lock(&app.home)?;
+            if let Some(name) = subfolders::cover(&team)? {
+                output::status(
+                    GOOD,
+                    "Wrote",
+                    format_args!("{name}, for sessions that start in a subfolder"),
+                );
+            }
         }
         let check_works = !is_project || self.prove(app)?;
         let is_healthy = typed::<doctor::Args>(&[])?.run(app)? == ExitCode::SUCCESS;
@@ -109,8 +126,35 @@ impl Args {
         })
     }
 
-    fn install(&self, app: &App) -> anyhow::Result<()> {
+    /// The agents that were named, or else those in use that the user wants served as well.
+    fn choose_agents(&self, project: &Project) -> anyhow::Result<Vec<Agent>> {
+        if !self.agents.is_empty() {
+            return Ok(self.agents.clone());
+        }
+        let (served, mut chosen) = (project.manifest.agents(), Vec::new());
+        let is_found = |it: &Agent| it.is_used_in(&project.paths.root) || it.is_on_path();
+        let found = Agent::ALL
+            .into_iter()
+            .filter(|it| !served.contains(it))
+            .filter(is_found);
+        for agent in found.filter(|_| project.paths.scope != Scope::Local) {
+            if self.yes || self.dry_run || !prompt::has_terminal() {
+                let name = agent.name();
+                output::status(
+                    QUIET,
+                    "Found",
+                    format_args!("{agent}; `hookpack init --agent {name}` sets it up too"),
+                );
+            } else if prompt::agrees(&format!("Found {agent}. Set it up too?"))? {
+                chosen.extend(served.iter().copied().chain([agent]));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn install(&self, app: &App, agents: &[Agent]) -> anyhow::Result<()> {
         let mut words = vec!["--scope", self.scope.scope.get().as_str()];
+        words.extend(agents.iter().flat_map(|it| ["--agent", it.name()]));
         words.extend(GATES);
         words.push("undo");
         words.extend(self.yes.then_some("--yes"));

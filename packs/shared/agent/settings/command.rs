@@ -6,6 +6,8 @@ use crate::shared::agent::Agent;
 
 /// Stands for all the packs in the scope's lock, in an entry that must not change when they do.
 pub const EVERY_PACK: &str = "@all";
+/// Stands for the project's packs, in a local entry that runs them for a session in a subfolder.
+pub const RELAY: &str = "@project";
 /// How the message of a fallback begins.
 pub(super) const DID_NOT_RUN: &str = "hookpack did not run";
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::command::HookCommand;
+use super::command::{HookCommand, RELAY};
 use super::comments;
 use super::json::{self, Fault, Node};
 use crate::shared::agent::{Agent, matcher};
@@ -139,7 +139,14 @@ impl<'a> Settings<'a> {
     }
 
     /// The entries that are hookpack's.
+    /// The scope's own entries. A relay is the project's, though it stands in the local settings.
     pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = self.entries_and_relays();
+        entries.retain(|entry| !entry.command.names(RELAY));
+        entries
+    }
+
+    pub fn entries_and_relays(&self) -> Vec<Entry> {
         self.handlers().iter().filter_map(Handler::entry).collect()
     }
 

@@ -60,7 +60,7 @@ pub fn merge_for(
     let result = result.parse()?;
     let is_blank = text.trim_start_matches(BOM).trim().is_empty();
     let is_gone = is_blank && footprint.created.contains(&Container::File);
-    footprint.keep_only_around(&result.entries());
+    footprint.keep_only_around(&result.entries_and_relays());
     Ok((!is_gone).then_some(text))
 }
 

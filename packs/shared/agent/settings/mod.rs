@@ -12,7 +12,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use command::{EVERY_PACK, HookCommand};
+pub use command::{EVERY_PACK, HookCommand, RELAY};
 pub(super) use comments::read_commented;
 pub use entries::{Entry, Handler, Settings, SettingsText};
 pub use footprint::Footprint;
