@@ -59,7 +59,10 @@ impl Candidate {
                             && !word.ends_with("./...")
                             && !word.ends_with("//...")
                     };
-                    let is_partial = words.iter().any(is_subtree);
+                    let is_subfolder =
+                        |word: &String| word.starts_with("tests/") && word.len() > "tests/".len();
+                    let is_partial =
+                        words.iter().any(is_subtree) || words.iter().skip(1).any(is_subfolder);
                     found.push(Self {
                         doubt: self.doubt
                             + 2 * words.iter().filter(is_narrowing).count()

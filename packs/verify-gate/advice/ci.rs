@@ -153,16 +153,13 @@ fn fill(text: &str, scopes: &[&Node; 3]) -> String {
     let value = |term: &str| match term.trim().split_once('.') {
         Some(("matrix", _)) if matrix.text().is_some() => None,
         Some(("matrix", key)) => {
-            let first = |node: Node| node.items().first().cloned().unwrap_or_default();
-            let has_axes = matrix.entries().any(|(name, _)| name != "include");
-            let run = if has_axes {
-                &matrix
+            let (axis, inner) = key.split_once('.').unwrap_or((key, ""));
+            let value = first_run(&matrix, axis);
+            let value = if inner.is_empty() {
+                value
             } else {
-                &first(matrix.get("include"))
+                value.get(inner)
             };
-            let value = key
-                .split('.')
-                .fold(run.clone(), |node, key| first(node.get(key)));
             Some(value.text().unwrap_or_default().to_owned())
         }
         Some(("env", key)) => scopes
@@ -188,6 +185,17 @@ fn fill(text: &str, scopes: &[&Node; 3]) -> String {
         filled.extend([chosen.filter(is_known).as_deref().unwrap_or(UNKNOWN), after]);
     }
     filled
+}
+
+/// A matrix's value in its first run: the first of an axis, or else from an `include` that fits that run.
+fn first_run(matrix: &Node, key: &str) -> Node {
+    let first_of = |axis: &str| matrix.get(axis).items().first().cloned();
+    let fits = |extra: &&Node| {
+        let mut values = extra.entries();
+        values.all(|(axis, value)| first_of(axis).is_none_or(|it| it.text() == value.text()))
+    };
+    let included = || Some(matrix.get("include").items().iter().find(fits)?.get(key));
+    first_of(key).or_else(included).unwrap_or_default()
 }
 
 fn gitlab(file: &str, pipeline: &Node, found: &mut Vec<Candidate>) {

@@ -47,7 +47,7 @@ const UNFIT_COMMANDS: &str = "npm ci, npm i, pnpm i, pnpm add, yarn add, bun add
 const UNFIT_VERBS: &str = "install publish deploy release upload push";
 /// Words in the name of something that is too slow, or needs too much, to run at every stop.
 const SPECIAL: &str = "bench benchmark benchmarks browser cypress deploy docker docs documentation e2e example \
-    examples external fix fuzz fuzzing install integration miri perf playwright publish release smoke update \
+    examples external fix fuzz fuzzing install integration miri perf playwright publish release shard smoke update \
     upload valgrind watch website";
 
 #[derive(Debug, Default, Clone)]

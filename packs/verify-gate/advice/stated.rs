@@ -84,7 +84,7 @@ const DEFAULTS: &[(&str, &str, &str)] = &[
     ("{pyproject.toml,setup.cfg,tox.ini,requirements*.txt}", "pytest", "pytest"),
     ("manage.py", "", "python manage.py test"),
     ("tests/{conftest,test_*}.py", "", "pytest"),
-    ("{bun.lock,bun.lockb}", "", "bun test"),
+    ("package.json", "@types/bun", "bun test"),
     ("deno.{json,jsonc}", "", "deno test"),
     ("{.rspec,spec/spec_helper.rb}", "", "bundle exec rspec"),
     ("bin/rails", "", "bin/rails test"),

@@ -140,6 +140,15 @@ fn a_part_of_the_suite_is_proposed_only_if_nothing_else_is_found() {
     let ci = workflow(&["go test ./store/..."]);
     assert_eq!(proposal(&[(CI, &ci), ("go.mod", "")]), "go test ./...");
     assert_eq!(proposal(&[(CI, &ci)]), "go test ./store/...");
+    let ci = workflow(&["pytest tests/core", "pytest tests/"]);
+    assert_eq!(proposal(&[(CI, &ci)]), "pytest tests/");
+}
+
+#[test]
+fn a_matrix_takes_values_from_the_include_that_fits_its_first_run() {
+    let matrix = "    strategy: { matrix: { os: [a, b], include: [{ os: b, tags: slow }, { os: a, tags: full }] } }\n";
+    let ci = workflow(&["go test -tags ${{ matrix.tags }}"]) + matrix;
+    assert_eq!(proposal(&[(CI, &ci)]), "go test -tags full");
 }
 
 #[test]
