@@ -11,10 +11,12 @@ pub const GATES: [&str; 3] = [GUARD, "verify-gate", "evidence-gate"];
 
 /// The order in which built-in packs run. Script packs come before all of them, by name.
 ///
+/// on-edit comes before a call's end is recorded, so that what it rewrites counts as that call's.
 /// The guard follows every pack that can rewrite a call, and so judges the call that will be made.
 /// undo follows the guard, and so takes no snapshot for a call that is denied.
 /// evidence-gate follows verify-gate, and so knows how the check went.
 const RUNNING_ORDER: &[&str] = &[
+    "on-edit",
     "tool-rewrite",
     GUARD,
     "undo",

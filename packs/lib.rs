@@ -6,6 +6,8 @@ mod shared;
 mod file_notes;
 #[path = "notify/mod.rs"]
 mod notify;
+#[path = "on-edit/mod.rs"]
+mod on_edit;
 #[path = "output-trim/mod.rs"]
 mod output_trim;
 #[path = "tool-rewrite/mod.rs"]
@@ -35,6 +37,7 @@ static ALL: &[Builtin] = &[
     builtin!("file-notes", file_notes::FileNotes),
     builtin!("lock-in", shared::pack::FilesOnly),
     builtin!("notify", notify::Notify),
+    builtin!("on-edit", on_edit::OnEdit),
     builtin!("output-trim", output_trim::OutputTrim),
     builtin!("session-memory", session_memory::SessionMemory),
     builtin!("tool-rewrite", tool_rewrite::ToolRewrite),
@@ -83,6 +86,7 @@ pub mod text {
 /// Not API. It serves hookpack's own binaries, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::on_edit::proposed_rules;
     pub use crate::shared::*;
 
     pub mod notify {

@@ -125,6 +125,11 @@ impl Args {
             ));
         }
         install::add_agents(&project, &mut manifest, &self.agents)?;
+        let is_on_edit =
+            |it: &Argument| matches!(it, Argument::Named(spec) if spec.name.as_str() == "on-edit");
+        if !self.locked && self.packs.iter().any(is_on_edit) {
+            advice::offer_edit_rules(&project, &mut manifest, options)?;
+        }
         let layout = Layout::keeping(&project, &packs);
         let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;
         self.check_agreement(&project, &plan, &packs)?;

@@ -5,6 +5,7 @@ mod agents;
 mod file_notes;
 mod lock_in;
 mod notify;
+mod on_edit;
 mod output_trim;
 mod session_memory;
 mod together;
