@@ -59,7 +59,7 @@ fn command(text: &str) -> Result<String, &'static str> {
 
 /// Another command as if it had been typed, so that `init` does nothing that a person could not.
 fn typed<T: clap::Args>(words: &[&str]) -> anyhow::Result<T> {
-    let parser = T::augment_args(clap::Command::new("hookpack").no_binary_name(true));
+    let parser = T::augment_args(clap::Command::default().no_binary_name(true));
     Ok(T::from_arg_matches(&parser.try_get_matches_from(words)?)?)
 }
 
