@@ -8,10 +8,7 @@ mod stated;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::path::Path;
-
-use serde::Deserialize;
 
 use super::check::{Check, VERIFY_FILE, parse_path};
 use super::check_lints::{self, OnError};
@@ -38,19 +35,6 @@ pub struct Advice {
     /// Not API. The proposal by folder, with the place where each command was found.
     #[doc(hidden)]
     pub parts: Vec<Part>,
-}
-
-/// The part of `package.json` that matters here.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Package {
-    pub scripts: BTreeMap<String, String>,
-}
-
-impl Package {
-    pub fn parse(text: &str) -> Self {
-        serde_json::from_str(text).unwrap_or_default()
-    }
 }
 
 pub fn advice(context: &Context) -> Advice {
