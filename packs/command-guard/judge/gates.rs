@@ -26,6 +26,8 @@ enum Role {
 #[derive(Default)]
 struct Hooks {
     all_off: bool,
+    /// Handlers stand directly under their event, with no groups.
+    is_flat: bool,
     events: Map<String, Value>,
     /// The values of the agent's other keys that can switch hooks off.
     switches: Vec<Value>,
@@ -47,6 +49,7 @@ impl Hooks {
             switches: keys
                 .filter_map(|key| settings.root?.get(key)?.read())
                 .collect(),
+            is_flat: agent.profile().shape.is_flat,
             all_off: settings.switch("disableAllHooks") == Some(true),
             events: match settings.hooks {
                 Some(hooks) => hooks.read()?,
@@ -65,11 +68,11 @@ impl Hooks {
         let mut handlers = Vec::new();
         for (event, groups) in &self.events {
             for group in groups.as_array().into_iter().flatten() {
-                // Some agents have no groups.
-                let inside = group["hooks"]
-                    .as_array()
-                    .map_or(std::slice::from_ref(group), Vec::as_slice)
-                    .iter();
+                let inside = match group["hooks"].as_array() {
+                    Some(inside) => inside.iter(),
+                    None if self.is_flat => std::slice::from_ref(group).iter(),
+                    None => continue,
+                };
                 handlers.extend(inside.map(|handler| (event, &group["matcher"], handler)));
             }
         }
