@@ -63,7 +63,7 @@ fn a_later_good_session_hides_no_earlier_one() {
 #[test]
 fn the_commands_that_it_gives_work() {
     let sandbox = project();
-    sandbox.sh("echo mine | tee plan.md > other.md; echo plan.md > list");
+    sandbox.sh("echo mine > plan.md; echo more > other.md; echo plan.md > list");
     let mut agent = session(&sandbox, "Tidy up");
     agent
         .proposes("Bash", &json!({"command": "rm other.md"}))
