@@ -148,8 +148,7 @@ impl Args {
     fn place_of(&self, app: &App, pack: &PackName) -> ScopePaths {
         app.paths(
             self.scope
-                .map(ScopeName::get)
-                .unwrap_or_else(|| app.narrowest_scope(pack.as_str())),
+                .map_or_else(|| app.narrowest_scope(pack.as_str()), ScopeName::get),
         )
     }
 

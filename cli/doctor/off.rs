@@ -4,6 +4,7 @@ use hookpack_packs::command_guard::{ListedRule, rule_matches, rules};
 use hookpack_packs::internal::overrule::Overrules;
 use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::text::{closest, count};
+use hookpack_registry::PackName;
 
 use super::Report;
 use crate::app::App;
@@ -16,7 +17,7 @@ const RULE_LISTS: [&str; 3] = ["on", "off", "ask"];
 pub fn check(app: &App, project: &Project, report: &mut Report) {
     let (home, root, scope) = (&app.home, &project.paths.root, project.paths.scope);
     let paused = Overrules { home, root }.paused();
-    for pack in project.lock.packs.keys().map(|name| name.as_str()) {
+    for pack in project.lock.packs.keys().map(PackName::as_str) {
         if let Some(until) = paused.get(pack) {
             let problem = format!("{pack} is paused until {}", local_time(*until));
             report.problem(problem, "run `hookpack resume`");

@@ -1,7 +1,9 @@
 //! The settings merge: install only inserts, repeats as a no-op, and is undone exactly.
 #![no_main]
 
-use hookpack_packs::internal::agent::settings::{Entry, Fault, Footprint, HookCommand, Settings, merge};
+use hookpack_packs::internal::agent::settings::{
+    Entry, Fault, Footprint, HookCommand, Settings, merge,
+};
 
 const PACK: &str = "a";
 

@@ -117,14 +117,14 @@ fn end_of_test(list: &List, text: &str) -> Option<usize> {
         return None;
     };
     let is_plain = !pipeline.negated && command.redirects.is_empty();
-    let last = match &command.kind {
+    let word = match &command.kind {
         CommandKind::Test(words) if is_plain => words.last()?.range.clone(),
         _ => return None,
     };
-    if text.get(last.clone())?.starts_with("((") {
-        return Some(last.end);
+    if text.get(word.clone())?.starts_with("((") {
+        return Some(word.end);
     }
-    Some(last.end + text.get(last.end..)?.find("]]")? + 2)
+    Some(word.end + text.get(word.end..)?.find("]]")? + 2)
 }
 
 #[cfg(test)]

@@ -20,6 +20,11 @@ const SETTINGS_BEFORE_INSTALL: &str =
 fn restored() -> (Sandbox, Host) {
     let (sandbox, fixture) = (Sandbox::with_repo(&[]), Path::new(FORMAT_1));
     let host = Host::serve(&fixture.join("registry"));
+    restore(&sandbox, fixture, &host.url());
+    (sandbox, host)
+}
+
+fn restore(sandbox: &Sandbox, fixture: &Path, registry_url: &str) {
     let project = sandbox.project.to_str().unwrap();
     let digest = Digest::of(project.as_bytes()).to_string();
     let claude = sandbox.project.join(".claude");
@@ -31,8 +36,8 @@ fn restored() -> (Sandbox, Host) {
             let mut bytes = fs::read(file.path()).unwrap();
             if let Ok(text) = str::from_utf8(&bytes) {
                 bytes = text
-                    .replace("\"PROJECT_PATH\"", &json!(project).to_string())
-                    .replace(RECORDED_URL, &host.url())
+                    .replace("PROJECT_PATH", json!(project).to_string().trim_matches('"'))
+                    .replace(RECORDED_URL, registry_url)
                     .into();
             }
             sandbox.write(
@@ -41,7 +46,6 @@ fn restored() -> (Sandbox, Host) {
             );
         }
     }
-    (sandbox, host)
 }
 
 fn each(list: &Value, field: &str) -> Value {
@@ -194,4 +198,26 @@ fn real_client_is_gated_by_an_entry_for_each_pack() {
     client.assert_shown(1, "command-guard");
     client.assert_shown(3, "verify-gate (block 1 of 4)");
     assert_eq!(client.results, ["Mended."]);
+}
+
+#[test]
+fn format_2_keeps_its_entries_its_consent_and_its_allowed_call() {
+    let sandbox = Sandbox::with_repo(&[]);
+    restore(
+        &sandbox,
+        &Path::new(FORMAT_1).with_file_name("format-2"),
+        "",
+    );
+    sandbox.write("mine.txt", "uncommitted");
+    let agent = Agent::new(&sandbox, "");
+    let decision = |command| {
+        agent
+            .proposes("Bash", &json!({"command": command}))
+            .decision
+    };
+    assert_eq!(decision("rm mine.txt"), "");
+    assert_ne!(decision("rm -f mine.txt"), "");
+    assert_eq!(decision("sudo ls"), "deny");
+    sandbox.run("uninstall --all").ok();
+    assert!(!sandbox.exists(".claude/settings.json"));
 }

@@ -341,10 +341,8 @@ impl Judge<'_> {
             let is_empty = value.terms().all(|term| term == "0");
             let is_renamed =
                 || !value.is_literal() && value.word().is_some_and(|name| self.code.has_lost(name));
-            is_fewer
-                && !self.arrivals.have_hoisted(value)
-                && !(says_empty && is_empty)
-                && !is_renamed()
+            let is_said = says_empty && is_empty;
+            is_fewer && !(self.arrivals.have_hoisted(value) || is_said || is_renamed())
         };
         let truths = |side: &[&Statement]| side.iter().filter(|s| s.has(&["true", "True"])).count();
         let falsehoods =

@@ -59,6 +59,10 @@ fn an_assertion_that_can_be_passed_by() {
             ),
         ],
     );
+}
+
+#[test]
+fn an_assertion_that_can_be_passed_by_in_other_languages() {
     let script = "it('is kept', () => {\n  expect(fee(100)).toBe(70)\n})\n";
     let old = "  expect(fee(100)).toBe(70)\n";
     assert_rows(
