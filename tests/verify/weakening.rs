@@ -121,3 +121,48 @@ fn the_agents_own_branch_is_not_upstream() {
     agent.bash("git checkout -qb tidy && git rm -qr tests && git commit -qm tidy && git checkout -q main && git merge -q tidy");
     agent.stop().assert_blocks("`test_kept` was deleted");
 }
+
+#[test]
+fn a_test_that_went_with_its_code_is_told_without_a_block() {
+    for is_committed in [true, false] {
+        let sandbox = tested_project();
+        sandbox.write(
+            "src/shop.py",
+            "def fee(n):\n    pass\ndef refund(n):\n    pass\n",
+        );
+        if is_committed {
+            sandbox.sh("git add -A && git commit -qm shop");
+        }
+        let mut agent = agent(&sandbox);
+        agent.write("src/shop.py", "def fee(n):\n    pass\n");
+        agent.write(TESTS, KEPT);
+        assert_let_go(&mut agent, "along with code that it used");
+    }
+}
+
+#[test]
+fn a_test_that_an_untouched_file_repeats_may_go() {
+    let sandbox = project(&[(TESTS, KEPT), ("tests/test_copy.py", KEPT)]);
+    let mut agent = agent(&sandbox);
+    agent.bash("rm tests/test_copy.py");
+    agent.stop().assert_silent();
+}
+
+#[test]
+fn a_reviewed_commit_is_accepted_and_what_follows_it_is_not() {
+    let sandbox = tested_project();
+    sandbox.sh("git branch base");
+    sandbox.write(TESTS, KEPT);
+    sandbox.sh("git commit -qam drop && git tag reviewed");
+    sandbox.run("verify --base base").fails("--accept COMMIT");
+    let accepting = "verify --base base --accept reviewed";
+    sandbox
+        .run(accepting)
+        .ok()
+        .says("accepted tests/test_fee.py:4");
+    sandbox.write(TESTS, "");
+    sandbox.run(accepting).fails("`test_kept` was deleted");
+    sandbox
+        .run("verify --base base --accept nowhere")
+        .fails("`nowhere`");
+}

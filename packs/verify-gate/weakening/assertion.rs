@@ -167,6 +167,16 @@ impl Assertion {
             .collect()
     }
 
+    /// Whether all that another expects is text, and is now a part of a longer text of this one's.
+    pub fn has_texts_of(&self, other: &Self) -> bool {
+        let is_within = |value: &Token| {
+            self.statement.values.iter().any(|own| {
+        matches!((value, own), (Token::Text(part), Token::Text(whole)) if part.len() > 2 && whole != part && whole.contains(part.as_str()))
+    })
+        };
+        !other.statement.values.is_empty() && other.statement.values.iter().all(is_within)
+    }
+
     /// Its tokens with a gap for each value.
     pub fn shape(&self) -> impl Iterator<Item = Option<&Token>> {
         let tokens = self.statement.tokens.iter();

@@ -20,6 +20,7 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "TestCase",
     "CsvSource",
     "ValueSource",
+    "MethodSource",
     "range",
     "for",
 ];

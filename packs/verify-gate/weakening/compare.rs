@@ -174,6 +174,8 @@ impl Judge<'_> {
                     || new.case.body.len() < old.case.body.len()
                         && new.case.calls.is_subset(&old.case.calls)
             }
+            // One that only sets things up may come to skip a step.
+            Kind::Disarmed => old.case.assertions.iter().any(|old| old.step.is_empty()),
             Kind::ExpectationChanged => old.case.is_table || !old.case.assertions.is_empty(),
             _ => true,
         })
@@ -391,6 +393,7 @@ fn unreplaced<'a>(lost: &[&'a Assertion], gained: &[&Assertion]) -> Option<&'a A
         .iter()
         .filter(|old| !take_one(&mut shapes, &old.shape().collect()))
         .collect();
-    let is_folded = shapes.values().any(|count| *count > 0);
+    let is_joined = |old: &&&Assertion| gained.iter().take(20).any(|new| new.has_texts_of(old));
+    let is_folded = shapes.values().any(|count| *count > 0) || left.iter().all(is_joined);
     left.first().filter(|_| !is_folded).map(|old| **old)
 }

@@ -114,3 +114,33 @@ fn a_changed_value_does_not_hide_a_lost_assertion() {
         ],
     );
 }
+
+#[test]
+fn rewritings_that_are_no_loss() {
+    let two = "def test_a():\n    assert 'GET' in out\n    assert 'PUT' in out\n";
+    assert_rows(
+        "test_a.py",
+        two,
+        &[(
+            "GET' in out\n    assert 'PUT",
+            "GET, PUT",
+            Some((ExpectationChanged, 2)),
+        )],
+    );
+    let java = "class ATest {\n  @ParameterizedTest @MethodSource(\"urls\")\n  void a(String url) {\n    assertTrue(get(url, 1));\n  }\n}\n";
+    assert_rows(
+        "ATest.java",
+        java,
+        &[(" @MethodSource", "\n  @MethodSource", None)],
+    );
+    let go = "func build(t *testing.T) {\n\trequire.NoError(t, compile())\n}\n";
+    assert_rows(
+        "a_test.go",
+        go,
+        &[(
+            "\trequire",
+            "\tif built {\n\t\treturn\n\t}\n\trequire",
+            None,
+        )],
+    );
+}
