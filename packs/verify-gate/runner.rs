@@ -234,12 +234,17 @@ impl<'a> CheckRunner<'a> {
     }
 }
 
-/// Keeps a snapshot for later turns, with the text of its tests and plans to compare with.
+/// Keeps a snapshot for later turns, with the text of its tests, code and plans to compare with.
 pub(super) fn kept(tree: &Tree, snapshot: anyhow::Result<Snapshot>) -> anyhow::Result<Snapshot> {
     let snapshot = snapshot?;
-    tree.keep(&snapshot, |path| {
-        weakening::is_test_related(path) || planning::is_plan(path)
-    })?;
+    // Outside git every file is uncommitted, and copying all of a large tree's code would be slow.
+    let worth_keeping: fn(&str) -> bool =
+        if snapshot.uncommitted.len() <= weakening::MAX_FILES_IN_VIEW {
+            |path| weakening::is_test_or_code(path) || planning::is_plan(path)
+        } else {
+            |path| weakening::is_test_related(path) || planning::is_plan(path)
+        };
+    tree.keep(&snapshot, worth_keeping)?;
     Ok(snapshot)
 }
 
