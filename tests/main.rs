@@ -1,5 +1,6 @@
 //! The built binary, end to end, in temporary homes and projects.
 
+mod agents;
 mod support;
 
 mod evidence;

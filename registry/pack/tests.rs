@@ -41,7 +41,7 @@ fn a_manifest_may_have_a_bom_and_crlf() {
 #[test]
 fn a_faulty_manifest_is_refused_with_its_cause() {
     for (rest, words) in [
-        ("a-later-key = 1\nformat = 2", "format 2 is unknown"),
+        ("a-later-key = 1\nformat = 3", "format 3 is unknown"),
         ("exclud = []", "line 4"),
         ("[[hooks]]\nevent = 'Stop'", "no [run]"),
         ("[run]\ncommand = []", "is empty"),

@@ -24,7 +24,8 @@ fn a_malformed_hook_entry_hides_no_other() {
         changed[key] = true.into();
         write_settings(&sandbox, &changed)
     };
-    write_settings(&sandbox, &json!({})).assert_blocks("remove or change a Stop hook");
+    let without_stop = json!({"hooks": {"Notification": settings["hooks"]["Notification"]}});
+    write_settings(&sandbox, &without_stop).assert_blocks("remove or change a Stop hook");
     with("disableAllHooks").assert_blocks("switch every hook off");
     with("verbose").assert_silent();
     bash(

@@ -1,7 +1,5 @@
 //! The packs beyond the three gates.
 
-#[path = "../agents/mod.rs"]
-mod agents;
 mod file_notes;
 mod lock_in;
 mod notify;

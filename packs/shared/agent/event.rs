@@ -51,7 +51,6 @@ pub struct Event {
     /// Set inside a subagent.
     pub(crate) subagent_id: Option<String>,
     /// The prompt's text on a prompt, and the agent's final message on a stop, if the agent sends it.
-    #[allow(dead_code)]
     pub(crate) message: Option<String>,
     pub(super) agent: Agent,
     /// What a hook's matcher is compared with, such as the tool's name.
