@@ -229,7 +229,7 @@ fn print_entry(record: &Record, most_lines: usize) {
         Some(Outcome::Blocked) if record.event == BEFORE_TOOL => (output::DOUBTFUL, "denied"),
         Some(Outcome::Blocked) => (output::DOUBTFUL, "blocked"),
         Some(Outcome::GaveUp) => (output::BAD, "gave up"),
-        Some(Outcome::LoweredBar) => (output::BAD, "saw the bar lowered"),
+        Some(Outcome::LoweredBar) => (output::BAD, "saw tests or checks weakened"),
         Some(Outcome::CouldNotRun) => (output::BAD, "could not run"),
         _ => (Style::new(), "noted"),
     };

@@ -1,7 +1,8 @@
 //! `hookpack report`.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
@@ -10,6 +11,7 @@ use jiff::{SignedDuration, Span, Timestamp, Zoned, civil};
 use serde::Serialize;
 
 use crate::app::App;
+use crate::hook_log;
 use crate::output::{self, GOOD, failure};
 use crate::report::{Reporter, Row, html, markdown, terminal};
 
@@ -63,6 +65,23 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
     )
 }
 
+/// The sessions whose own state is damaged or gone. Leaving them out would pass them as fine.
+fn only_in_the_log(app: &App, root: &Path, known: &[Session]) -> anyhow::Result<Vec<Session>> {
+    let mut seen: HashSet<_> = known.iter().map(|it| it.id.clone()).collect();
+    let mut entries = hook_log::read(&app.home)?;
+    // notify keeps no record, and judges nothing.
+    entries.retain(|it| {
+        it.project.starts_with(root) && it.pack != "notify" && seen.insert(it.session.clone())
+    });
+    let session = |entry: hook_log::Record| {
+        let mut session = Session::default();
+        (session.started, session.active) = (entry.time, entry.time);
+        (session.id, session.roots) = (entry.session, vec![entry.project]);
+        session
+    };
+    Ok(entries.into_iter().map(session).collect())
+}
+
 impl Args {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
         let rows = self.rows(app)?;
@@ -94,6 +113,7 @@ impl Args {
             root: &app.hook_root(),
         };
         let mut sessions = Session::in_project(&app.home, reporter.root)?;
+        sessions.extend(only_in_the_log(app, reporter.root, &sessions)?);
         if let Some(id) = &self.session {
             let is_whole = sessions.iter().any(|it| it.id == *id);
             sessions.retain(|it| it.id == *id || (!is_whole && it.id.starts_with(id)));

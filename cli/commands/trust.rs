@@ -8,7 +8,7 @@ use hookpack_packs::verify_gate;
 use crate::app::App;
 use crate::output::{self, GOOD};
 
-/// Let verify-gate, when installed in user scope, run this repository's check
+/// Let verify-gate run this repository's check from user scope, or in a sandboxed session
 #[derive(clap::Args)]
 pub struct Args {}
 

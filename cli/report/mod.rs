@@ -138,7 +138,7 @@ impl Reporter<'_> {
             branch: session.branch,
             task: session.task,
             started: session.started,
-            ended: summary.ended,
+            ended: summary.ended.max(session.active),
             seconds: summary
                 .ended
                 .duration_since(session.started)

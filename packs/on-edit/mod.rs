@@ -47,7 +47,7 @@ impl Pack for OnEdit {
             EventKind::BeforeTool(call) => changed::note_start(call, event, context)?,
             EventKind::AfterTool(call, result) => {
                 let files = changed::files(call, result, event, context)?;
-                return apply(&config.rules, &files, event, context);
+                return Ok(apply(&config.rules, &files, event, context));
             }
             _ => {}
         }
@@ -55,13 +55,8 @@ impl Pack for OnEdit {
     }
 }
 
-fn apply(
-    rules: &[Rule],
-    files: &[String],
-    event: &Event,
-    context: &Context,
-) -> anyhow::Result<Reply> {
-    let content = |name: &str| {
+fn apply(rules: &[Rule], files: &[String], event: &Event, context: &Context) -> Reply {
+    let digest_of = |name: &str| {
         read(&context.root.join(name), MAX_DOCUMENT)
             .ok()
             .flatten()
@@ -71,7 +66,7 @@ fn apply(
     let files: Vec<_> = files
         .filter(|name| rules.iter().any(|rule| rule.covers(name)))
         .collect();
-    let before: Vec<_> = files.iter().map(|name| content(name)).collect();
+    let before: Vec<_> = files.iter().map(|name| digest_of(name)).collect();
     let (deadline, mut reply, mut faults) = (Instant::now() + TIME, Reply::silent(), Vec::new());
     for rule in rules {
         let own: Vec<_> = files
@@ -90,7 +85,7 @@ fn apply(
                     ));
                 }
                 Err(error) => {
-                    faults.push(format!("on-edit could not run `{}`: {error:#}", rule.run))
+                    faults.push(format!("on-edit could not run `{}`: {error:#}", rule.run));
                 }
             }
             break;
@@ -99,7 +94,7 @@ fn apply(
     let rewritten = files
         .iter()
         .zip(before)
-        .filter(|(name, before)| content(name) != *before);
+        .filter(|(name, before)| digest_of(name) != *before);
     let rewritten: Vec<_> = rewritten.map(|(name, _)| *name).collect();
     if !rewritten.is_empty() {
         reply = reply.with_context(format!(
@@ -108,7 +103,7 @@ fn apply(
         ));
     }
     let faults = once_a_turn(&context.home, event, faults);
-    Ok(faults.into_iter().fold(reply, Reply::with_notice))
+    faults.into_iter().fold(reply, Reply::with_notice)
 }
 
 fn listed(names: &[&str]) -> String {

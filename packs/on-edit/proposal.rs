@@ -61,11 +61,11 @@ pub fn proposed_rules(root: &Path) -> Vec<(&'static str, String)> {
             .replace("{python}", python)
             .replace("{edition}", edition);
         // Where black formats, ruff only lints.
-        if let Some((_, lint)) = run
-            .split_once(" && ")
+        if let Some(formatter) = run
+            .find(" && ")
             .filter(|_| rules.iter().any(|it| it.1.contains("black")))
         {
-            run = lint.to_owned();
+            run.drain(..formatter + " && ".len());
         }
         if names.iter().any(configures) && rules.iter().all(|it| it.1 != run) {
             rules.push((*glob, run));

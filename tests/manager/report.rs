@@ -114,3 +114,12 @@ fn what_people_wrote_stays_text_and_secrets_stay_masked() {
         assert!(!text.contains(&token) && !text.contains('\u{1b}'), "{text}");
     }
 }
+
+#[test]
+fn a_session_whose_state_is_gone_is_not_left_out() {
+    let sandbox = project();
+    session(&sandbox, "Add tax").write("tax.py", "TAX = 1\n");
+    std::fs::remove_dir_all(sandbox.hookpack_home().join("sessions")).unwrap();
+    session(&sandbox, "Explain it").stop();
+    assert_eq!(verdicts(&sandbox, ""), ["read-only", "unchecked"]);
+}

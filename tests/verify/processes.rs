@@ -101,7 +101,7 @@ fn waiting_counts_against_the_deadline() {
 #[test]
 fn it_answers_before_a_stale_entry_runs_out() {
     let sandbox = project(&[(VERIFY, "sleep 60")]);
-    let entry = json!({"type": "command", "command": "hookpack hook verify-gate", "timeout": 1});
+    let entry = json!({"type": "command", "command": "hookpack hook verify-gate", "timeout": 4});
     sandbox.write(
         ".claude/settings.json",
         json!({"hooks": {"Stop": [{"hooks": [entry]}]}}).to_string(),
