@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
 import sys
 import time
@@ -129,6 +130,9 @@ def real_work(tools: Tools, folder: Path) -> Iterator[Ratio]:
     project = with_every_pack(tools, folder / "hooks")
     project.fire_quiet("command-guard", "PreToolUse", **bash("git reset --hard"))
     yield compare(project, "command-guard: a call that consults git", "hook command-guard", "git status", 2, 100)
+    project.write({"clean.sh": "git reset --hard\n"})
+    project.fire_quiet("command-guard", "PreToolUse", **bash("sh clean.sh"))
+    yield compare(project, "command-guard: the same, inside a script", "hook command-guard", "git status", 2, 100)
     project.write({"CHECKLIST.md": checklist(20)})
     project.fire_quiet("evidence-gate", "Stop")
     yield compare(project, "evidence-gate: judging 20 criteria", "hook evidence-gate", "/bin/true", 3, 300)
@@ -152,7 +156,8 @@ def real_work(tools: Tools, folder: Path) -> Iterator[Ratio]:
 
 def undo_calls(tools: Tools, folder: Path) -> Iterator[Ratio]:
     """Undo alone, before and after a call. The other packs' calls are measured without it."""
-    for size in 50_000, 500_000:
+    # Making half a million files takes minutes, so that size is run on request.
+    for size in (50_000, 500_000) if os.environ.get("HOOKPACK_BENCH_HUGE") else (50_000,):
         project = Project(tools, folder / str(size), {f"src/{n // 100}/{n}.txt": f"{n}\n" for n in range(size)})
         time.sleep(1)  # Git rereads a file that is as new as its index.
         project.sh("hookpack install undo && git add -A && git commit -qm hooks && git repack -adq && git status")

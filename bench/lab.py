@@ -66,7 +66,7 @@ class Project:
     def entry(self, event: str) -> str:
         """The packs that the installed entry for an event names."""
         (group,) = json.loads((self.root / ".claude/settings.json").read_text())["hooks"][event]
-        return str(group["hooks"][0]["command"]).removeprefix("hookpack hook ")
+        return str(group["hooks"][0]["command"]).removeprefix("hookpack hook ").split(" || ")[0]
 
     def fire(self, pack: str, event: str, **fields: object) -> str:
         """Runs a hook once. Its payload stays as the input of whatever is timed next."""

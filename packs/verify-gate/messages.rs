@@ -126,3 +126,14 @@ pub(super) fn list(heading: &str, findings: &[Finding]) -> String {
     }
     lines.join("\n")
 }
+
+/// What a person needs to look into a failure, each on a new line.
+pub(super) fn pointers(failure: &Failure) -> String {
+    let failing =
+        (!failure.tests.is_empty()).then(|| format!("\nFailing: {}", tests(&failure.tests)));
+    let log = failure
+        .log
+        .iter()
+        .map(|log| format!("\nLog: {}", log.display()));
+    failing.into_iter().chain(log).collect()
+}

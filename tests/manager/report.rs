@@ -61,6 +61,28 @@ fn a_later_good_session_hides_no_earlier_one() {
 }
 
 #[test]
+fn a_gate_that_gave_up_names_the_failing_test_and_its_log() {
+    let sandbox = project();
+    sandbox.write(
+        ".claude/verify.txt",
+        "echo 'FAILED tests/test_shop.py::test_'refund; exit 1\n",
+    );
+    let mut agent = session(&sandbox, "Fix refunds");
+    agent.write("a.py", "");
+    while agent.stop().decision == "block" {}
+    let report = sandbox.run("report").ok();
+    report
+        .says("gave up")
+        .says("Failing: ")
+        .says("test_shop.py::test_refund");
+    let log = report
+        .stdout
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("Log: "));
+    assert!(sandbox.read(log.unwrap()).contains("FAILED"));
+}
+
+#[test]
 fn the_commands_that_it_gives_work() {
     let sandbox = project();
     sandbox.sh("echo mine > plan.md; echo more > other.md; echo plan.md > list");

@@ -21,6 +21,9 @@ use crate::verify_gate::runner::Verdict;
 pub(super) struct Fault {
     definition: String,
     headline: String,
+    /// Lines that tell a person which tests failed, and where the log is.
+    #[serde(default)]
+    pointers: String,
     /// The rest of the reason for a block.
     #[serde(skip)]
     details: String,
@@ -119,6 +122,7 @@ impl Judgement<'_> {
         Fault {
             definition: check.definition(),
             headline: headline(check),
+            pointers: String::new(),
             details: messages::TRY_AGAIN.to_owned(),
             could_not_run: true,
         }
@@ -142,6 +146,7 @@ impl Judgement<'_> {
         Fault {
             definition: check.definition(),
             headline: messages::headline(check, failure),
+            pointers: messages::pointers(failure),
             details: details.join("\n\n"),
             could_not_run: failure.cause == Cause::NotRunnable,
         }
@@ -164,8 +169,8 @@ impl Judgement<'_> {
     pub(super) fn accept(&mut self, fault: &Fault, changes: Option<&Changes>) {
         let (grade, state) = fault.state();
         let notice = format!(
-            "verify-gate: the check {state}, and the agent has said so: {}",
-            fault.headline
+            "verify-gate: the check {state}, and the agent has said so: {}{}",
+            fault.headline, fault.pointers
         );
         self.ruling.tell(grade, notice);
         self.mention_weakened_tests(changes);
@@ -181,7 +186,7 @@ impl Judgement<'_> {
 
     /// Tells of a fault that the agent is not held back for.
     pub(super) fn mention(&mut self, fault: &Fault) {
-        let notice = format!("verify-gate: {}", fault.headline);
+        let notice = format!("verify-gate: {}{}", fault.headline, fault.pointers);
         self.ruling.tell(fault.state().0, notice);
     }
 
@@ -195,8 +200,10 @@ impl Judgement<'_> {
         let (headline, limit) = (&fault.headline, self.config.max_blocks);
         let Some(number) = self.turn.budget.spend(self.event, limit) else {
             let (grade, state) = fault.state();
-            self.ruling
-                .tell(grade, messages::gave_up(limit, state, headline));
+            self.ruling.tell(
+                grade,
+                messages::gave_up(limit, state, headline) + &fault.pointers,
+            );
             return self.mention_weakened_tests(changes);
         };
         if self.turn.refused.is_none() {
