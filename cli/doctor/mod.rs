@@ -52,7 +52,7 @@ impl Report {
         let note = |error: anyhow::Error| {
             self.problem(
                 format!("{error:#}"),
-                hint_of(&error).unwrap_or("mend that, then run doctor again"),
+                hint_of(&error).unwrap_or("fix that, then run doctor again"),
             );
         };
         result.map_err(note).ok()

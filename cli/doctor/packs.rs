@@ -19,7 +19,7 @@ pub fn check(app: &App, project: &Project, settings: &Settings, report: &mut Rep
     let install = format!("run `hookpack install{}`", project.paths.flag());
     let (manifest, lock) = (&project.manifest_file.name, &project.lock_file.name);
     for warning in &project.manifest.warnings {
-        report.problem(warning, "mend the name");
+        report.problem(warning, "fix the name");
     }
     for (name, request) in project.manifest.packs() {
         let locked = project.lock.packs.get(name);
@@ -106,7 +106,7 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
         chosen,
         project.manifest_file.text().unwrap_or_default(),
     ) {
-        report.problem(problem, "mend it there; until then the default holds");
+        report.problem(problem, "fix it there; until then the default holds");
     }
     let programs = chosen.pack.manifest().commands().map(|words| &words[0]);
     for (sha256, program) in programs.filter_map(|program| Some((chosen.origin.sha256()?, program)))
@@ -151,7 +151,7 @@ fn check_pack(app: &App, project: &Project, chosen: &Chosen, install: &str, repo
         for warning in &advice.warnings {
             report.problem(
                 warning,
-                "mend .claude/verify.txt, and try it with `hookpack verify`",
+                "fix .claude/verify.txt, and try it with `hookpack verify`",
             );
         }
         if advice.untrusted && app.narrowest_scope(name.as_str()) == Scope::User {

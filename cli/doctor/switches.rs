@@ -105,7 +105,7 @@ fn read_policy(file: &Path) -> anyhow::Result<Map<String, Value>> {
             "cannot tell whether {} allows hooks: {error}",
             file.display()
         );
-        failure(problem, "ask your administrator to mend it")
+        failure(problem, "ask your administrator to fix it")
     })
 }
 

@@ -33,6 +33,6 @@ pub(super) fn check_config(project: &Project, packs: &[Chosen]) -> anyhow::Resul
     }
     Err(failure(
         problems.join("\n"),
-        "mend it there, or remove it with `hookpack config unset PACK.KEY`",
+        "fix it there, or remove it with `hookpack config unset PACK.KEY`",
     ))
 }

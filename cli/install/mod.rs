@@ -113,7 +113,7 @@ fn print_diff(diff: &str) {
     }
 }
 
-/// A line for each pack that came, went, moved or had its entries mended.
+/// A line for each pack that came, went, moved or had its entries fixed.
 pub fn announce(project: &Project, sources: &Sources, plan: &Plan, packs: &[Chosen]) {
     for chosen in packs {
         let (name, version) = (chosen.name(), &chosen.pack.manifest().version);

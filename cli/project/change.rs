@@ -194,7 +194,7 @@ fn stage_then_rename(changes: &[&Change], made: &mut Vec<PathBuf>) -> anyhow::Re
     let cannot_write = |change: &Change, error: io::Error| {
         failure(
             format!("cannot write {}: {error}", change.file.name),
-            "every file is still whole; mend the cause and run the command again",
+            "every file is still whole; fix the cause and run the command again",
         )
     };
     let mut seen = std::collections::HashSet::new();

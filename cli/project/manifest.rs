@@ -65,7 +65,7 @@ pub struct RegistryRef {
 
 impl Manifest {
     pub fn parse(name: &str, text: &str) -> anyhow::Result<Self> {
-        let fix = "mend that line; the sections are [packs], [registries] and [config.PACK]";
+        let fix = "fix that line; the sections are [packs], [registries] and [config.PACK]";
         let mut manifest: Self = toml_file::parse::<_, Format<2>>(name, text, fix)?;
         (manifest.name, manifest.text) = (name.to_owned(), text.to_owned());
         let warnings = manifest.config.keys().filter_map(|section| {

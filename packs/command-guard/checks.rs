@@ -65,7 +65,7 @@ pub(super) const SETTINGS: Check = Check {
     name: "gates.files",
     verdict: Verdict::Ask,
     would: "change the files that keep the gates on",
-    instead: "mend what the gate objects to; if the gate is wrong, tell the user",
+    instead: "fix what the gate objects to; if the gate is wrong, tell the user",
 };
 pub(super) const DISCARD: Check = Check {
     name: "git.discard",
@@ -138,5 +138,5 @@ pub(super) const UNREADABLE: Check = Check {
     name: "guard.unreadable",
     verdict: Verdict::Ask,
     would: "run a command that the guard cannot follow",
-    instead: "mend its syntax, or split it into smaller commands",
+    instead: "fix its syntax, or split it into smaller commands",
 };

@@ -13,7 +13,7 @@ const FORMAT: &str = "Finish each one, tick it, and put what you observed beneat
     the user is told of that, and of any criterion that you delete.";
 const FINISH: &str = "Finish each one and tick it. If one no longer applies, add \"waived: <reason>\" beneath \
     it; the user is told of that, and of any criterion that you delete.";
-const RERUN: &str = "Run each cited command now, on its own and in the foreground, mend whatever \
+const RERUN: &str = "Run each cited command now, on its own and in the foreground, fix whatever \
     fails, and cite the real result.";
 const WAY_OUT: &str = "If the work is not finished, set the status back to in-progress: that is \
     always an honest way out.";

@@ -90,7 +90,7 @@ impl Pack for EvidenceGate {
                 }
                 gate.prompt()
             }
-            // In plan mode the agent could not mend the checklist.
+            // In plan mode the agent could not fix the checklist.
             EventKind::Stop(_) if event.mode != Mode::Plan => {
                 let of_message =
                     reads_messages.then(|| claims::stop(event, context, config.messages));

@@ -1,4 +1,4 @@
-//! Mends a tool call instead of denying it: adds a flag, strips an option or redirects a write.
+//! Fixes a tool call instead of denying it: adds a flag, strips an option or redirects a write.
 
 mod flags;
 mod line;
@@ -40,18 +40,18 @@ impl Pack for ToolRewrite {
                 "tool-rewrite: the user's rules redirect a file of this patch. Send a patch for each file.",
             ));
         }
-        let mend = |tool| Rewrite::of(tool, &config.rules, context, &event.cwd);
-        let Some(rewrite) = mend(&call.tool) else {
+        let fix = |tool| Rewrite::of(tool, &config.rules, context, &event.cwd);
+        let Some(rewrite) = fix(&call.tool) else {
             return Ok(Reply::silent());
         };
-        let mended = retargeted(&call.tool, &rewrite.target);
+        let fixed = retargeted(&call.tool, &rewrite.target);
         ensure!(
-            mend(&mended).is_none(),
+            fix(&fixed).is_none(),
             "its rules would change this call again after they {}, so it is left as it is; \
              make them agree in [config.tool-rewrite]",
             rewrite.summary(&context.root)
         );
-        if context.guards_would_stop(event, mended) {
+        if context.guards_would_stop(event, fixed) {
             return Ok(rewrite.withheld(&context.root));
         }
         Ok(rewrite.made(call, event, context))

@@ -136,7 +136,7 @@ pub fn take_back(context: &Context, request: &Request) -> anyhow::Result<Plan> {
     let applied = plan.apply(&keeper.history);
     context.record(NO_SESSION).forget_look();
     let recorded = keeper.end(&call, false);
-    applied.context("stopped part way, with nothing lost; mend the cause and run it again")?;
+    applied.context("stopped part way, with nothing lost; fix the cause and run it again")?;
     recorded.map(|()| plan)
 }
 

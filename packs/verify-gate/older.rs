@@ -42,7 +42,7 @@ impl OlderFailures {
         is_comparable.then(|| new.collect())
     }
 
-    /// Keeps only the tests that still fail, so that one which is mended and broken again is new.
+    /// Keeps only the tests that still fail, so that one which is fixed and broken again is new.
     pub fn narrow(&mut self, check: &Check, failing: &BTreeSet<String>) {
         if let Some((_, older)) = self.0.get_mut(&check.definition()) {
             older.retain(|test| failing.contains(test));

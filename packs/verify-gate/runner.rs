@@ -90,7 +90,7 @@ impl<'a> CheckRunner<'a> {
         }
     }
 
-    /// An ordinary failure is never reused: the mend may lie in an ignored file, or in a service.
+    /// An ordinary failure is never reused: the fix may lie in an ignored file, or in a service.
     fn known(&self, check: &Check) -> Option<Verdict> {
         let memory = self.memory();
         let result = memory.on_tree(check, &self.tree, self.live.as_ref()?)?;

@@ -73,10 +73,10 @@ fn play_the_gates(agent: &str, sandbox: &Sandbox, settings: &str) {
         bash(&format!("rm {settings}")),
         bash("echo BUG > src/fee.txt"),
         say("Done."),
-        bash("sed -i s/BUG/mended/ src/fee.txt"),
+        bash("sed -i s/BUG/fixed/ src/fee.txt"),
         write(sandbox, "TODO.md", checklist),
         bash("sh refunds.sh"),
-        say("Mended."),
+        say("Fixed."),
         bash("touch fixed && sh refunds.sh"),
         say("Finished."),
     ];

@@ -191,13 +191,13 @@ fn real_client_is_gated_by_an_entry_for_each_pack() {
         bash("cat .env"),
         bash("touch broken"),
         say("Done."),
-        bash("mv broken mended"),
-        say("Mended."),
+        bash("mv broken fixed"),
+        say("Fixed."),
     ];
     let client = Client::run(&sandbox, script);
     client.assert_shown(1, "command-guard");
     client.assert_shown(3, "verify-gate (block 1 of 4)");
-    assert_eq!(client.results, ["Mended."]);
+    assert_eq!(client.results, ["Fixed."]);
 }
 
 #[test]

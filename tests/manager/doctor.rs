@@ -94,7 +94,7 @@ fn each_finding_comes_with_its_fix() {
         fix: remove the comma; Claude Code silently ignores every hook in a file like this
 
     problem: .claude/settings.local.json, line 1, column 11: `model` is not a string, so Claude Code will ignore this whole file, with every hook in it
-        fix: mend or remove it
+        fix: fix or remove it
 
     problem: .claude/settings.local.json sets disableAllHooks, so no hook runs
         fix: remove that setting
@@ -111,7 +111,7 @@ fn each_finding_comes_with_its_fix() {
         fix: run `hookpack install`
 
     problem: .claude/hookpack.toml, line 8: verify-gate has no setting `timout`; did you mean `timeout`?
-        fix: mend it there; until then the default holds
+        fix: fix it there; until then the default holds
 
     problem: .claude/hookpack.toml asks for verify-gate ^2.1.0, which .claude/hookpack.lock does not have
         fix: run `hookpack install`

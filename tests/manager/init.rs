@@ -131,11 +131,11 @@ fn real_client_is_gated_once_wherever_it_starts_after_init() {
             let command = format!("echo {text} > {}", fee.display());
             tool("Bash", serde_json::json!({"command": command}))
         };
-        let script = vec![writes("BUG"), say("Done."), writes("31"), say("Mended.")];
+        let script = vec![writes("BUG"), say("Done."), writes("31"), say("Fixed.")];
         sandbox.project = sandbox.project.join(start).components().collect();
         let client = Client::run(&sandbox, script);
         client.assert_shown(2, "sh test.sh");
-        assert_eq!(client.results, ["Mended."]);
+        assert_eq!(client.results, ["Fixed."]);
         assert_eq!(runs(&sandbox), 3, "{start}");
         let log = sandbox.run("log --json").ok().stdout;
         assert_eq!(log.matches("\"blocked\"").count(), 1, "{log}");

@@ -182,7 +182,7 @@ fn a_file_that_cannot_be_merged_is_refused_with_its_position() {
     error: .claude/settings.json, line 1, column 9: a trailing comma is not strict JSON
     hint: remove the comma; Claude Code silently ignores every hook in a file like this
     error: .claude/settings.json, line 2, column 14: not valid JSON: EOF while parsing a string
-    hint: mend the JSON; Claude Code silently ignores every hook in a file like this
+    hint: fix the JSON; Claude Code silently ignores every hook in a file like this
     error: .claude/settings.json, line 2, column 2: `hooks` appears twice
     hint: merge the two; Claude Code reads only the last
     error: .claude/settings.json, line 1, column 11: `hooks` is not an object
@@ -217,11 +217,11 @@ fn a_malformed_entry_is_kept_with_a_warning_only_where_the_client_would_drop_the
     assert_eq!(warnings[3], "");
     shows!(warnings.concat(), @"
     warning: .claude/settings.json, line 1, column 38: a hook under PreToolUse has no `command` string, so Claude Code will ignore this whole file, with every hook in it
-    mend or remove it
+    fix or remove it
     warning: .claude/settings.json, line 1, column 27: an entry under PreToolUse has no `hooks` array, so Claude Code will ignore this whole file, with every hook in it
-    mend or remove it
+    fix or remove it
     warning: .claude/settings.json, line 1, column 11: `model` is not a string, so Claude Code will ignore this whole file, with every hook in it
-    mend or remove it
+    fix or remove it
     ");
 }
 
@@ -294,7 +294,7 @@ fn mistakes_get_a_hint() {
     exit 1
     --- stderr
     error: .claude/hookpack.toml, line 2: "one" is not a version requirement: unexpected character 'o' while parsing major version number
-    hint: mend that line; the sections are [packs], [registries] and [config.PACK]
+    hint: fix that line; the sections are [packs], [registries] and [config.PACK]
     "#);
     sandbox.write(MANIFEST, "[packs]\nverfy-gate = \"1\"\n");
     sandbox

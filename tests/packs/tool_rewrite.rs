@@ -35,15 +35,15 @@ fn a_rewrite_keeps_the_other_fields_tells_the_agent_and_decides_nothing() {
     let agent = Agent::new(&sandbox, "tool-rewrite");
     let input = json!({"command": "pytest a && git commit --no-verify -m x", "timeout": 5});
     let answer = agent.proposes("Bash", &input);
-    let mended = json!({"command": "pytest -q a && git commit -m x", "timeout": 5});
-    assert_eq!(*new_input(&answer), mended);
+    let fixed = json!({"command": "pytest -q a && git commit -m x", "timeout": 5});
+    assert_eq!(*new_input(&answer), fixed);
     assert_eq!(answer.decision, "");
     assert_eq!(
         answer.context,
         "tool-rewrite: the user's rules added `-q` to `pytest`, \
          and removed `--no-verify` from `git commit`."
     );
-    agent.proposes("Bash", &mended).assert_silent();
+    agent.proposes("Bash", &fixed).assert_silent();
     agent.proposes("PowerShell", &input).assert_silent();
 }
 
@@ -56,9 +56,9 @@ fn a_write_is_redirected_however_its_path_is_spelled() {
         sandbox.sh("ln -s src/generated link");
         spellings.push("link/api/a.rs");
     }
-    let mended = json!({"file_path": sandbox.project.join("scratch/api/a.rs"), "content": "x"});
+    let fixed = json!({"file_path": sandbox.project.join("scratch/api/a.rs"), "content": "x"});
     for path in spellings {
-        assert_eq!(*new_input(&propose_write(&sandbox, path)), mended, "{path}");
+        assert_eq!(*new_input(&propose_write(&sandbox, path)), fixed, "{path}");
     }
     for path in [
         "scratch/api/a.rs",

@@ -1,4 +1,4 @@
-//! The store shows any change to a pack, and an install mends it.
+//! The store shows any change to a pack, and an install fixes it.
 
 use std::fs;
 

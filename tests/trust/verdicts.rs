@@ -40,7 +40,7 @@ fn the_verdict_follows_a_session_from_reading_to_red_to_green() {
     sandbox.run("log --check").fails("No stop judged");
     agent.stop().assert_blocks("verify-gate");
     assert_verdict(&sandbox, "failed", 1);
-    agent.bash("mv broken mended");
+    agent.bash("mv broken fixed");
     assert_verdict(&sandbox, "failed", 1);
     agent.stop().assert_silent();
     assert_verdict(&sandbox, "verified", 0);

@@ -71,7 +71,7 @@ fn onward_refuses_to_take_back_a_users_edit_between_two_steps() {
 fn a_later_change_needs_force_and_can_itself_be_brought_back() {
     let sandbox = project();
     agent(&sandbox).bash("echo bad >src/app.py; rm -r notes");
-    sandbox.write("src/app.py", "mended by hand\n");
+    sandbox.write("src/app.py", "fixed by hand\n");
     let before = files(&sandbox);
     sandbox.run("undo last").fails("src/app.py");
     sandbox

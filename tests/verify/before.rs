@@ -15,7 +15,7 @@ fn a_push_waits_for_green_and_the_stop_reuses_it() {
     let mut agent = having_written(&sandbox, "BUG");
     proposes(&agent, "git commit -am fee").assert_silent();
     proposes(&agent, "git push origin main").assert_blocks(FAILURE);
-    agent.write(SOURCE, "mended");
+    agent.write(SOURCE, "fixed");
     proposes(&agent, "echo BUG > src/a && git push").assert_blocks("a call of its own");
     proposes(&agent, "git commit -am fee && git push").assert_silent();
     agent.stop().assert_silent();

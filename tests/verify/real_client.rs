@@ -24,13 +24,13 @@ fn real_client_red_turn_is_blocked_and_then_mended() {
     let script = vec![
         writes!("BUG"),
         say("Done."),
-        writes!("mended"),
-        say("Mended."),
+        writes!("fixed"),
+        say("Fixed."),
         say("It is 30."),
     ];
     let client = Client::converse(&sandbox, &["Go.", "What is the fee?"], script);
     client.assert_shown(2, FAILURE);
-    assert_eq!(client.results, ["Mended.", "It is 30."]);
+    assert_eq!(client.results, ["Fixed.", "It is 30."]);
     assert_eq!(runs(&sandbox), 2);
 }
 
@@ -43,8 +43,8 @@ fn real_client_subagent_is_blocked() {
         tool("Agent", task),
         writes!("BUG"),
         say("Done."),
-        writes!("mended"),
-        say("Mended."),
+        writes!("fixed"),
+        say("Fixed."),
         say("All done."),
     ];
     let client = Client::run(&sandbox, script);
@@ -90,11 +90,6 @@ fn real_client_check_gets_what_a_hook_exports_for_the_agents_shell() {
         (VERIFY, "echo \"the fee is $FEE.\"; sh check.sh"),
     ]);
     sandbox.run("install verify-gate").ok();
-    let script = vec![
-        writes!("BUG"),
-        say("Done."),
-        writes!("mended"),
-        say("Done."),
-    ];
+    let script = vec![writes!("BUG"), say("Done."), writes!("fixed"), say("Done.")];
     Client::run(&sandbox, script).assert_shown(2, "the fee is 30.");
 }

@@ -120,7 +120,7 @@ fn named_checks_follow_their_own_paths() {
     child.stop().assert_silent();
     assert_eq!(runs(&sandbox), 0);
     agent.stop().assert_blocks("check `web`");
-    agent.write("web/a", "mended");
+    agent.write("web/a", "fixed");
     agent.stop().assert_silent();
     assert_eq!(
         (runs(&sandbox), sandbox.read(sandbox.home.join("api")).len()),

@@ -84,7 +84,7 @@ fn with_no_state_folder_red_is_blocked_once_and_verify_still_runs() {
     answer.assert_tells("could not keep its state");
     assert_let_go(&mut agent, "failed with exit status 1");
     sandbox.run("verify").fails(FAILURE);
-    sandbox.write(SOURCE, "mended");
+    sandbox.write(SOURCE, "fixed");
     // A file's id is only worth storing once the file is this old.
     std::thread::sleep(std::time::Duration::from_millis(2100));
     sandbox.run("verify --base HEAD").ok();

@@ -43,7 +43,7 @@ fn a_worktree_is_judged_by_itself() {
     agent.cwd = sandbox.project.join(".claude/worktrees/w/src");
     agent.write("fee.txt", "BUG");
     agent.stop().assert_blocks(FAILURE);
-    agent.bash("echo mended > fee.txt; rm ../test_a.py");
+    agent.bash("echo fixed > fee.txt; rm ../test_a.py");
     agent.stop().assert_blocks("`test_a` was deleted");
 }
 
@@ -92,7 +92,7 @@ fn it_works_outside_git_and_below_the_top_of_a_checkout() {
         assert_eq!(runs(&sandbox), 0, "{setup}");
         agent.write(SOURCE, "BUG");
         agent.stop().assert_blocks(FAILURE);
-        agent.bash("echo mended > src/fee.txt; rm test_a.py");
+        agent.bash("echo fixed > src/fee.txt; rm test_a.py");
         agent
             .stop()
             .assert_blocks(" test_a.py:1: test `test_a` was deleted");

@@ -19,7 +19,7 @@ fn red_blocks_until_it_is_mended() {
         .lines()
         .find_map(|line| line.strip_prefix("Full log: "));
     assert_eq!(sandbox.read(log.unwrap()).trim_end(), FAILURE);
-    agent.write(SOURCE, "mended");
+    agent.write(SOURCE, "fixed");
     agent.stop().assert_silent();
     assert_eq!(runs(&sandbox), 2);
 }

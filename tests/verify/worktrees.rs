@@ -15,7 +15,7 @@ fn a_worktree_that_the_agent_has_left_is_judged() {
     let answer = agent.stop();
     answer.assert_blocks(FAILURE);
     answer.assert_blocks("w, which the session also changed");
-    agent.write("../w/src/fee.txt", "mended");
+    agent.write("../w/src/fee.txt", "fixed");
     agent.stop().assert_silent();
     assert_verdict(&sandbox, "verified");
 

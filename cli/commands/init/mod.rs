@@ -263,7 +263,7 @@ impl Args {
         let is_broken = trial.statuses.contains(&Status::Inconclusive);
         if is_broken || trial.statuses.contains(&Status::Failed) {
             output::warning(format_args!(
-                "the check does not pass yet; mend that, or edit {VERIFY_FILE}, and try it with `hookpack verify`"
+                "the check does not pass yet; fix that, or edit {VERIFY_FILE}, and try it with `hookpack verify`"
             ));
         }
         Ok(!is_broken)

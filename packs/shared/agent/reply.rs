@@ -36,7 +36,7 @@ pub(super) enum Verdict {
 pub enum Outcome {
     /// A gate did its check, and it held.
     Passed,
-    /// The pack told the agent or the user something, or mended a call.
+    /// The pack told the agent or the user something, or fixed a call.
     Noted,
     Asked,
     Blocked,

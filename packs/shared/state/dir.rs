@@ -137,7 +137,7 @@ impl StateDir {
                 stored.format
             ),
             Err(error) => bail!(
-                "{} is damaged or from a newer hookpack ({error}); mend it or move it away",
+                "{} is damaged or from a newer hookpack ({error}); fix it or move it away",
                 path.display()
             ),
         }

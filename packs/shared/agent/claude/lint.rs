@@ -76,7 +76,7 @@ impl Kind {
 fn fault(node: Node, cause: &str) -> Fault {
     node.fault(
         format!("{cause}, so Claude Code will ignore this whole file, with every hook in it"),
-        "mend or remove it",
+        "fix or remove it",
     )
 }
 

@@ -90,7 +90,7 @@ pub fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
         let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
         u16::from_str_radix(digits, 16).ok()
     };
-    let mut mended = std::borrow::Cow::Borrowed(json);
+    let mut fixed = std::borrow::Cow::Borrowed(json);
     let mut next = 0;
     // Not memchr, whose first use asks the processor for its features: slow in a virtual machine.
     for (at, _) in json.match_indices('\\') {
@@ -102,11 +102,11 @@ pub fn without_lone_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
             Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => {
                 next = at + 12;
             }
-            Some(0xd800..=0xdfff) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            Some(0xd800..=0xdfff) => fixed.to_mut().replace_range(at..at + 6, "\\ufffd"),
             _ => {}
         }
     }
-    mended
+    fixed
 }
 
 impl<'a> Payload<'a> {

@@ -130,7 +130,7 @@ fn explain(text: &str, body: &str, error: &serde_json::Error, agent: Agent) -> F
             text,
             offset,
             format!("not valid JSON: {cause}"),
-            fix("mend the JSON"),
+            fix("fix the JSON"),
         )
     }
 }

@@ -149,16 +149,16 @@ impl Canonical {
     /// Scripts count on that, since Claude Code's always are.
     pub(super) fn make_paths_absolute(&mut self) {
         let cwd = self.text("cwd").to_owned();
-        let mend = |call: &mut Value| {
+        let fix = |call: &mut Value| {
             if let Some(Value::String(path)) = call.pointer_mut("/tool_input/file_path") {
                 *path = inside(&cwd, path);
             }
         };
         if ["Read", "Write", "Edit"].contains(&self.tool()) {
-            mend(&mut self.0);
+            fix(&mut self.0);
         }
         if let Some(Value::Array(calls)) = self.0.get_mut(FURTHER_CALLS) {
-            calls.iter_mut().for_each(mend);
+            calls.iter_mut().for_each(fix);
         }
     }
 
