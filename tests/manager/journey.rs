@@ -9,7 +9,7 @@ use crate::support::{Client, Sandbox, say, tool};
 
 #[test]
 #[ignore = "run with .ci/client"]
-fn real_client_is_stopped_by_each_signed_gate_and_finishes_once_mended() {
+fn real_client_is_stopped_by_each_signed_gate_and_finishes_once_fixed() {
     let sandbox = Sandbox::with_repo(&[
         (".claude/verify.txt", "grep -q 30 fee.txt\n"),
         ("fee.txt", "30\n"),
@@ -22,7 +22,7 @@ fn real_client_is_stopped_by_each_signed_gate_and_finishes_once_mended() {
     sandbox
         .run("install --registry acme")
         .ok()
-        .says("command-guard 1.0.0 (acme)");
+        .says("command-guard 1.1.0 (acme)");
     let bash = |command: &str| tool("Bash", json!({"command": command}));
     let run = Client::run(
         &sandbox,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Agent, Sandbox};
+use crate::support::{Agent, Client, Sandbox, say, tool};
 
 const CONFIG: &str = r#"
 [config.notify]
@@ -89,4 +89,16 @@ fn a_command_that_fails_is_reported_and_changes_no_verdict() {
     );
     eventually(|| agent.stop().notice.contains("no route").then_some(()));
     sandbox.run("log --check").ok().says("Clean");
+}
+
+#[test]
+#[ignore = "run with .ci/client"]
+fn real_client_session_is_announced_and_reported() {
+    let sandbox = Sandbox::with_repo(&[(".claude/verify.txt", "test -e a.txt\n")]);
+    sandbox.run("install verify-gate notify").ok();
+    configure(&sandbox, ".claude/hookpack.toml", CONFIG);
+    let write = tool("Bash", json!({"command": "touch a.txt"}));
+    Client::run(&sandbox, vec![write, say("Done.")]);
+    assert_eq!(sent(&sandbox, 1), ["done project: done, verified. Go."]);
+    sandbox.run("report --check").ok().says("1 verified");
 }
