@@ -89,6 +89,7 @@ impl Plan {
         let has_unsigned = lock.packs.values().any(|it| it.origin.location().is_some());
         lock.format.0 = if needs_format_2 || has_unsigned { 2 } else { 1 };
         let mut between = lock.clone();
+        between.format.0 = lock.format.0.max(old.format.0);
         lock.agents.clear();
         for wiring in &wirings {
             let (agent, is_served) = (wiring.agent, served.contains(&wiring.agent));
