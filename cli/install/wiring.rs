@@ -175,8 +175,8 @@ fn warnings(agent: Agent, before: &FileSnapshot, after: &FileSnapshot) -> Vec<St
                 .map(|fault| format!("{name}, {fault}\n{}", fault.fix)),
         );
     }
-    let shrinks = before.entries(agent).is_ok_and(|old| old.len() > entries);
-    if agent.profile().reviews_entries && shrinks && settings.handlers().len() > entries {
+    let shrinks = || before.entries(agent).is_ok_and(|old| old.len() > entries);
+    if agent.profile().reviews_entries && shrinks() && settings.handlers().len() > entries {
         found.push(format!(
             "any hook of your own that moves up in {name} needs your review in {agent} again"
         ));

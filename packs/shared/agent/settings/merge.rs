@@ -29,12 +29,6 @@ pub fn merge_for(
     managed: impl Fn(&str) -> bool,
     footprint: &mut Footprint,
 ) -> Result<Option<String>, Fault> {
-    let original = SettingsText::new(agent, file.unwrap_or_default())?;
-    let original = original.parse()?;
-    // Checked before any edit, so that a position refers to the user's own text.
-    wanted
-        .iter()
-        .try_for_each(|entry| original.event(&entry.event).map(drop))?;
     let mut text = json::decode(file.unwrap_or_default())?.to_owned();
     if file.is_none() {
         footprint.created.insert(Container::File);
@@ -45,17 +39,30 @@ pub fn merge_for(
         }
         splice::apply(text, splices)
     };
-    for entry in wanted {
-        for _ in 0..MOST_STEPS {
-            let now = SettingsText::new(agent, text.as_bytes())?;
-            let Some(splices) = next_step(&now.parse()?, entry, wanted, footprint)? else {
-                break;
-            };
-            text = apply(&text, splices);
+    // Parsing is the cost of a large file, so it is done once for each edit.
+    let (mut pending, mut steps, mut is_checked) = (wanted, 0, false);
+    let sweeping = 'edit: loop {
+        let now = SettingsText::new(agent, text.as_bytes())?;
+        let settings = now.parse()?;
+        if !std::mem::replace(&mut is_checked, true) {
+            // Before any edit, so that a position refers to the user's own text.
+            wanted
+                .iter()
+                .try_for_each(|entry| settings.event(&entry.event).map(drop))?;
         }
-    }
-    let now = SettingsText::new(agent, text.as_bytes())?;
-    let text = apply(&text, sweep(&now.parse()?, wanted, managed, footprint));
+        while let [entry, rest @ ..] = pending {
+            if steps < MOST_STEPS
+                && let Some(splices) = next_step(&settings, entry, wanted, footprint)?
+            {
+                steps += 1;
+                text = apply(&text, splices);
+                continue 'edit;
+            }
+            (pending, steps) = (rest, 0);
+        }
+        break sweep(&settings, wanted, managed, footprint);
+    };
+    let text = apply(&text, sweeping);
     let result = SettingsText::new(agent, text.as_bytes())?;
     let result = result.parse()?;
     let is_blank = text.trim_start_matches(BOM).trim().is_empty();
