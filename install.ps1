@@ -22,8 +22,8 @@ function Get-Target([bool] $OnWindows) {
     if ($OnWindows -and [Environment]::Is64BitOperatingSystem) { return 'x86_64-pc-windows-msvc' }
     $platform = if ($OnWindows) { '32-bit Windows' } else { uname -sm }
     switch ($platform) {
-        'Linux x86_64' { 'x86_64-unknown-linux-gnu' }
-        'Linux aarch64' { 'aarch64-unknown-linux-gnu' }
+        'Linux x86_64' { 'x86_64-unknown-linux-musl' }
+        'Linux aarch64' { 'aarch64-unknown-linux-musl' }
         'Darwin arm64' { 'aarch64-apple-darwin' }
         'Darwin x86_64' { 'x86_64-apple-darwin' }
         default { throw "hookpack has no binary for $platform. Build it from source with cargo." }

@@ -114,10 +114,24 @@ impl<'a> Settings<'a> {
     }
 
     pub fn handlers(&self) -> Vec<Handler<'a>> {
+        self.handlers_in(|_| true)
+    }
+
+    /// Leaves out, unread, the groups that cannot name hookpack even through an escape.
+    pub(super) fn likely_own_handlers(&self) -> Vec<Handler<'a>> {
+        self.handlers_in(|group| group.contains("hookpack") || group.contains("\\u"))
+    }
+
+    fn handlers_in(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Handler<'a>> {
         let mut handlers = Vec::new();
         for event in self.hooks.map(Node::members).unwrap_or_default() {
             let name = Rc::<str>::from(event.name);
-            for group in event.value.elements() {
+            for group in event
+                .value
+                .elements()
+                .into_iter()
+                .filter(|it| is_wanted(it.value.raw()))
+            {
                 let matcher: Option<String> = group.value.get("matcher").and_then(Node::read);
                 let matcher = matcher::normalised(matcher.as_deref()).map(Rc::<str>::from);
                 let nodes = group.value.get("hooks").map(Node::elements);
@@ -147,7 +161,10 @@ impl<'a> Settings<'a> {
     }
 
     pub fn entries_and_relays(&self) -> Vec<Entry> {
-        self.handlers().iter().filter_map(Handler::entry).collect()
+        self.likely_own_handlers()
+            .iter()
+            .filter_map(Handler::entry)
+            .collect()
     }
 
     /// The value of a top-level boolean setting.

@@ -95,7 +95,7 @@ fn next_step(
         let one = Fragment::Literal("1".into());
         return Ok(Some(vec![layout.append(root, Some(VERSION), &one)]));
     }
-    let handlers = settings.handlers();
+    let handlers = settings.likely_own_handlers();
     let present = handlers
         .iter()
         .filter_map(|handler| Some((handler, handler.entry()?)));

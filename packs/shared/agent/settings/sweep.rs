@@ -31,7 +31,7 @@ fn unwanted(
 ) -> BTreeSet<usize> {
     let mut missing: Vec<&Entry> = wanted.iter().collect();
     let mut unwanted = BTreeSet::new();
-    for handler in settings.handlers() {
+    for handler in settings.likely_own_handlers() {
         let Some(found) = handler.entry() else {
             continue;
         };
