@@ -133,6 +133,8 @@ def real_work(tools: Tools, folder: Path) -> Iterator[Ratio]:
     project.write({"clean.sh": "git reset --hard\n"})
     project.fire_quiet("command-guard", "PreToolUse", **bash("sh clean.sh"))
     yield compare(project, "command-guard: the same, inside a script", "hook command-guard", "git status", 2, 100)
+    project = Project(tools, folder / "evidence", SOURCES)
+    project.sh("hookpack install evidence-gate")
     project.write({"CHECKLIST.md": checklist(20)})
     project.fire_quiet("evidence-gate", "Stop")
     yield compare(project, "evidence-gate: judging 20 criteria", "hook evidence-gate", "/bin/true", 3, 300)

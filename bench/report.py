@@ -19,7 +19,7 @@ def misses(ratio: Ratio) -> bool:
 
 def ratios(measured: Iterable[Ratio]) -> str:
     def row(ratio: Ratio) -> list[str]:
-        target = f"{ratio.target:g}{', **missed**' if misses(ratio) else ''}"
+        target = "" if ratio.target is None else f"{ratio.target:g}{', **missed**' if misses(ratio) else ''}"
         return [
             ratio.what,
             f"`{ratio.baseline}`",
