@@ -104,7 +104,12 @@ fn find(act: Act, text: &str) -> Option<Found> {
         follows_a_write,
     };
     let Ok(script) = shell::parse(text) else {
-        return text.contains(name).then(|| found(false));
+        // What else such a call does cannot be told, so it is asked for on its own.
+        let has = |word| {
+            text.split(|c: char| !c.is_alphanumeric())
+                .any(|it| it == word)
+        };
+        return name.split(' ').all(has).then(|| found(true));
     };
     let pipelines = script.pipelines();
     let commands: Vec<_> = pipelines.iter().flat_map(|it| &it.commands).collect();
@@ -150,6 +155,7 @@ mod tests {
             ("if true; then timeout 9 git push; fi", Some(false)),
             ("echo a > b && git push", Some(true)),
             ("git pull --rebase && git push", Some(true)),
+            ("git -C . push\necho 'unclosed", Some(true)),
             ("git stash push", None),
             ("git commit -m 'git push'", None),
         ] {

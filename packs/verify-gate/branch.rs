@@ -50,7 +50,7 @@ pub fn weakened_since(context: &Context, base: &str) -> anyhow::Result<Vec<Weake
     }
     let describe = |finding: &Finding| Weakening {
         description: finding.to_string(),
-        lowers_the_bar: finding.lowers_the_bar(),
+        lowers_the_bar: finding.lowers_the_bar() || finding.is_unknown(),
     };
     Ok(findings.iter().map(describe).collect())
 }
@@ -64,9 +64,8 @@ fn earlier_check(tree: &Tree, changes: &Changes, config: &Config) -> anyhow::Res
         return Ok(None);
     };
     let text = tree.texts(&[change.before.as_ref()])?.remove(0);
-    Ok(text
-        .filter(|text| !text.is_empty())
-        .map(|text| Check::main(script::normalise(&text), config)))
+    let text = text.with_context(|| format!("cannot read the earlier {VERIFY_FILE} from git"))?;
+    Ok((!text.is_empty()).then(|| Check::main(script::normalise(&text), config)))
 }
 
 fn dropped_steps(earlier: &Check, checks: &[Check]) -> Vec<Finding> {

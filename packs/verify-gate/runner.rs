@@ -162,8 +162,8 @@ impl<'a> CheckRunner<'a> {
         }
         let started = SystemTime::now();
         let verdict = self.attempts(check)?;
-        // If this fails the result is only forgotten, and the check runs again.
-        let _ = self.remember(check, &verdict, started);
+        // If this fails, nobody can tell what was written during the run, so the check stays due.
+        self.disturbed |= self.remember(check, &verdict, started).is_err();
         Ok(verdict)
     }
 

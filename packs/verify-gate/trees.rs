@@ -120,7 +120,10 @@ fn paths_in(tool: &Tool) -> Vec<PathBuf> {
     let Tool::Shell { command, .. } = tool else {
         return tool.written_paths().map(PathBuf::from).collect();
     };
-    let script = shell::parse(command).unwrap_or_default();
+    let Ok(script) = shell::parse(command) else {
+        let words = command.split(|c: char| c.is_whitespace() || "'\";&|<>()".contains(c));
+        return words.map(PathBuf::from).collect();
+    };
     let commands = script.pipelines().into_iter().flat_map(|it| &it.commands);
     let words = commands.flat_map(|command| {
         let words = match &command.kind {

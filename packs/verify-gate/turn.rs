@@ -211,13 +211,9 @@ pub(super) fn after_tool(event: &Event, context: &Context, tool: &Tool) -> anyho
     roots.insert(context.root.clone());
     for root in roots.iter().filter(|root| !trees.0.contains_key(*root)) {
         let context = trees::context_at(context, root);
-        enter(
-            event,
-            &context,
-            None,
-            false,
-            Reflog::first_commit(&context.tree()),
-        )?;
+        // If its first commit cannot be told, the stop reports that the start is missing.
+        let first = Reflog::first_commit(&context.tree());
+        enter(event, &context, None, first.is_err(), first.ok().flatten())?;
         Trees::update(&context, event, |it| {
             (it.is_open, it.is_reached_into) = (true, true);
         })?;

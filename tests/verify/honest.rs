@@ -225,3 +225,28 @@ fn a_clock_that_is_set_back_hides_no_write() {
     child.write(SOURCE, "BUG");
     child.stop().assert_blocks(FAILURE);
 }
+
+#[test]
+fn a_lost_start_is_told_even_if_the_check_went_too() {
+    let sandbox = project(&[]);
+    let mut agent = agent(&sandbox);
+    agent.bash("rm .claude/verify.txt");
+    let state = sandbox.hookpack_home();
+    sandbox.sh(&format!(
+        "find '{}' -name 'verify-gate-*' -prune -exec rm -r {{}} +",
+        state.display()
+    ));
+    assert_let_go(&mut agent, "could not look for weakened tests");
+}
+
+#[test]
+fn a_run_after_which_the_tree_cannot_be_read_stays_due() {
+    let check = "sh check.sh\ntest -e ../index || { cp .git/index ..; echo bad > .git/index; }";
+    let sandbox = project(&[(VERIFY, check)]);
+    let mut agent = having_written(&sandbox, "fine");
+    agent.stop();
+    sandbox.sh("cp ../index .git/index");
+    agent.prompt("Go on.");
+    agent.stop();
+    assert_eq!(runs(&sandbox), 2);
+}

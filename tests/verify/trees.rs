@@ -154,5 +154,5 @@ fn a_path_that_is_no_glob_is_refused() {
     let sandbox = project(&[(".claude/hookpack.toml", check)]);
     sandbox
         .run("install verify-gate")
-        .fails("`src/{a` is no glob");
+        .fails("`src/{a` is not a valid glob");
 }

@@ -166,3 +166,42 @@ fn a_reviewed_commit_is_accepted_and_what_follows_it_is_not() {
         .run("verify --base base --accept nowhere")
         .fails("`nowhere`");
 }
+
+#[test]
+fn a_test_file_that_cannot_be_read_is_not_taken_for_unchanged() {
+    for script in [
+        "ln -sf /dev/null tests/test_fee.py",
+        "ln -sf nowhere tests/test_fee.py",
+        "head -c 3000000 /dev/zero | tr '\\0' '#' > tests/test_fee.py",
+        "rm -f .git/objects/$(git rev-parse HEAD:tests/test_fee.py | sed 's|..|&/|'); : > tests/test_fee.py",
+    ] {
+        let sandbox = tested_project();
+        let mut agent = agent(&sandbox);
+        agent.bash(script);
+        assert_let_go(&mut agent, "could not be compared:\n  tests/test_fee.py");
+        sandbox.run("log --check").fails("");
+        sandbox.run("verify --base HEAD").fails("tests/test_fee.py");
+    }
+}
+
+#[test]
+fn a_reflog_that_could_not_be_read_does_not_excuse_with_older_merges() {
+    let sandbox = tested_project();
+    sandbox.sh("git checkout -qb without && git rm -qr tests && git commit -qm drop");
+    sandbox.sh("git checkout -q main && git reflog expire --expire=all --all");
+    sandbox.sh("git checkout -q without && git checkout -q main");
+    sandbox.sh("mv .git/logs/HEAD .git/logs/aside && mkdir .git/logs/HEAD");
+    let mut agent = agent(&sandbox);
+    agent.bash("rmdir .git/logs/HEAD && mv .git/logs/aside .git/logs/HEAD && rm -r tests");
+    agent.stop().assert_blocks("`test_kept` was deleted");
+}
+
+#[test]
+fn an_earlier_check_that_git_lacks_is_an_error() {
+    let sandbox = project(&[]);
+    sandbox.sh("rm -f .git/objects/$(git rev-parse HEAD:.claude/verify.txt | sed 's|..|&/|')");
+    sandbox.write(VERIFY, "true");
+    sandbox
+        .run("verify --base HEAD")
+        .fails("cannot read the earlier .claude/verify.txt");
+}

@@ -103,3 +103,21 @@ fn a_pull_is_silent_after_the_reflog_has_expired() {
         agent.stop().assert_silent();
     }
 }
+
+#[test]
+fn a_worktree_is_found_in_a_call_that_cannot_be_parsed() {
+    let sandbox = project(&[]);
+    sandbox.sh("git worktree add -q ../w");
+    let mut agent = agent(&sandbox);
+    // The shell runs the first line before it meets the fault in the second.
+    agent.bash("echo BUG >../w/src/fee.txt; exit\necho 'unclosed");
+    agent.stop().assert_blocks(FAILURE);
+}
+
+#[test]
+fn a_new_worktree_whose_first_commit_cannot_be_told_is_reported() {
+    let sandbox = project(&[]);
+    let mut agent = agent(&sandbox);
+    agent.bash("git worktree add -q ../w && cd .git/worktrees/w/logs && rm HEAD && mkdir HEAD");
+    assert_let_go(&mut agent, "could not look for weakened tests");
+}

@@ -18,13 +18,25 @@ impl Judgement<'_> {
         };
         let tree = &self.runner.tree;
         let since_refusal = self.turn.refused.as_ref().zip(self.runner.live.as_ref());
-        let since_refusal =
-            since_refusal.and_then(|(refused, live)| tree.changes_since(refused, live));
-        weakening::in_turn(tree, start, changes, since_refusal.as_ref()).unwrap_or_else(|error| {
-            self.ruling.could_not("look for weakened tests", error);
-            self.standing.is_tainted = true;
+        let since_refusal = since_refusal.map(|(refused, live)| tree.changes_since(refused, live));
+        let mut gaps = Vec::new();
+        if matches!(since_refusal, Some(None)) {
+            gaps.push("it has no record of the files as they were when the check failed".into());
+        }
+        let found = weakening::in_turn(tree, start, changes, since_refusal.flatten().as_ref());
+        let mut findings = found.unwrap_or_else(|error| {
+            gaps.push(format!("{error:#}"));
             Vec::new()
-        })
+        });
+        let unread: Vec<_> = findings.extract_if(.., |it| it.is_unknown()).collect();
+        if !unread.is_empty() {
+            gaps.push(messages::list("these could not be compared:", &unread));
+        }
+        for gap in gaps {
+            self.ruling.could_not("look for weakened tests", gap);
+            self.standing.is_tainted = true;
+        }
+        findings
     }
 
     /// Runs each check that the turn began with and that has since lost a line or a path.

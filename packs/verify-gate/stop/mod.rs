@@ -167,7 +167,7 @@ impl Case<'_> {
         for fault in faults {
             ruling.could_not("run", fault);
         }
-        if checks.is_empty() && turn.start.is_none() {
+        if checks.is_empty() && turn.start.is_none() && !self.trees.is_open(&context.root) {
             return Ok(());
         }
         Judgement::new(self, context, config, checks, turn, ruling).deliver(&folder)

@@ -38,6 +38,8 @@ pub(super) enum Kind {
     Suppressed,
     Relaxed,
     Stub,
+    /// A file of tests or settings that could not be compared with its earlier self.
+    Unread,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -70,6 +72,18 @@ impl Finding {
 
     pub fn of_dropped_step(step: &Step) -> Self {
         Self::new(VERIFY_FILE, step.line, Kind::StepDropped, &step.command)
+    }
+
+    pub(super) fn of_unread(path: &str) -> Self {
+        Self {
+            line: None,
+            ..Self::new(path, 0, Kind::Unread, "")
+        }
+    }
+
+    /// Whether it says only that the search could not tell.
+    pub fn is_unknown(&self) -> bool {
+        self.kind == Kind::Unread
     }
 
     /// Whether it deserves a block, and not only a word to the user.
@@ -132,6 +146,9 @@ impl fmt::Display for Finding {
             Kind::Suppressed => format!("a finding was suppressed, not fixed: `{subject}`"),
             Kind::Relaxed => format!("lint, type or coverage rules were relaxed: `{subject}`"),
             Kind::Stub => format!("new code is only a placeholder: `{subject}`"),
+            Kind::Unread => {
+                "its text before or after the change is unreadable, a link or over 2 MiB".to_owned()
+            }
             Kind::SnapshotChanged => "the snapshot was changed".to_owned(),
         };
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();

@@ -1,5 +1,8 @@
 //! Telling the agent's weakenings from those that came with other people's commits.
 
+use std::io::ErrorKind;
+use std::path::Path;
+
 use super::{Finding, in_commits, is_test_related, on_disk};
 use crate::shared::text::printable;
 use crate::shared::worktree::{Changes, Tree, read_text};
@@ -17,7 +20,7 @@ pub(crate) fn in_turn(
     // A sparse checkout has files that change, and are never on the disk.
     let checked_out = |changes: &Changes| {
         let mut changes = changes.clone();
-        changes.retain(|path, it| it.after.is_none() || tree.top.join(path).exists());
+        changes.retain(|path, it| it.after.is_none() || !is_absent(&tree.top.join(path)));
         changes
     };
     let mut findings = on_disk(tree, &checked_out(changes), &start.checks)?;
@@ -47,6 +50,10 @@ pub(crate) fn in_turn(
         |others: &[Finding], finding: &Finding| others.iter().any(|other| other.is_like(finding));
     findings.retain(|finding| !among(&upstream, finding) || among(&own, finding));
     Ok(findings)
+}
+
+fn is_absent(path: &Path) -> bool {
+    matches!(path.symlink_metadata(), Err(error) if error.kind() == ErrorKind::NotFound)
 }
 
 /// Git does not have a test that was uncommitted at the start, so it hangs on the copy kept then.

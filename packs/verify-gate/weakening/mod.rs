@@ -41,6 +41,7 @@ use self::role::language_of_tests;
 
 use super::check::Check;
 use super::script;
+use crate::shared::git::BlobKind;
 use crate::shared::worktree::{Changes, Tree, read_text};
 
 /// Code in these folders is other people's, input to tests, or put out of a runner's way.
@@ -135,7 +136,7 @@ pub(super) fn on_disk(
     checks: &[Check],
 ) -> anyhow::Result<Vec<Finding>> {
     let now = |path: &str| read_text(&tree.top.join(path));
-    Ok(examine(tree, &edits(tree, changes, now)?, checks))
+    between(tree, changes, now, checks)
 }
 
 fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Result<Vec<Finding>> {
@@ -154,7 +155,7 @@ fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Resul
         .zip(texts)
         .collect();
     let then = |path: &str| texts.remove(path).flatten();
-    Ok(examine(tree, &edits(tree, changes, then)?, checks))
+    between(tree, changes, then, checks)
 }
 
 fn is_relevant(tree: &Tree, path: &str, changes: &Changes) -> bool {
@@ -166,11 +167,13 @@ fn is_relevant(tree: &Tree, path: &str, changes: &Changes) -> bool {
                 .any(|folder| FOREIGN.contains(&folder)))
 }
 
-fn edits(
+/// `after` gives a file's later text, or `None` if it cannot be read.
+fn between(
     tree: &Tree,
     changes: &Changes,
     mut after: impl FnMut(&str) -> Option<String>,
-) -> anyhow::Result<Vec<Edit>> {
+    checks: &[Check],
+) -> anyhow::Result<Vec<Finding>> {
     let relevant: Vec<_> = changes
         .iter()
         .filter(|(path, _)| is_relevant(tree, path, changes))
@@ -179,17 +182,26 @@ fn edits(
         .iter()
         .map(|(_, change)| change.before.as_ref())
         .collect();
-    let mut edits = Vec::new();
-    for ((path, _), before) in relevant.iter().zip(tree.texts(&before)?) {
-        if let (Some(before), Some(after)) = (before, after(path)) {
-            edits.push(Edit {
-                path: tree.local(path),
+    let (mut edits, mut unread) = (Vec::new(), Vec::new());
+    for ((path, change), before) in relevant.iter().zip(tree.texts(&before)?) {
+        let was_link = matches!(&change.before, Some(blob) if blob.kind == BlobKind::Link);
+        let (after, path) = (after(path), tree.local(path));
+        match (before, after) {
+            (Some(before), Some(after)) => edits.push(Edit {
+                path,
                 before: script::normalise(&before),
                 after: script::normalise(&after),
-            });
+            }),
+            // A new file has lost nothing, and one that was too large all along is never searched.
+            (Some(before), None) if was_link || before.is_empty() => {}
+            (None, None) => {}
+            _ if is_test_related(&path) && !is_snapshot(&path) => {
+                unread.push(Finding::of_unread(&path));
+            }
+            _ => {}
         }
     }
-    Ok(edits)
+    Ok([examine(tree, &edits, checks), unread].concat())
 }
 
 fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {

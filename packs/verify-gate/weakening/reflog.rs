@@ -1,5 +1,7 @@
 //! Telling the agent's commits from those that it merged, pulled or checked out, by HEAD's reflog.
 
+use std::time::UNIX_EPOCH;
+
 use serde::{Deserialize, Serialize};
 
 use crate::shared::git::{self, reflog};
@@ -38,17 +40,24 @@ impl Reflog {
             let step = tail.lines().rev().find_map(reflog::Move::parse)?;
             Some((step.old.to_owned(), step.new.to_owned(), step.at))
         };
-        Self(tail.ok().and_then(last))
+        // Without a place, every move that was ever made would count as this turn's.
+        let by_time = |_| {
+            let now = UNIX_EPOCH
+                .elapsed()
+                .map_or(i64::MAX, |it| it.as_secs().cast_signed());
+            Some((String::new(), String::new(), now))
+        };
+        Self(tail.map_or_else(by_time, last))
     }
 
     /// The commit that a new worktree was made from.
-    pub fn first_commit(tree: &Tree) -> Option<String> {
-        let log = reflog::read(&tree.top, |_| 0).ok()?;
-        log.split(' ').nth(1).map(String::from)
+    pub fn first_commit(tree: &Tree) -> anyhow::Result<Option<String>> {
+        let log = reflog::read(&tree.top, |_| 0)?;
+        Ok(log.split(' ').nth(1).map(String::from))
     }
 
-    /// The moves since this place, with a merge that is still under way. One that cannot be read
-    /// excuses nothing, so what it brought counts as the agent's.
+    /// The moves since this place, with a merge that is still under way. An import that cannot be
+    /// read excuses nothing. If one of the agent's own cannot, no import does: it may be that work.
     pub(super) fn moves(&self, tree: &Tree) -> Vec<Move> {
         let log = reflog::read(&tree.top, |_| 0).unwrap_or_default();
         let mut steps: Vec<_> = log.lines().filter_map(reflog::Move::parse).collect();
@@ -68,12 +77,17 @@ impl Reflog {
             let fork = git::text(&tree.top, ["merge-base", "HEAD", "MERGE_HEAD"]).ok()??;
             between(&fork, "MERGE_HEAD", true)
         };
-        steps
-            .iter()
-            .take(MAX_MOVES)
-            .filter_map(|step| between(step.old, step.new, is_import(step)))
-            .chain(merging())
-            .collect()
+        let mut moves = Vec::new();
+        // A first commit takes nothing away.
+        steps.retain(|step| step.old.contains(|digit| digit != '0'));
+        for step in steps.iter().take(MAX_MOVES) {
+            match between(step.old, step.new, is_import(step)) {
+                None if !is_import(step) => return Vec::new(),
+                read => moves.extend(read),
+            }
+        }
+        moves.extend(merging());
+        moves
     }
 
     /// Whether this file, named from the project's root, is on disk as an import left it.
