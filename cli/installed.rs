@@ -132,7 +132,10 @@ impl Installed {
                 Ok(stored) => release = Some(stored),
                 Err(error) if Builtin::named(pack).is_none() => return Err(error),
                 Err(error) => {
-                    faults.push(format!("{}. The built-in copy stands in", in_full(&error)));
+                    faults.push(format!(
+                        "{}. The built-in copy is used instead",
+                        in_full(&error)
+                    ));
                 }
             }
         }

@@ -7,13 +7,13 @@ use hookpack_packs::internal::overrule::{Allowance, Overrules, StoppedCall};
 use crate::app::App;
 use crate::output::{self, GOOD, failure};
 
-/// Let a call that command-guard stopped through, for you in this project
+/// Allow a call that command-guard stopped, for you in this project
 ///
 /// The agent then has to make the same call again. With no ID, lists what you have allowed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hookpack allow last\n  hookpack allow 3f9a1c --always")]
 pub struct Args {
-    /// The id in the stop's message, or `last`
+    /// The id that command-guard printed, or `last`
     id: Option<String>,
     /// Let it through every time, rather than once
     #[arg(long, requires = "id")]

@@ -28,7 +28,7 @@ use crate::{binary, doctor, install};
   hookpack config set verify-gate.timeout 600
   hookpack config set evidence-gate.files '["specs/*/tasks.md"]'"#)]
 pub struct Args {
-    /// The manifest to use [default: the narrowest that has the pack]
+    /// The manifest to use [default: the first of local, project and user that has the pack]
     #[arg(long, global = true, value_enum)]
     scope: Option<ScopeName>,
     #[command(subcommand)]
@@ -44,7 +44,7 @@ enum Action {
         #[arg(value_name = "PACK.KEY")]
         setting: Setting,
     },
-    /// Change a setting, and the hook entries that follow it
+    /// Change a setting, and update the agent's hook entries if they depend on it
     Set {
         #[arg(value_name = "PACK.KEY")]
         setting: Setting,

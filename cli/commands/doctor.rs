@@ -10,13 +10,13 @@ use crate::app::App;
 use crate::doctor::{self, Report};
 use crate::output;
 
-/// Prove that the gates work, and find what would stop them
+/// Test that the gates work, and find anything that would keep them from running
 ///
-/// Fires each built-in gate through a shell on a harmless case, with your settings, and checks every scope's files.
+/// Gives each built-in gate a harmless case that it should block, with your settings, and checks every scope's files.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hookpack doctor\n  hookpack doctor --client claude")]
 pub struct Args {
-    /// Also start this Claude Code, with no prompt, to see whether it runs the hooks
+    /// Also start Claude Code (PROGRAM is its name or path), with no prompt, to see whether it runs the hooks
     #[arg(long, value_name = "PROGRAM")]
     client: Option<PathBuf>,
     /// Print JSON

@@ -9,7 +9,7 @@ use hookpack_packs::text::clip;
 use crate::app::App;
 use crate::output::{self, BAD, DOUBTFUL, GOOD, QUIET};
 
-/// Judge checklists as evidence-gate would, and exit 1 on an unproven claim
+/// Check checklists as evidence-gate would; exit 1 if one is marked done without evidence
 #[derive(clap::Args)]
 pub struct Args {
     /// Checklists to judge [default: those that evidence-gate watches]

@@ -10,6 +10,7 @@ use hookpack_packs::internal::pack::GUARD;
 use crate::app::App;
 use crate::output;
 
+/// Ask command-guard about a command, or list its rules
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -18,7 +19,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show the guard's verdict on a command, and why. Nothing is run
+    /// Show whether the guard would stop a command, and why. Nothing is run
     ///
     /// The exit status is 0 if the command would pass, and 1 if it would be stopped.
     Explain {

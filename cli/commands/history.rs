@@ -19,7 +19,9 @@ use crate::output::{self, DOUBTFUL, GOOD, QUIET};
 const STEPS_SHOWN: usize = 50;
 const FILES_SHOWN: usize = 12;
 
-/// Show which files each of the agents' calls changed, newest first
+/// Show which files each of the agent's calls changed, newest first
+///
+/// Each call that changed files is a "step", with an id for `hookpack undo`. It needs the undo pack.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack history
@@ -37,10 +39,10 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Delete this project's steps and all its copies of files, for good
+    /// Delete this project's steps and saved copies of files, permanently
     #[arg(long, conflicts_with_all = ["paths", "session", "patch", "json"])]
     clear: bool,
-    /// With --clear, those of every project
+    /// With --clear, do that for every project
     #[arg(long, requires = "clear")]
     all: bool,
 }
@@ -227,7 +229,7 @@ impl Args {
                 ),
             );
         }
-        output::styled(QUIET, "`hookpack undo ID` takes a step back.");
+        output::styled(QUIET, "`hookpack undo ID` reverses a step.");
         Ok(())
     }
 }

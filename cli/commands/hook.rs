@@ -4,7 +4,7 @@ use hookpack_packs::internal::agent::Agent;
 
 use super::ScopeFlag;
 
-/// Answer one event from an agent; this is what the settings entries run
+/// Handle one hook event; the agent runs this, and you do not need to
 ///
 /// Reads the event on stdin, prints nothing or one JSON object, and always exits 0.
 #[derive(clap::Args)]

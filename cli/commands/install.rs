@@ -25,7 +25,7 @@ use crate::sources::{Chosen, Policy, Source, Sources, Unsigned, Want, resolve};
 use crate::subscription::GATES;
 use crate::{advice, binary, install};
 
-/// Install packs, or make the project match its manifest
+/// Install the named packs, or all those in the manifest
 ///
 /// With no packs named and no manifest, installs evidence-gate, verify-gate and command-guard.
 #[derive(clap::Args)]
@@ -54,10 +54,10 @@ pub struct Args {
     /// Fail unless the manifest, the lock and the settings already agree
     #[arg(long)]
     locked: bool,
-    /// Use only what is already in the store
+    /// Download nothing; use only packs that are already on this machine
     #[arg(long)]
     offline: bool,
-    /// Agree to packs that run their own code or place files and, under npx, to a copy of the binary
+    /// Do not ask before installing packs that run their own code or add files, or (under npx) copying the binary
     #[arg(long, short)]
     yes: bool,
 }
@@ -121,7 +121,7 @@ impl Args {
         {
             return Err(failure(
                 format!("{} cannot be installed in managed scope", pack.name()),
-                "that takes only built-in packs which place no files, since each user has their own copies of the rest",
+                "managed scope takes only built-in packs that add no files; other packs are stored separately for each user",
             ));
         }
         install::add_agents(&project, &mut manifest, &self.agents)?;

@@ -23,12 +23,12 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Keep a note
+    /// Save a note
     Add {
         #[arg(required = true, allow_hyphen_values = true)]
         text: Vec<String>,
     },
-    /// Print the notes and the breadcrumbs, with their ids
+    /// Print the notes and the breadcrumbs (summaries of what sessions committed), with their ids
     List,
     /// Remove a note or a breadcrumb
     Forget { id: String },

@@ -40,15 +40,25 @@ use hookpack_packs::protocol::Scope;
 use crate::app::App;
 use crate::output;
 
-/// A package manager for Claude Code hook packs, and the hook that they run
+/// Installs and runs hooks that check a coding agent's work and protect your files
 #[derive(Parser)]
 #[command(
     name = "hookpack",
     version,
-    after_help = "Examples:
-  hookpack install    put the three gates in this project
-  hookpack doctor     prove that they work
-  hookpack log        see what they did"
+    after_help = "Terms:
+  pack      a set of hooks for one job
+  gate      a pack that can block the agent: command-guard, verify-gate or evidence-gate
+  check     the commands that must pass before the agent may finish, such as your tests
+  call      one use of a tool by the agent, such as a shell command or an edit
+  scope     whose settings a pack is installed in: project, local, user or managed
+  manifest  hookpack.toml, the packs that you asked for and their settings
+  lock      hookpack.lock, the exact versions that are installed
+  registry  a site that publishes signed packs
+
+Examples:
+  hookpack init         set up this project
+  hookpack report       see how the agent's sessions ended
+  hookpack undo last    take back the agent's latest change"
 )]
 struct Cli {
     /// Run as if started in DIR
@@ -96,7 +106,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct ScopeFlag {
-    /// Whose settings
+    /// Whose settings to use
     #[arg(long, value_enum, default_value_t)]
     scope: ScopeName,
 }

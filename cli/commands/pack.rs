@@ -35,7 +35,7 @@ enum Action {
     },
     /// Find unknown events, bad matchers and missing files
     Check { dir: PathBuf },
-    /// Replay the payloads in the pack's tests folder against their expected replies
+    /// Run the cases in the pack's tests folder
     Test { dir: PathBuf },
 }
 

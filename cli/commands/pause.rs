@@ -14,7 +14,7 @@ const LONGEST: SignedDuration = SignedDuration::from_hours(24);
 
 /// Switch gates off for a while, for you in this project
 ///
-/// You are reminded at each prompt, and a session that changes files meanwhile is not called verified.
+/// You are reminded at each prompt, and a session that changes files meanwhile is reported as unchecked.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hookpack pause\n  hookpack pause verify-gate --for 20m")]
 pub struct Pause {
@@ -51,7 +51,7 @@ impl Pause {
         if let Some(unknown) = self.packs.iter().find(|pack| !installed.contains(pack)) {
             let hint = match closest(unknown, installed.iter().map(String::as_str)) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None => "`hookpack list` shows what is".to_owned(),
+                None => "`hookpack list` shows what is installed".to_owned(),
             };
             return Err(failure(format!("{unknown} is not installed here"), hint));
         }

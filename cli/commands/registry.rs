@@ -27,7 +27,7 @@ enum Action {
     Add {
         /// What you will call it
         name: String,
-        /// https://, file://, or http:// on loopback
+        /// https://, file://, or http:// on this machine (localhost)
         url: String,
         /// Its root key: the second line of its root.pub
         #[arg(long, value_name = "PUBLIC_KEY")]
@@ -58,7 +58,7 @@ enum Action {
         #[command(flatten)]
         shop: Shop,
     },
-    /// Sign the index again before it expires, with the index key alone
+    /// Sign the index (the list of releases) again before it expires. It needs only the index key
     Refresh {
         /// The registry's folder
         dir: PathBuf,
@@ -70,12 +70,12 @@ enum Action {
         #[command(flatten)]
         shop: Shop,
     },
-    /// Write the catalogue's web pages again, as after adding installers. It needs no key
+    /// Write the catalogue's web pages again, for example after adding installers. It needs no key
     Pages {
         /// The registry's folder
         dir: PathBuf,
     },
-    /// Replace a lost or stolen index key, with the root key
+    /// Replace a lost or stolen index key. It needs the root key
     Rotate {
         /// The registry's folder
         dir: PathBuf,

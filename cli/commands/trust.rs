@@ -8,7 +8,7 @@ use hookpack_packs::verify_gate;
 use crate::app::App;
 use crate::output::{self, GOOD};
 
-/// Let verify-gate run this repository's check from user scope, or in a sandboxed session
+/// Approve this repository's check; needed if verify-gate is in user scope or the agent is sandboxed
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -10,7 +10,7 @@ use hookpack_packs::text::count;
 use crate::app::App;
 use crate::output::{self, GOOD, QUIET, failure};
 
-/// Take back what an agent's call did to the files
+/// Restore the files that one of the agent's calls changed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack undo last
@@ -97,9 +97,6 @@ fn print(plan: &Plan, is_dry_run: bool) {
     if plan.changes.is_empty() && plan.skipped.is_empty() {
         output::line("Nothing to do: the files are already as they were.");
     } else if !plan.changes.is_empty() && !is_dry_run {
-        output::styled(
-            QUIET,
-            "This is a step too: `hookpack undo last` takes it back.",
-        );
+        output::styled(QUIET, "To reverse this undo, run `hookpack undo last`.");
     }
 }

@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::prompt::ApplyOptions;
 use crate::{binary, install};
 
-/// Remove packs, and give the settings file back as it was
+/// Remove packs, and restore the agent's settings file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack uninstall evidence-gate
@@ -28,7 +28,7 @@ pub struct Args {
     /// Remove every pack of the scope
     #[arg(long, conflicts_with = "packs")]
     all: bool,
-    /// Take every pack out of this agent's settings, and leave them in the others'
+    /// Remove every pack from this agent only
     #[arg(long = "agent", value_name = "NAME", conflicts_with_all = ["packs", "all"])]
     agents: Vec<Agent>,
     #[command(flatten)]

@@ -14,7 +14,7 @@ use crate::registries::Registries;
 use crate::sources::{Offer, Policy, Sources, Unsigned, Want, resolve};
 use crate::{binary, install};
 
-/// Move packs to the newest version that the manifest allows
+/// Upgrade packs to the newest version that the manifest allows
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack upgrade
@@ -25,7 +25,7 @@ pub struct Args {
     packs: Vec<PackName>,
     #[command(flatten)]
     scope: ScopeFlag,
-    /// ApplyOptions past the manifest's requirement, and rewrite it
+    /// Take the newest version even if the manifest does not allow it, and update the manifest
     #[arg(long)]
     latest: bool,
     /// Print the changes as a diff, and write nothing

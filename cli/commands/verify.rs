@@ -14,10 +14,10 @@ pub struct Args {
     /// Succeed only if the check fails, to prove that it tests work not yet done
     #[arg(long)]
     expect_fail: bool,
-    /// Also report tests weakened since this branch left REF
+    /// Also fail if tests were deleted, skipped or weakened since this branch forked from REF
     #[arg(long, value_name = "REF")]
     base: Option<String>,
-    /// Accept the tests as they were at COMMIT, which someone has reviewed
+    /// With --base, accept changes to the tests up to COMMIT, which someone has reviewed
     #[arg(long, value_name = "COMMIT", requires = "base")]
     accept: Option<String>,
 }

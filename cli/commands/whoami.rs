@@ -7,7 +7,7 @@ use crate::app::App;
 use crate::output::{self, failure};
 use crate::registries::{Choice, LICENSE_VARIABLE};
 
-/// Ask a registry whether your licence is in force, and when it ends
+/// Ask a registry whether your licence is valid, and when it expires
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

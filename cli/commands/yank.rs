@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::output::{self, GOOD, QUIET};
 use crate::registries::operator::Keys;
 
-/// Withdraw a release, so that it installs only from a lock
+/// Withdraw a release; only projects that already have it in their lock can still install it
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   hookpack yank acme-lint@2.1.0 --in ./site --keys ~/registry-keys")]

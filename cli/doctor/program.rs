@@ -44,7 +44,7 @@ fn is_usable(project: &Project, program: &str, report: &mut Report) -> bool {
             let fix = format!("add {} to PATH", own.parent().unwrap_or(&own).display());
             report.problem(
                 format!(
-                    "hookpack is not on PATH, so {} skips its hooks without a word",
+                    "hookpack is not on PATH, so {} silently skips its hooks",
                     Agent::Claude
                 ),
                 fix_or_copy(fix),

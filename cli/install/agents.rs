@@ -40,7 +40,7 @@ pub fn remove_agents(
                     project.paths.scope
                 ),
                 format!(
-                    "`agents` in {} lists those that are served",
+                    "`agents` in {} lists the agents that are set up",
                     project.manifest_file.name
                 ),
             ));

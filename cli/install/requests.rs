@@ -147,7 +147,7 @@ fn alias_of<'a>(
         Some(name) => Ok(name),
         None if known.contains_key(&registry.name) => Err(failure(
             format!(
-                "{} already has a registry named {}, with another key than yours",
+                "{} already has a registry named {}, whose key differs from yours",
                 project.manifest_file.name, registry.name
             ),
             "add yours under another name with `hookpack registry add`",

@@ -178,7 +178,7 @@ fn warnings(agent: Agent, before: &FileSnapshot, after: &FileSnapshot) -> Vec<St
     let shrinks = || before.entries(agent).is_ok_and(|old| old.len() > entries);
     if agent.profile().reviews_entries && shrinks() && settings.handlers().len() > entries {
         found.push(format!(
-            "any hook of your own that moves up in {name} needs your review in {agent} again"
+            "if this changes the position of a hook of your own in {name}, {agent} asks you to review it again"
         ));
     }
     found

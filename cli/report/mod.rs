@@ -63,9 +63,9 @@ enum NeedKind {
 impl Need {
     fn title(&self) -> String {
         let what = match self.kind {
-            NeedKind::LostWork => "saw work lost",
+            NeedKind::LostWork => "found lost work",
             NeedKind::StoppedCall => "stopped a call",
-            NeedKind::NoCheck => "saw no check run",
+            NeedKind::NoCheck => "ran no check",
             NeedKind::Problem(ProblemKind::Blocked) => "was not satisfied",
             NeedKind::Problem(ProblemKind::GaveUp) => "gave up",
             NeedKind::Problem(ProblemKind::LoweredBar) => "saw tests or checks weakened",
@@ -113,7 +113,7 @@ impl Reporter<'_> {
             needs.push(Need {
                 kind: NeedKind::NoCheck,
                 pack: None,
-                text: "No check judged what it changed. This sets one up:".to_owned(),
+                text: "No check ran on its changes. To set one up:".to_owned(),
                 command: Some("hookpack init".to_owned()),
             });
         }

@@ -20,22 +20,22 @@ pub struct Args {
 enum Action {
     /// Make a licence and print its key, which cannot be shown again
     Issue {
-        /// When it ends
+        /// When it expires
         #[arg(long, value_name = "DATE", default_value = "never")]
         expires: Expiry,
         /// A note for yourself, such as the buyer or the order
         #[arg(long, value_name = "TEXT")]
         label: Option<Label>,
     },
-    /// Set when a licence ends
+    /// Change a licence's expiry date
     Extend {
         /// Its key, or its id from `license list`
         key_or_id: String,
-        /// Any date, a past one too
+        /// The new expiry date, which may be in the past
         #[arg(long, value_name = "DATE")]
         expires: Expiry,
     },
-    /// End a licence now, for good
+    /// End a licence now, permanently
     Revoke {
         /// Its key, or its id from `license list`
         key_or_id: String,

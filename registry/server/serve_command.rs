@@ -10,7 +10,7 @@ use tokio::net::TcpListener;
 use crate::licenses::Database;
 use crate::web::{self, AdminToken, Server, Site};
 
-/// Serve a published folder; licensed packs go only to a valid key
+/// Serve a registry's folder; downloading a licensed pack needs a valid licence key
 #[derive(clap::Args)]
 #[command(
     after_help = "Set HOOKPACK_ADMIN_TOKEN to turn on the admin API. Logs go to stderr, as JSON lines."
@@ -21,7 +21,7 @@ pub struct Args {
     /// Where to listen; put a proxy with TLS in front
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// The root key that must have signed the folder [default: the one that it names]
+    /// The root key that must have signed the folder [default: the key that the folder names]
     #[arg(long, value_name = "PUBLIC_KEY")]
     key: Option<PublicKey>,
     /// Take each client's address from the end of X-Forwarded-For

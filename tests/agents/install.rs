@@ -126,7 +126,7 @@ fn an_agent_joins_and_leaves_a_project() {
     sandbox
         .run("info output-trim")
         .ok()
-        .says("in Codex: it only adds a digest");
+        .says("in Codex: it cannot shorten output");
 }
 
 #[test]

@@ -23,10 +23,10 @@ use crate::{advice, prompt};
 
 const VERIFY_GATE: &str = "verify-gate";
 
-/// Set up this project: install the gates and undo, find its check, and prove that they work
+/// Set up this project: install the gates and undo, find your tests, and try the hooks
 ///
-/// The check is the commands that must pass before the agent may stop. It is looked for in CI
-/// workflows, AGENTS.md, CLAUDE.md and task files, and run once. Running init again is safe.
+/// The "check" is the commands that must pass before the agent may finish. init looks for them in CI
+/// workflows, AGENTS.md, CLAUDE.md and task files, and runs them once. Running init again is safe.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookpack init
@@ -198,7 +198,7 @@ impl Args {
             if advice.untrusted && !may_go_on {
                 output::line(file.text()?.trim_end());
                 prompt::confirm(
-                    "Let your gate run it?",
+                    "Let verify-gate run it?",
                     "you have not trusted this repository's check",
                 )?;
             }

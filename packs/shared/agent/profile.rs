@@ -157,7 +157,7 @@ impl Agent {
         let mut missed: Vec<&str> = events.iter().copied().filter(is_missed).collect();
         missed.dedup();
         if !missed.is_empty() {
-            limits.push(format!("it never hears of {}", missed.join(" or ")));
+            limits.push(format!("the agent does not send {}", missed.join(" or ")));
         }
         limits
     }

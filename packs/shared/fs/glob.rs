@@ -47,7 +47,8 @@ impl Glob {
                 "`{glob}` must name files inside the project, such as \"src/**\""
             ));
         }
-        fast_glob::validate(glob).map_err(|error| format!("`{glob}` is no glob: {error}"))?;
+        fast_glob::validate(glob)
+            .map_err(|error| format!("`{glob}` is not a valid glob: {error}"))?;
         Ok(Self(glob.to_owned(), anchor))
     }
 

@@ -120,7 +120,7 @@ impl Overrules<'_> {
         let notice = match self.is_allowed(&stop, event) {
             Ok(true) => return Reply::silent().with_notice(format!("{GUARD} let `{}` through, as you allowed.", stop.call)),
             Ok(false) => self.remember(stop.clone()).map(|()| {
-                format!("{GUARD} stopped `{}`. To let it through, run `hookpack allow {id}` in a terminal; add --always for good.", stop.call)
+                format!("{GUARD} stopped `{}`. To let it through, run `hookpack allow {id}` in a terminal; add --always to allow it every time.", stop.call)
             }),
             Err(error) => Err(error),
         };

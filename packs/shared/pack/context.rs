@@ -232,7 +232,7 @@ impl Context {
         let name = self.builtin.name();
         fresh.iter().fold(reply, |reply, problem| {
             reply.with_notice(format!(
-                "{problem}\n{name} still runs, with its defaults where need be."
+                "{problem}\n{name} still runs, with defaults for what could not be read."
             ))
         })
     }

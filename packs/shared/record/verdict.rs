@@ -277,7 +277,7 @@ impl Reading {
             });
         }
         if last_write > self.last_stop {
-            let reason = "No stop judged its last changes. `hookpack verify` runs the check.";
+            let reason = "The session ended before its last changes were checked. `hookpack verify` runs the check.";
             problems.push(Problem::new(ProblemKind::CutOff, self.now, reason));
         }
         problems.sort_by_key(|it| std::cmp::Reverse(it.time));

@@ -50,7 +50,7 @@ pub(super) const PROFILE: Profile = Profile {
         ),
         (
             "output-trim",
-            "it only adds a digest to a failure, and shortens nothing",
+            "it cannot shorten output, and only adds a summary to a failed command's",
         ),
         (
             "session-memory lock-in",

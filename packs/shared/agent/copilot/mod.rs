@@ -40,7 +40,7 @@ pub(super) const PROFILE: Profile = Profile {
     obstacles,
     limits: &[(
         "file-notes session-memory",
-        "nothing is given again after a compaction",
+        "notes are not repeated after the conversation is compacted",
     )],
     ..super::claude::PROFILE
 };

@@ -39,11 +39,11 @@ pub(super) const PROFILE: Profile = Profile {
         ),
         (
             "output-trim",
-            "it only adds a digest to a failure, and shortens nothing",
+            "it cannot shorten output, and only adds a summary to a failed command's",
         ),
         (
             "file-notes session-memory",
-            "nothing is given again after a compaction",
+            "notes are not repeated after the conversation is compacted",
         ),
     ],
     ..super::claude::PROFILE
