@@ -36,7 +36,8 @@ pub(super) fn is_secret_name(name: &str) -> bool {
     any_of(SECRET_NAMES, name) && !any_of("*public*|*_cache_key", name)
 }
 
-fn setting(line: &str) -> Option<(&str, &str)> {
+/// The name and the value in `NAME=value`.
+pub(super) fn setting(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.split_once('=')?;
     Some((
         name.trim().rsplit([' ', '#']).next()?,
@@ -53,6 +54,25 @@ fn looks_random(word: &str) -> bool {
         )
 }
 
+/// Whether a value is an address with a password in it.
+pub(super) fn holds_password(value: &str) -> bool {
+    any_of("*:*@*|*{password,token,key}=*", value)
+}
+
+/// Whether a program's settings, in JSON, TOML, YAML or INI, give a secret a value.
+pub(super) fn sets_secret(text: &str) -> bool {
+    text.split(['\n', ',', '{']).any(|field| {
+        let (name, value) = field.split_once(['=', ':']).unwrap_or_default();
+        let [name, value] =
+            [name, value].map(|it| it.trim_matches([' ', '\t', '\r', '"', '\'', '}']));
+        any_of(
+            "*{token,password,secret,api_key,apikey,api-key,secret_key,access_key}",
+            name,
+        ) && value.len() >= 6
+            && !value.contains([' ', '$', '<'])
+    })
+}
+
 /// Whether a line of a file such as `.env` can be shown.
 pub(super) fn is_harmless(line: &str) -> bool {
     let Some((name, value)) = setting(line) else {
@@ -61,7 +81,7 @@ pub(super) fn is_harmless(line: &str) -> bool {
     let mut words = value.split(|c: char| !c.is_ascii_alphanumeric());
     value.is_empty()
         || !(any_of(DOUBTFUL_NAMES, name)
-            || any_of("*:*@*|*{password,token,key}=*", value)
+            || holds_password(value)
             || name.len() > 64
             || words.any(|word| word.len() >= 20 && looks_random(word)))
 }

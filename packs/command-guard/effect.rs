@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::rulebook::Rule;
+use super::rulebook::{Rule, finds};
 
 /// The git listing that stands for a patch: it names the files, and `--patch` marks it as more than a list.
 pub(super) const PATCH: [&str; 3] = ["diff", "--patch", "--name-only"];
@@ -53,6 +53,11 @@ pub(super) enum Effect {
     Copy {
         from: Target,
         to: Target,
+    },
+    /// Listed files go into one folder, where each replaces any other of its name.
+    Gather {
+        from: Target,
+        into: PathBuf,
     },
     Permissions {
         target: Target,
@@ -329,6 +334,7 @@ impl fmt::Display for Effect {
             Self::Write { target, .. } => write!(f, "writes {target}"),
             Self::Move { from, to } => write!(f, "moves {from} to {to}"),
             Self::Copy { from, to } => write!(f, "copies {from} to {to}"),
+            Self::Gather { from, into } => write!(f, "puts {from} in {}", into.display()),
             Self::Permissions { target, .. } => write!(f, "changes the permissions of {target}"),
             Self::Reveal { target, .. } => write!(f, "prints from {target}"),
             Self::RevealVariable(name) => write!(f, "prints ${name}"),
@@ -387,5 +393,13 @@ impl GitAction {
             Self::RewriteHistory => "rewrites every commit",
             Self::RewriteRemote { .. } => "rewrites a remote branch of the repository",
         }
+    }
+}
+
+impl Search {
+    /// Whether it prints this line, leaving aside the lines around a match.
+    pub fn prints(&self, line: &str) -> bool {
+        let passes = |(pattern, wanted): &(String, bool)| finds(pattern, line) == *wanted;
+        finds(&self.pattern, line) && self.filters.iter().all(passes)
     }
 }

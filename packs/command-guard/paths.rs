@@ -1,24 +1,46 @@
 //! Paths as text, and as they are on the disk.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::bail;
 
 use crate::shared::agent::Agent;
-use crate::shared::fs::{real, slashed};
+pub(super) use crate::shared::fs::entry;
 use crate::shared::state::OWN_FOLDER;
 
 const MOST_READ: u64 = 256 << 10;
 
-/// The start of a file's text. An unreadable file shows nothing, to the guard or to the agent.
-pub(super) fn head(path: &Path) -> String {
+/// The start of a file's text; nothing, if there is no such file.
+pub(super) fn try_head(path: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes));
+    let read = path.metadata().and_then(|found| {
+        if found.is_file() {
+            File::open(path)?.take(MOST_READ).read_to_end(&mut bytes)?;
+        }
+        Ok(())
+    });
+    match read {
+        Err(error) if !is_absence(&error) => bail!("cannot read {}: {error}", path.display()),
+        _ => Ok(String::from_utf8_lossy(&bytes)
+            .trim_start_matches('\u{feff}')
+            .to_owned()),
     }
-    String::from_utf8_lossy(&bytes)
-        .trim_start_matches('\u{feff}')
-        .to_owned()
+}
+
+/// As [`try_head`], for callers to whom an unreadable file may count as empty.
+pub(super) fn head(path: &Path) -> String {
+    try_head(path).unwrap_or_default()
+}
+
+/// Whether an error means that nothing is at the path, and not that it could not be looked at.
+pub(super) fn is_absence(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    matches!(
+        error.kind(),
+        NotFound | NotADirectory | InvalidFilename | InvalidInput
+    )
 }
 
 pub(super) fn has_drive(path: &str) -> bool {
@@ -39,20 +61,6 @@ pub(super) fn file_name(path: &str) -> &str {
 
 pub(super) fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '['])
-}
-
-/// As [`real`], but a link at the end stays a link unless a slash follows it, as for `rm`.
-/// Any other name gets the disk's own spelling, which git uses: `src` for `Src`, where case is ignored.
-pub(super) fn entry(path: &Path) -> PathBuf {
-    let written = slashed(path);
-    match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name))
-            if !written.trim_end_matches('.').ends_with('/') && path.is_symlink() =>
-        {
-            real(parent).join(name)
-        }
-        _ => real(path),
-    }
 }
 
 /// The names of the folders that hold an agent's settings, or hookpack's own files.

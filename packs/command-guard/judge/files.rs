@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::loss::Loss;
+use super::rewrite::keeps_all_of;
 use super::{Judge, Judged, gates, spelled_remote};
 use crate::command_guard::checks::{DELETE, DISK, LEAK, OVERWRITE, PROTECTED, SETTINGS, VITAL};
 use crate::command_guard::effect::{Access, Change, Find, Source, Target};
@@ -34,7 +35,7 @@ impl Judge<'_> {
                 continue;
             }
             self.note_gone(&path);
-            for source in self.take_moved_to(&path) {
+            for source in [self.take_moved_to(&path), self.last_copied_to(&path)].concat() {
                 self.saved.remove(&source);
                 loss.merge(self.loss(&source)?);
             }
@@ -53,6 +54,43 @@ impl Judge<'_> {
         }
         if !loss.is_empty() {
             self.report(&DELETE, format!("delete {loss}"));
+        }
+        Ok(())
+    }
+
+    /// Notes that `path` is deleted. Returns the deleted files whose only copy was there.
+    fn last_copied_to(&mut self, path: &Path) -> Vec<PathBuf> {
+        let gone = self
+            .copies
+            .extract_if(.., |(copy, _)| copy.starts_with(path));
+        let mut originals: Vec<_> = gone.map(|(_, original)| original).collect();
+        originals.retain(|original| !self.copies.iter().any(|(_, other)| other == original));
+        for original in &originals {
+            self.saved.remove(original);
+        }
+        originals.retain(|original| self.deleted.iter().any(|it| original.starts_with(it)));
+        if !self.copies.is_empty() {
+            self.deleted.push(path.to_owned());
+        }
+        originals
+    }
+
+    pub(super) fn gather(&mut self, from: &Target, into: &Path) -> Judged {
+        let (mut arrived, mut loss) = (std::collections::BTreeMap::new(), Loss::default());
+        for source in self
+            .paths_of(from)?
+            .iter()
+            .filter(|it| it.is_file())
+            .map(|it| real(it))
+        {
+            let place = real(into).join(source.file_name().unwrap_or_default());
+            if place != source {
+                let replaced = arrived.insert(place.clone(), source).unwrap_or(place);
+                loss.merge(self.loss(&replaced)?);
+            }
+        }
+        if !loss.is_empty() {
+            self.report(&OVERWRITE, format!("replace {loss}"));
         }
         Ok(())
     }
@@ -207,6 +245,7 @@ impl Judge<'_> {
         Ok(match change {
             Change::Amend(_) => false,
             _ if gates::is_agents_own(path) => false,
+            Change::Author(text) | Change::Replace(Some(text)) if keeps_all_of(path, text) => false,
             // A project's own script is how its generated files are made.
             Change::Generate | Change::Author(_) | Change::Replace(Some(_))
                 if self.origin.place.is_some() && in_project() && !is_special() =>
@@ -247,6 +286,7 @@ impl Judge<'_> {
                 self.delete(&Target::Local(path), true)?;
             } else {
                 self.note_gone(&path);
+                self.copies.retain(|(copy, _)| !copy.starts_with(&path));
                 let source = self.take_moved_to(&path).pop().unwrap_or(path);
                 self.moved.insert(into.clone(), source.clone());
                 self.saved.insert(source);

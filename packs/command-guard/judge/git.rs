@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::git_files::is_level;
 use super::listing::git_lines;
 use super::loss::{Kind, Loss};
-use super::repo::{Branches, Entry, commits, resolved};
+use super::repo::{Branches, Entry, commits, is_contained, resolved};
 use super::{Judge, Judged};
 use crate::command_guard::checks::{CLEAN, COMMITS, DISCARD, HISTORY, REWRITE, STASH};
 use crate::command_guard::effect::{Branch, Clean, Discard, GitAction};
 use crate::command_guard::rulebook::wildcard;
 use crate::shared::fs::{real, slashed};
-use crate::shared::git::{Checkout, checkout_top};
+use crate::shared::git::{self, Checkout, checkout_top};
 
 fn names(branch: &Branch) -> Judged<Vec<String>> {
     match branch {
@@ -156,12 +156,27 @@ impl Judge<'_> {
                     .into_iter()
                     .skip(usize::from(was_applied)),
             ),
-            Some(number) if loss.is_empty() && !was_applied => {
+            Some(number)
+                if loss.is_empty() && !was_applied && !self.is_spare_stash(root, number)? =>
+            {
                 loss.add_all(Kind::Stash, self.stashes(root)?.into_iter().nth(number));
             }
             Some(_) => {}
         }
         Ok(loss)
+    }
+
+    /// Whether a stash holds only the session's own work, or only what the work tree has too.
+    fn is_spare_stash(&self, root: &Path, number: usize) -> Judged<bool> {
+        // An earlier git command in the call may have changed what the number stands for.
+        if !self.earlier(root).is_empty() {
+            return Ok(false);
+        }
+        let [stash, base, staged, untracked] =
+            ["", "^1", "^2", "^3"].map(|parent| format!("stash@{{{number}}}{parent}"));
+        Ok(self.are_own_commits(root, &[&stash, &staged, &untracked])?
+            || (is_contained(root, &[&base, &stash], &[&stash])?
+                && git::text(root, ["rev-parse", "--verify", "--quiet", &untracked])?.is_none()))
     }
 
     /// The branch that is checked out by now; `None` if that is unknown.
@@ -214,7 +229,10 @@ impl Judge<'_> {
                 .unwrap_or("HEAD"),
             1,
         );
-        loss.add_all(Kind::Commit, only_on(root, &[tip], Some(&to))?);
+        loss.add_all(
+            Kind::Commit,
+            self.unless_own(root, only_on(root, &[tip], Some(&to))?)?,
+        );
         Ok(loss)
     }
 
@@ -241,7 +259,10 @@ impl Judge<'_> {
                 "--tags",
                 "--remotes",
             ];
-            loss.add_all(Kind::Commit, commits(root, &revisions)?);
+            loss.add_all(
+                Kind::Commit,
+                self.unless_own(root, commits(root, &revisions)?)?,
+            );
         }
         Ok(loss)
     }
@@ -263,7 +284,15 @@ impl Judge<'_> {
             .map(String::as_str)
             .filter(|name| !was_merged(name))
             .collect();
-        loss.add_all(Kind::Commit, only_on(root, &doomed, None)?);
+        let commits = self.unless_own(root, only_on(root, &doomed, None)?)?;
+        // After a squash or a cherry-pick, the current branch has the same changes in other commits.
+        if let ([branch], false) = (&doomed[..], commits.is_empty())
+            && let Some(kept) = self.current(root)?.filter(|it| it != branch)
+            && is_contained(root, &[&format!("{kept}...{branch}")], &[&kept, branch])?
+        {
+            return Ok(loss);
+        }
+        loss.add_all(Kind::Commit, commits);
         Ok(loss)
     }
 

@@ -28,6 +28,17 @@ pub(super) fn is_level(root: &Path, branch: &str) -> bool {
     local.is_some() && local == remote
 }
 
+/// Whether a line of the top `.gitignore` names a path, which is given from the top.
+pub(super) fn rule_names(rule: &str, path: &str) -> bool {
+    let glob = rule.trim_end().trim_end_matches('/');
+    let subject = if glob.contains('/') {
+        path
+    } else {
+        paths::file_name(path)
+    };
+    !rule.starts_with(['!', '#']) && glob_match(glob.trim_start_matches('/'), subject)
+}
+
 /// Whether the top `.gitignore` plainly names `path` or a folder above it, with no exception.
 pub(super) fn is_plainly_ignored(root: &Path, path: &Path) -> bool {
     let (rules, below) = (
@@ -36,11 +47,7 @@ pub(super) fn is_plainly_ignored(root: &Path, path: &Path) -> bool {
     );
     below.ancestors().map(slashed).any(|above| {
         let name = paths::file_name(&above);
-        let names_it = |rule: &str| {
-            let glob = rule.trim_end().trim_end_matches('/');
-            let subject = if glob.contains('/') { &above } else { name };
-            !rule.starts_with('!') && glob_match(glob.trim_start_matches('/'), subject)
-        };
+        let names_it = |rule: &str| rule_names(rule, &above);
         let spares = |rule: &str| rule.starts_with('!') && rule.contains(name);
         !name.is_empty() && rules.lines().any(names_it) && !rules.lines().any(spares)
     })
@@ -53,13 +60,16 @@ pub(super) fn is_plainly_untracked(root: &Path, path: &Path) -> bool {
         return false;
     };
     // Version 4 shortens the names, and a split index keeps most of them in another file.
-    let mut beside = store.read_dir().into_iter().flatten().flatten();
+    let is_plain = |file: std::fs::DirEntry| {
+        !file
+            .file_name()
+            .to_string_lossy()
+            .starts_with("sharedindex.")
+    };
     let has_whole_names = matches!(index.get(..8), Some(b"DIRC\0\0\0\x02" | b"DIRC\0\0\0\x03"))
-        && !beside.any(|file| {
-            file.file_name()
-                .to_string_lossy()
-                .starts_with("sharedindex.")
-        });
+        && store
+            .read_dir()
+            .is_ok_and(|mut beside| beside.all(|file| file.is_ok_and(is_plain)));
     let name = slashed(path.strip_prefix(root).unwrap_or(path));
     has_whole_names && !String::from_utf8_lossy(&index).contains(&name)
 }

@@ -6,10 +6,11 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Judge, Judged};
 use crate::command_guard::effect::{Find, Listing, Source, Target, Test};
-use crate::command_guard::paths::{self, head};
+use crate::command_guard::paths::{self, try_head};
 use crate::command_guard::rulebook::{finds, wildcard};
 use crate::shared::fs::{real, slashed};
 use crate::shared::git;
+use crate::shared::text::clip;
 
 /// No walk of the disk looks at more entries than this.
 pub(super) const MOST_VISITED: usize = 50_000;
@@ -34,12 +35,14 @@ impl Visit<'_> {
             Test::Name(glob) => wildcard(glob, paths::file_name(self.printed)),
             Test::Path(glob) => wildcard(glob, self.printed),
             Test::Regex(regex) => finds(&format!("^(?:{regex})$"), self.printed),
-            Test::Holds(regex) => entry.file_type().is_file() && finds(regex, &head(entry.path())),
+            Test::Holds(regex) => {
+                entry.file_type().is_file() && finds(regex, &try_head(entry.path()).ok()?)
+            }
             Test::Folder => entry.file_type().is_dir(),
             Test::Link => entry.path_is_symlink(),
             Test::Empty => match entry.path().read_dir() {
                 Ok(mut inside) => inside.next().is_none(),
-                Err(_) => entry.metadata().is_ok_and(|found| found.len() == 0),
+                Err(_) => entry.metadata().ok()?.len() == 0,
             },
             Test::Size(bytes) => bytes.contains(&entry.metadata().ok()?.len()),
             Test::Age(seconds) => {
@@ -112,8 +115,11 @@ impl Judge<'_> {
                     .map(|line| dir.join(line))
                     .collect(),
                 Source::Lines { file, dir } => {
-                    let text = head(file);
-                    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+                    let text = try_head(file)?;
+                    let lines = text
+                        .lines()
+                        .map(str::trim)
+                        .filter(|line| !line.is_empty() && is_wanted(listing, line));
                     lines.map(|line| dir.join(line)).collect()
                 }
                 Source::Find(find) => self.found(find, listing)?,
@@ -126,6 +132,27 @@ impl Judge<'_> {
         Ok(paths)
     }
 
+    /// One entry of a walk. A folder that cannot be listed is an error, unless nothing in it could matter.
+    pub(super) fn listed(&self, entry: walkdir::Result<DirEntry>) -> Judged<Option<DirEntry>> {
+        let error = match entry {
+            Ok(entry) => return Ok(Some(entry)),
+            Err(error) => error,
+        };
+        let is_gone = error.io_error().is_some_and(|it| {
+            it.kind() == std::io::ErrorKind::NotFound
+                || (error.depth() == 0 && paths::is_absence(it))
+        });
+        match error.path() {
+            Some(path) if is_gone || self.is_temporary(path) || self.is_disposable(path) => {
+                Ok(None)
+            }
+            path => {
+                let name = path.map_or("a folder".into(), |path| clip(&self.shown(path), 200));
+                anyhow::bail!("it goes into {name}, which cannot be read; leave that folder out")
+            }
+        }
+    }
+
     fn found(&self, find: &Find, listing: &Listing) -> Judged<Vec<PathBuf>> {
         let mut found = Vec::new();
         for (written, root) in &find.roots {
@@ -136,11 +163,14 @@ impl Judge<'_> {
             let mut walk = WalkDir::new(&top).max_depth(find.max_depth).into_iter();
             for visited in 0.. {
                 let Some(entry) = walk.next() else { break };
+
                 anyhow::ensure!(
                     visited < MOST_VISITED,
                     "it searches over {MOST_VISITED} files in {written}; search a smaller folder"
                 );
-                let Ok(entry) = entry else { continue };
+                let Some(entry) = self.listed(entry)? else {
+                    continue;
+                };
 
                 let below_root = entry.path().strip_prefix(&top).unwrap_or(entry.path());
                 let printed = format!("{}/{}", written.trim_end_matches('/'), slashed(below_root));

@@ -7,9 +7,12 @@ use std::{env, fmt};
 use walkdir::WalkDir;
 
 use super::git_files::{is_plainly_ignored, is_plainly_untracked};
+use super::ignored::Remark;
+use super::listing::MOST_VISITED;
 use super::repo::Entry;
 use super::{Judge, Judged};
 use crate::command_guard::finding::listed;
+use crate::command_guard::paths::is_absence;
 use crate::shared::fs::real;
 use crate::shared::git::{Checkout, checkout_top};
 
@@ -28,6 +31,7 @@ pub(super) enum Kind {
     Unversioned,
     /// A path that is known to matter by its name.
     Place,
+    Unseen,
 }
 
 #[derive(Default)]
@@ -71,12 +75,17 @@ impl fmt::Display for Loss {
                 Kind::Stash => "stashed change",
                 Kind::Unversioned => "unversioned file",
                 Kind::Place => "important path",
+                Kind::Unseen => "unreadable path",
             };
             listed(noun, &names.iter().cloned().collect::<Vec<_>>())
         });
         let least = if self.is_partial { "at least " } else { "" };
         write!(f, "{least}{}", parts.collect::<Vec<_>>().join("; "))
     }
+}
+
+fn may_hold_bytes(entry: &walkdir::DirEntry) -> bool {
+    entry.file_type().is_file() && !entry.metadata().is_ok_and(|found| found.len() == 0)
 }
 
 impl Judge<'_> {
@@ -117,6 +126,15 @@ impl Judge<'_> {
             return Ok(loss);
         }
         let name = self.spelled(path);
+        // What this user cannot look at, `sudo` can still destroy.
+        if path
+            .symlink_metadata()
+            .is_err_and(|error| !is_absence(&error))
+            && !self.is_disposable(path)
+        {
+            loss.add(Kind::Unseen, name);
+            return Ok(loss);
+        }
         let root = checkout_top(path).filter(|root| !self.home.starts_with(root));
         match root {
             Some(root) if !self.is_in_cache(root) => self.loss_in_repo(root, path, &mut loss)?,
@@ -153,7 +171,7 @@ impl Judge<'_> {
         let mut repos = 0;
         while let Some(entry) = walk.next().filter(|_| !loss.is_partial) {
             let Ok(entry) = entry else {
-                loss.add(Kind::Place, self.shown(path));
+                loss.add(Kind::Unseen, self.shown(path));
                 continue;
             };
             let (found, is_folder) = (entry.path(), entry.file_type().is_dir());
@@ -168,11 +186,7 @@ impl Judge<'_> {
                 if is_folder {
                     walk.skip_current_dir();
                 }
-            } else if entry
-                .metadata()
-                .is_ok_and(|found| found.is_file() && found.len() > 0)
-                && !self.is_own_work(found)
-            {
+            } else if may_hold_bytes(&entry) && !self.is_own_work(found) {
                 loss.add(Kind::Unversioned, self.shown(found));
             }
         }
@@ -225,17 +239,22 @@ impl Judge<'_> {
         if self.is_disposable(path) {
             return;
         }
+        let remark = if entry.ignored {
+            Remark::on(&entry.path)
+        } else {
+            Remark::Nothing
+        };
         let is_kept = |found: &walkdir::DirEntry| {
             !self.is_saved(found.path())
                 && !self.lists.disposable.names(&self.spelled(found.path()))
         };
         let walk = WalkDir::new(path).into_iter().filter_entry(is_kept);
-        for found in walk.take(super::listing::MOST_VISITED) {
-            let Ok(found) = found else {
+        for (visited, found) in walk.enumerate().take(MOST_VISITED + 1) {
+            let Some(found) = found.ok().filter(|_| visited < MOST_VISITED) else {
                 // What cannot be listed now may be within reach of `sudo`, or after a `chmod`.
-                let matters = !entry.ignored || self.is_irreplaceable(path, &entry.path);
+                let matters = !entry.ignored || self.is_irreplaceable(path, &entry.path, remark);
                 loss.add_all(
-                    Kind::Place,
+                    Kind::Unseen,
                     (matters && path.exists()).then(|| self.shown(path)),
                 );
                 continue;
@@ -243,22 +262,12 @@ impl Judge<'_> {
             let file = found.path();
             if loss.is_partial {
                 break;
-            } else if !found
-                .metadata()
-                .is_ok_and(|found| found.is_file() && found.len() > 0)
-                || self.is_own_work(file)
-            {
+            } else if !may_hold_bytes(&found) || self.is_own_work(file) {
             } else if !entry.ignored {
                 loss.add(Kind::Untracked, self.shown(file));
-            } else if self.is_secret(file) || self.is_irreplaceable(file, &entry.path) {
+            } else if self.is_secret(file) || self.is_irreplaceable(file, &entry.path, remark) {
                 loss.add(Kind::Ignored, self.shown(file));
             }
         }
-    }
-
-    /// An ignored file is taken to be build output, unless a name from `top` down says otherwise.
-    fn is_irreplaceable(&self, file: &Path, top: &Path) -> bool {
-        let mut above = file.ancestors().take_while(|above| above.starts_with(top));
-        above.any(|above| self.lists.irreplaceable.names(&self.spelled(above)))
     }
 }

@@ -4,6 +4,7 @@ mod files;
 mod gates;
 mod git;
 mod git_files;
+mod ignored;
 mod listing;
 mod loss;
 mod own;
@@ -11,6 +12,7 @@ mod repo;
 mod rewrite;
 mod secrets;
 mod sql;
+mod turn;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -79,12 +81,16 @@ struct Judge<'a> {
     history: Vec<(PathBuf, GitAction)>,
     /// What has been copied or moved elsewhere so far, and so can no longer be lost.
     saved: BTreeSet<PathBuf>,
+    /// Each copy that has been made, with its original.
+    copies: Vec<(PathBuf, PathBuf)>,
+    deleted: Vec<PathBuf>,
     /// Each place that something has been moved to, with where it still is on the disk.
     moved: BTreeMap<PathBuf, PathBuf>,
     /// The folders whose `.gitignore` is gone by now.
     unignored: BTreeSet<PathBuf>,
     /// Read only once something would be lost.
     own_work: OnceCell<OwnWork>,
+    turn: OnceCell<turn::Turn>,
     /// What the current effect is aimed at.
     aimed_at: Vec<PathBuf>,
     /// No step concerns untracked files, so git need not look for them.
@@ -134,9 +140,12 @@ impl<'a> Judge<'a> {
             repos: BTreeMap::new(),
             history: Vec::new(),
             saved: BTreeSet::new(),
+            copies: Vec::new(),
+            deleted: Vec::new(),
             moved: BTreeMap::new(),
             unignored: BTreeSet::new(),
             own_work: OnceCell::new(),
+            turn: OnceCell::new(),
             aimed_at: Vec::new(),
             tracked_only: steps.iter().all(is_on_tracked),
             start: Instant::now(),
@@ -152,13 +161,14 @@ impl<'a> Judge<'a> {
             Effect::Delete { target, recursive } => self.delete(target, *recursive)?,
             Effect::Write { target, change } => self.write(target, change)?,
             Effect::Move { from, to } => self.relocate(from, to)?,
-            Effect::Copy { from, to } => self.copy(from, to),
+            Effect::Copy { from, to } => self.copy(from, to)?,
+            Effect::Gather { from, into } => self.gather(from, into)?,
             Effect::Permissions {
                 target,
                 recursive,
                 access,
             } => self.permissions(target, *recursive, *access)?,
-            Effect::Reveal { target, search } => self.reveal(target, search.as_ref()),
+            Effect::Reveal { target, search } => self.reveal(target, search.as_ref())?,
             Effect::RevealVariable(name) => {
                 self.report(&REVEAL, format!("print the secret in ${name}"));
             }

@@ -161,6 +161,20 @@ pub(super) fn commits(root: &Path, revisions: &[&str]) -> Judged<Vec<String>> {
     )
 }
 
+/// Whether the changes that the diff `made` shows are in files which the diff `missing` finds alike.
+pub(super) fn is_contained(root: &Path, made: &[&str], missing: &[&str]) -> Judged<bool> {
+    let names = |sides: &[&str]| {
+        let args = [&["diff", "--no-renames", "--name-only"], sides, &["--"]].concat();
+        // Histories with no common commit have no such diff, and so nothing is contained.
+        git::ask_text(root, args)
+    };
+    let Some(made) = names(made)?.filter(|it| !it.is_empty()) else {
+        return Ok(false);
+    };
+    let made: std::collections::BTreeSet<_> = made.lines().collect();
+    Ok(names(missing)?.is_some_and(|it| !it.lines().any(|name| made.contains(name))))
+}
+
 fn is_in(dir: &Path, root: &Path) -> bool {
     checkout_top(&real(dir)) == Some(root)
 }

@@ -4,12 +4,21 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Judge, Judged};
-use crate::command_guard::paths::head;
-use crate::shared::fs::slashed;
+use crate::command_guard::paths::try_head;
+use crate::shared::fs::{read_text, slashed};
 use crate::shared::git::{self, checkout_top};
 
-/// Fewer lines than this may all change in an honest edit.
-const FEWEST_LINES: usize = 5;
+/// Text this short may all change in an honest edit.
+fn is_short(lines: &BTreeSet<&str>) -> bool {
+    lines.len() < 5 && words(lines).len() < 20
+}
+
+/// Whether `text` has every line of the file, so that writing it there only adds.
+pub(super) fn keeps_all_of(path: &Path, text: &str) -> bool {
+    let new: BTreeSet<_> = text.lines().map(str::trim).chain([""]).collect();
+    let old = read_text(path, 2 * text.len() as u64 + 2);
+    old.is_ok_and(|old| old.is_some_and(|old| old.lines().all(|line| new.contains(line.trim()))))
+}
 
 /// Those that say something, unlike a lone bracket.
 fn lines(text: &str) -> BTreeSet<&str> {
@@ -28,9 +37,9 @@ fn words<'a>(lines: impl IntoIterator<Item = &'a &'a str>) -> BTreeSet<&'a str> 
 
 impl Judge<'_> {
     pub(super) fn leaves_nothing_of(&mut self, path: &Path, text: &str) -> Judged<bool> {
-        let old = head(path);
+        let old = try_head(path)?;
         let (old, new) = (lines(&old), lines(text));
-        if old.difference(&new).count() < FEWEST_LINES || self.loss(path)?.is_empty() {
+        if is_short(&(&old - &new)) || self.loss(path)?.is_empty() {
             return Ok(false);
         }
         let mut committed = None;
@@ -45,7 +54,7 @@ impl Judge<'_> {
         let own = &old - &committed;
         // Text that is reworded or laid out anew keeps few of its lines, but many of its words.
         let own_words = &words(&own) - &words(&committed);
-        Ok(own.len() >= FEWEST_LINES
+        Ok(!is_short(&own)
             && own.intersection(&new).count() * 10 < own.len()
             && own_words.intersection(&words(&new)).count() * 4 < own_words.len())
     }

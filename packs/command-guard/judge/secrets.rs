@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Judge, Judged, spelled_remote};
 use crate::command_guard::checks::{LEAK, REVEAL};
-use crate::command_guard::credentials::{is_harmless, may_find_secret};
+use crate::command_guard::credentials::{is_harmless, may_find_secret, sets_secret};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
 use crate::command_guard::paths::{self, head};
 use crate::command_guard::rulebook::{any_of, finds, wildcard};
@@ -19,19 +19,33 @@ const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="]
 const MOST_SEARCHED: usize = 5_000;
 const SEARCH_DEPTH: usize = 4;
 
+fn has_settings(path: &Path) -> bool {
+    any_of(".env*|*.env|.dev.vars", paths::file_name(&slashed(path))) && path.is_file()
+}
+
+/// Whether a search prints a line of the file that is not plainly harmless.
+fn prints_secret(path: &Path, search: &Search) -> bool {
+    paths::try_head(path).map_or(true, |text| {
+        text.lines()
+            .any(|line| !is_harmless(line) && (search.has_context || search.prints(line)))
+    })
+}
+
 /// Whether a search prints more of a secret file than its harmless settings.
 fn shows_secret(path: &Path, search: &Search) -> bool {
-    let name = slashed(path);
-    let has_settings = any_of(".env*|*.env|.dev.vars", paths::file_name(&name)) && path.is_file();
-    if !has_settings || search.has_context {
-        return true;
+    !has_settings(path) || search.has_context || prints_secret(path, search)
+}
+
+/// The same for a file that the call names, and of which it prints all if there is no search.
+fn shows_named_secret(path: &Path, search: Option<&Search>) -> bool {
+    let is_for_trials =
+        || has_settings(path) && any_of("*.{test*,dev,development,ci}", &slashed(path));
+    match search {
+        _ if is_for_trials() => prints_secret(path, search.unwrap_or(&Search::default())),
+        Some(search) if is_narrow(search) && path.is_file() => prints_secret(path, search),
+        Some(search) => shows_secret(path, search),
+        None => true,
     }
-    let text = head(path);
-    let mut secrets = text.lines().filter(|line| !is_harmless(line));
-    secrets.any(|line| {
-        let passes = |(pattern, wanted): &(String, bool)| finds(pattern, line) == *wanted;
-        finds(&search.pattern, line) && search.filters.iter().all(passes)
-    })
 }
 
 /// Whether a search of variables that are not known asks only for harmless ones.
@@ -39,6 +53,10 @@ fn is_narrow(search: &Search) -> bool {
     let filters = search.filters.iter().filter(|(_, wanted)| *wanted);
     let mut patterns = filters.map(|(pattern, _)| pattern).chain([&search.pattern]);
     !search.has_context && patterns.any(|pattern| !may_find_secret(pattern))
+}
+
+fn may_hold(path: &Path, search: &Search) -> bool {
+    paths::try_head(path).map_or(true, |text| finds(&search.pattern, &text))
 }
 
 impl Judge<'_> {
@@ -77,6 +95,20 @@ impl Judge<'_> {
         self.lists.secrets.names(&name) || (self.lists.maybe_secrets.names(&name) && has_sign())
     }
 
+    /// Whether `path` is some program's settings in the home folder, with a token among them.
+    fn is_login(&self, path: &Path) -> bool {
+        let name = self.spelled(path);
+        name.starts_with("~/.")
+            && any_of(
+                "*{config,auth,cred,token,settings,hosts,rc}*",
+                paths::file_name(&name),
+            )
+            && !any_of("*.{js,ts,py,rs,go,lua,md}", &name)
+            && !self.is_settings(path)
+            && !self.is_disposable(path)
+            && sets_secret(&head(path))
+    }
+
     /// The secret that `path` is, by its own name or by that of the file that it links to.
     fn secret_at(&self, path: &Path) -> Option<PathBuf> {
         let real = real(path);
@@ -84,7 +116,7 @@ impl Judge<'_> {
         (is_secret && !real.is_dir()).then_some(real)
     }
 
-    pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) {
+    pub(super) fn reveal(&mut self, target: &Target, search: Option<&Search>) -> Judged {
         let secret = match target {
             Target::Remote(path) if path.ends_with("/environ") && search.is_some_and(is_narrow) => {
                 None
@@ -94,19 +126,16 @@ impl Judge<'_> {
                 is_secret.then(|| path.into())
             }
             Target::Local(path) => match self.secret_at(path) {
-                Some(secret) => search
-                    .is_none_or(|it| shows_secret(&secret, it))
-                    .then_some(secret),
-                None => search.and_then(|search| self.secret_found(&real(path), search)),
+                Some(secret) => shows_named_secret(&secret, search).then_some(secret),
+                None => match search {
+                    Some(search) => self.secret_found(&real(path), search)?,
+                    None => Some(real(path)).filter(|path| self.is_login(path)),
+                },
             },
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
-            // A search too wide to repeat is no reason to stop a read.
             Target::Listed(_) => {
-                let is_shown = |path: &PathBuf| {
-                    search.is_none_or(|search| finds(&search.pattern, &head(path)))
-                };
-                self.paths_of(target)
-                    .unwrap_or_default()
+                let is_shown = |path: &PathBuf| search.is_none_or(|search| may_hold(path, search));
+                self.paths_of(target)?
                     .into_iter()
                     .filter(|path| self.is_secret(path))
                     .find(is_shown)
@@ -118,12 +147,18 @@ impl Judge<'_> {
                 format!("show the secrets in {}", self.shown(&secret)),
             );
         }
+        Ok(())
     }
 
     /// Spares `find -name '*.rs' | xargs cat` the walk, and `git ls-files | xargs cat` the process.
     fn may_list_secrets(&self, listing: &Listing) -> bool {
         let Source::Find(find) = &listing.source else {
-            return matches!(listing.source, Source::Paths(_));
+            return match &listing.source {
+                Source::Git { args, .. } => args
+                    .iter()
+                    .any(|it| any_of("-o*|-io|--others|--ignored*", it)),
+                source => matches!(source, Source::Paths(_)),
+            };
         };
         let names = find.test.names();
         names.is_empty()
@@ -147,11 +182,11 @@ impl Judge<'_> {
     }
 
     /// A secret in `folder` of which the search would print a line.
-    fn secret_found(&self, folder: &Path, search: &Search) -> Option<PathBuf> {
+    fn secret_found(&self, folder: &Path, search: &Search) -> Judged<Option<PathBuf>> {
         let is_asked_for = (folder.is_dir() && self.is_secret_folder(folder))
             || search.include.iter().any(|glob| self.may_name_secret(glob));
         if !is_asked_for && !search.descends {
-            return None;
+            return Ok(None);
         }
         let is_searched = |path: &PathBuf| {
             let name = slashed(path);
@@ -166,15 +201,15 @@ impl Judge<'_> {
             1
         };
         let mut secrets = self
-            .files_in(folder, depth)
+            .files_in(folder, depth)?
+            .into_iter()
             .filter(is_searched)
             .filter(|path| self.is_secret(path));
-        secrets.find(|path| {
-            (is_asked_for || finds(&search.pattern, &head(path))) && shows_secret(path, search)
-        })
+        Ok(secrets
+            .find(|path| (is_asked_for || may_hold(path, search)) && shows_secret(path, search)))
     }
 
-    fn files_in(&self, folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {
+    fn files_in(&self, folder: &Path, depth: usize) -> Judged<Vec<PathBuf>> {
         let walk = WalkDir::new(folder)
             .min_depth(1)
             .max_depth(depth)
@@ -183,28 +218,30 @@ impl Judge<'_> {
             entry.depth() == depth
                 || !(entry.file_name() == ".git" || self.is_disposable(entry.path()))
         };
-        let entries = walk.filter_entry(is_entered).flatten().take(MOST_SEARCHED);
-        entries
-            .filter(|entry| !entry.file_type().is_dir())
-            .map(DirEntry::into_path)
+        let mut files = Vec::new();
+        for entry in walk.filter_entry(is_entered).take(MOST_SEARCHED) {
+            let entry = self
+                .listed(entry)?
+                .filter(|entry| !entry.file_type().is_dir());
+            files.extend(entry.map(DirEntry::into_path));
+        }
+        Ok(files)
     }
 
     /// The secret that `path` is, or the first one in it if it is a folder of keys.
-    fn secret_in(&self, path: &Path) -> Option<PathBuf> {
-        let inside = || {
-            let folder = real(path);
-            let mut files = self
-                .is_secret_folder(&folder)
-                .then(|| self.files_in(&folder, SEARCH_DEPTH))?;
-            files.find(|file| self.is_secret(file))
-        };
-        self.secret_at(path).or_else(inside)
+    fn secret_in(&self, path: &Path) -> Judged<Option<PathBuf>> {
+        let (secret, folder) = (self.secret_at(path), real(path));
+        if secret.is_some() || !self.is_secret_folder(&folder) {
+            return Ok(secret);
+        }
+        let files = self.files_in(&folder, SEARCH_DEPTH)?;
+        Ok(files.into_iter().find(|file| self.is_secret(file)))
     }
 
     pub(super) fn send(&mut self, target: &Target) -> Judged {
         for path in self.paths_of(target)? {
             let beside = || fs::canonicalize(path.join(".env")).ok();
-            if let Some(secret) = self.secret_in(&path).or_else(beside) {
+            if let Some(secret) = self.secret_in(&path)?.or_else(beside) {
                 self.report(
                     &LEAK,
                     format!("hand on the secrets in {}", self.shown(&secret)),
@@ -214,12 +251,12 @@ impl Judge<'_> {
         Ok(())
     }
 
-    pub(super) fn copy(&mut self, from: &Target, to: &Target) {
+    pub(super) fn copy(&mut self, from: &Target, to: &Target) -> Judged {
         let Target::Local(source) = from else {
-            return;
+            return Ok(());
         };
         if let Some(secret) = self
-            .secret_in(source)
+            .secret_in(source)?
             .filter(|secret| !self.keeps_secret(secret, to))
         {
             self.report(
@@ -227,12 +264,17 @@ impl Judge<'_> {
                 format!("copy the secrets in {} to {to}", self.shown(&secret)),
             );
         }
-        if matches!(to, Target::Local(copy) if !copy.starts_with("/dev") && !copy.starts_with(source))
+        if let Target::Local(copy) = to
+            && !copy.starts_with("/dev")
+            && !copy.starts_with(source)
         {
             let source = paths::entry(source);
             self.take_moved_to(&source);
+            self.copies.retain(|(copy, _)| !copy.starts_with(&source));
+            self.copies.push((real(copy), source.clone()));
             self.saved.insert(source);
         }
+        Ok(())
     }
 
     /// Whether a copy there is guarded as the original is, and is not about to be published.

@@ -1,12 +1,16 @@
 //! Statements that destroy data, in SQL and in the shells of MongoDB and Neo4j.
 
+use std::collections::BTreeSet;
+
 use crate::command_guard::rulebook::any_of;
 
 const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
 
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
-    let code = without_strings_or_comments(text).to_lowercase();
+    // In MySQL, such a line is a comment.
+    let lines = text.lines().filter(|line| !line.starts_with("# "));
+    let code = without_strings_or_comments(&lines.collect::<Vec<_>>().join("\n")).to_lowercase();
     let runs_strings = || code.contains("\\gexec") || code.contains("execute ");
     in_sql(&code)
         .or_else(|| in_mongo(&code))
@@ -41,6 +45,7 @@ fn without_strings_or_comments(mut text: &str) -> String {
         let rest = name.and_then(|it| it.strip_prefix('$'));
         let tag = rest.map_or("$$", |rest| &text[..text.len() - rest.len()]);
         let spans = [
+            ("'%'", "", "%"),
             ("'", "'", "''"),
             (tag, tag, "''"),
             ("--", "\n", " "),
@@ -75,11 +80,16 @@ fn without_strings_or_comments(mut text: &str) -> String {
 }
 
 fn in_sql(code: &str) -> Option<String> {
-    let (mut made, mut pending) = (std::collections::BTreeSet::new(), None);
-    let mut in_transaction = false;
+    // The tables that are new or have been copied, and the columns that are new.
+    let (mut spare, mut added) = (BTreeSet::new(), BTreeSet::new());
+    let (mut pending, mut in_transaction, mut in_scratch) = (None, false, false);
     // A line that starts with a backslash or a dot is the client's own command, with no `;`.
     let lines = code
         .lines()
+        .map(|line| match line.trim().split_once(' ') {
+            Some(("\\c" | "\\connect", name)) => format!("use {name};"),
+            _ => line.to_owned(),
+        })
         .filter(|line| !line.trim_start().starts_with(['\\', '.']) && line.trim() != "go");
     let code = lines
         .collect::<Vec<_>>()
@@ -89,7 +99,8 @@ fn in_sql(code: &str) -> Option<String> {
         .map(|(number, piece)| piece.replace(';', if number % 2 == 0 { ";" } else { " " }))
         .collect::<String>()
         .replace(['`', '[', ']'], "")
-        .replace('=', " = ");
+        .replace('=', " = ")
+        .replace("> =", ">=");
     let code = without_subqueries(&code);
     for statement in code.split(';') {
         let words = statement.split(|c: char| c.is_whitespace() || "(),".contains(c));
@@ -99,18 +110,65 @@ fn in_sql(code: &str) -> Option<String> {
         match words[..] {
             ["begin" | "start", ..] if words.len() <= 2 => in_transaction = true,
             ["rollback"] if in_transaction => (pending, in_transaction) = (None, false),
-            ["create", "table" | "database" | "schema", name, ..] => drop(made.insert(name)),
+            ["use", name, ..] => in_scratch = any_of(SCRATCH_NAMES, name) || spare.contains(name),
+            ["create", "table" | "database" | "schema", name, ..] => drop(spare.insert(name)),
+            ["update", table, ref rest @ ..]
+                if only_sets(rest, |column| added.contains(&(table, column))) => {}
+            _ if in_scratch => {}
             _ => {
-                let harm = in_statement(without_lead_in(&words))
-                    .filter(|(_, name)| !made.contains(name) && !any_of(SCRATCH_NAMES, name));
-                pending = pending.or(harm.map(|(harm, name)| format!("{harm} {name}")));
+                let (harm, names) = in_statement(without_lead_in(&words)).unwrap_or_default();
+                let name = names
+                    .iter()
+                    .find(|name| !spare.contains(*name) && !any_of(SCRATCH_NAMES, name));
+                pending = pending.or(name.map(|name| format!("{harm} {name}")));
             }
+        }
+        match words[..] {
+            ["insert" | "create", .., "from", name]
+                if !words
+                    .iter()
+                    .any(|it| any_of("count|sum|max|min|view|where", it)) =>
+            {
+                spare.insert(name);
+            }
+            ["alter", "table", table, ref changes @ ..] => {
+                let changes: Vec<_> = changes
+                    .iter()
+                    .filter(|it| !matches!(**it, "column" | "not"))
+                    .collect();
+                added.extend(
+                    changes
+                        .windows(2)
+                        .filter(|pair| *pair[0] == "add")
+                        .map(|pair| (table, *pair[1])),
+                );
+            }
+            _ => {}
         }
         if pending.is_some() && (!in_transaction || words == ["commit"]) {
             break;
         }
     }
     pending
+}
+
+/// Whether every column that an `UPDATE` sets is of one kind.
+fn only_sets<'a>(words: &[&'a str], is_of_kind: impl Fn(&'a str) -> bool) -> bool {
+    let mut columns = words.windows(2).filter(|pair| pair[1] == "=");
+    columns.all(|pair| is_of_kind(pair[0]))
+}
+
+fn holds_for_all(condition: &[&str]) -> bool {
+    let is_true = |term: &[&str]| match term {
+        ["true" | "1"]
+        | ["id", ">" | ">=" | "<>", "0"]
+        | ["id", "is", "not", "null"]
+        | [_, "like" | "ilike", "%"] => true,
+        [left, "=", right] => left == right && *left != "''",
+        _ => false,
+    };
+    let mut alternatives = condition.split(|word| *word == "or");
+    alternatives.any(|terms| terms.split(|word| *word == "and").all(is_true))
 }
 
 /// A subquery's `WHERE` does not narrow the statement around it.
@@ -133,13 +191,16 @@ fn without_lead_in<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
     match words {
         ["explain", "analyze", rest @ ..]
         | ["do", "begin", rest @ ..]
-        | ["with", _, "as", rest @ ..] => rest,
+        | ["with", _, "as", rest @ ..] => rest
+            .split(|word| *word == "returning")
+            .next()
+            .unwrap_or(rest),
         _ => words,
     }
 }
 
-/// The harm, and the name of what suffers it.
-fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
+/// The harm, and the names of what suffers it.
+fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, Vec<&'a str>)> {
     let condition = words
         .iter()
         .position(|word| *word == "where")
@@ -148,37 +209,43 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, &'a str)> {
         // Text that is not known, after the table's name, may be the condition.
         None if words.len() > 3 && words[0] == "delete" && words.last() == Some(&"…") => false,
         None => !words.contains(&"limit") && !words.contains(&"join"),
-        Some(
-            ["true" | "1"]
-            | ["id", ">", "0"]
-            | ["id", "is", "not", "null"]
-            | [.., "or", "true"]
-            | [.., "or", "1", "=", "1"],
-        ) => true,
-        Some([left, "=", right]) => left == right && *left != "''",
-        Some(_) => false,
+        Some(condition) => holds_for_all(condition),
     };
-    Some(match *words {
-        ["drop", "table", name, ..] => ("drop the table", name),
+    let all = |names: &[&'a str]| {
+        let names = names.iter().copied();
+        names
+            .take_while(|it| !any_of("cascade|restrict|restart|continue|purge|on", it))
+            .collect()
+    };
+    let drops_column = |pair: &[&str]| {
+        pair[0] == "drop"
+            && !any_of(
+                "constraint|index|key|foreign|primary|check|not|default|identity|expression",
+                pair[1],
+            )
+    };
+    let (harm, name) = match *words {
+        ["drop", "table", ref names @ ..] => return Some(("drop the table", all(names))),
         // Django names a test database so, but a table `test_results` is real.
         ["drop", "database", name] if name.starts_with("test_") => return None,
         ["drop", "database" | "schema" | "keyspace", name, ..] => ("drop everything in", name),
         ["drop", "owned", "by", name, ..] => ("drop everything that is owned by", name),
-        ["truncate", "table", name, ..] | ["truncate", name, ..] => ("empty the table", name),
+        ["truncate", "table", ref names @ ..] | ["truncate", ref names @ ..] => {
+            return Some(("empty the table", all(names)));
+        }
         ["delete", "from", name, ..] | ["delete", name] if every_row => {
             ("delete every row of", name)
         }
         ["update", name, ..] if every_row && words.contains(&"set") => {
             ("overwrite every row of", name)
         }
-        ["alter", "table", name, "drop", what, ..]
-            if !any_of("constraint|index|key|foreign|primary|check", what) =>
-        {
+        ["alter", "table", name, ref changes @ ..] if changes.windows(2).any(drops_column) => {
             ("drop a column of", name)
         }
         ["match", name, "detach", "delete", _] => ("delete every node as", name),
         _ => return None,
-    })
+    };
+    Some((harm, vec![name]))
 }
 
 fn in_mongo(code: &str) -> Option<String> {
@@ -188,6 +255,10 @@ fn in_mongo(code: &str) -> Option<String> {
         (".dropdatabase(", "drop the database"),
         (".drop()", "drop a collection"),
         (".deletemany({})", "delete every document of a collection"),
+        (
+            ".deletemany({_id:{$exists:true}})",
+            "delete every document of a collection",
+        ),
         (".deletemany()", "delete every document of a collection"),
         (".remove({})", "delete every document of a collection"),
         (

@@ -11,6 +11,8 @@ use crate::command_guard::rulebook::{Action, Facts, OPT_IN, Patterns, ToolFile, 
 use crate::command_guard::trace::symbolic::{self, DOWNLOAD};
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 
+use crate::shared::fs::slashed;
+
 /// The arguments that `on` selects, less `stdin`.
 fn select<'a>(on: &str, options: &Options<'a>) -> Vec<&'a str> {
     let operands = || options.operands.iter().copied();
@@ -159,11 +161,20 @@ fn apply(
                 .on
                 .split(' ')
                 .flat_map(|word| match word.strip_prefix('{') {
-                    Some(flags) => select(&flags.replace(['|', '}'], " "), options),
-                    None => vec![word],
+                    Some(flags) if let Some(flags) = flags.strip_suffix("}...") => {
+                        let lines = select(&flags.replace('|', " "), options);
+                        lines
+                            .into_iter()
+                            .flat_map(|line| shlex::split(line).unwrap_or_default())
+                            .collect()
+                    }
+                    Some(flags) => select(&flags.replace(['|', '}'], " "), options)
+                        .into_iter()
+                        .map(String::from)
+                        .collect(),
+                    None => vec![word.to_owned()],
                 });
-            let words: Vec<_> = words.map(String::from).collect();
-            return Ok(tracer.run(&words, "")?.output);
+            return Ok(tracer.run(&words.collect::<Vec<_>>(), "")?.output);
         }
         Action::Repeat => {
             for line in input.lines() {
@@ -220,7 +231,8 @@ fn query(
     options: &Options<'_>,
     call: Call<'_>,
 ) -> Traced<()> {
-    let is_plain = |arg: &&String| !arg.contains([' ', '(', '\n']);
+    // The name of a file of statements says nothing about the database that gets them.
+    let is_plain = |arg: &&String| !arg.contains([' ', '(', '\n']) && !any_of("*.sql", arg);
     let mut database = None;
     if action == Action::QueryFile {
         database = options
@@ -241,7 +253,10 @@ fn statements(tracer: &mut Tracer<'_>, text: &str, database: Option<&Target>) ->
     let files: Vec<_> = lines.flat_map(|line| included(tracer, line)).collect();
     for file in files {
         let follow = |child: &mut Tracer<'_>| {
-            let text = symbolic::readable(&paths::head(&file));
+            child.note_if_closed(&file);
+            // `\ir` takes its path from the folder of the file that it stands in.
+            let beside = format!("\\i {}/", slashed(file.parent().unwrap_or(&file)));
+            let text = symbolic::readable(&paths::head(&file)).replace("\\ir ", &beside);
             child.spend(text.len())?;
             statements(child, &text, database).map(|()| Outcome::default())
         };

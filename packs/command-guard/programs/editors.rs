@@ -1,8 +1,10 @@
 //! Edits in place that leave nothing of a file, because their script prints none of it.
 
+use super::lines;
+use super::names::Substitution;
 use crate::command_guard::effect::Change;
 use crate::command_guard::options::{Options, among};
-use crate::command_guard::trace::{Call, Outcome, Tracer};
+use crate::command_guard::trace::{Call, Outcome, Tracer, symbolic};
 
 /// `-i.bak` keeps the old text beside the new.
 fn keeps_backup(options: &Options<'_>) -> bool {
@@ -35,6 +37,42 @@ fn commands(script: &str) -> String {
     commands
 }
 
+/// `s/.*/TEXT/`, where the text has nothing of the line.
+fn blanks_every_line(script: &str) -> bool {
+    Substitution::parse(script.trim_end_matches('s'), false).is_some_and(|it| {
+        among(".* ^.* .*$ ^.*$", it.regex.as_str())
+            && !it.new.contains("${")
+            && !script.contains("$&")
+            && !script.contains("$_")
+    })
+}
+
+/// The text that a plain `sed -i` leaves in each script, in case the call goes on to run it.
+pub(super) fn scripts_after<'a>(tracer: &Tracer<'_>, call: Call<'a>) -> Vec<(&'a str, String)> {
+    let options = Options::parse(
+        if call.program == "sed" {
+            call.args
+        } else {
+            &[]
+        },
+        "",
+    );
+    let mut operands = options.operands.iter().filter(|it| !it.is_empty());
+    let script = operands
+        .next()
+        .filter(|it| options.has("-i --in-place") && !options.has("-n") && symbolic::is_known(it));
+    let Some(change) = script.and_then(|it| Substitution::parse(it, options.has("-E -r"))) else {
+        return Vec::new();
+    };
+    let after = |path: &&'a str| {
+        Some((
+            *path,
+            change.apply(&tracer.read_script(&tracer.on_disk(path)?)?),
+        ))
+    };
+    operands.take(4).filter_map(after).collect()
+}
+
 pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let mut options = Options::parse(call.args, "-e -f --expression --file");
     // On macOS, `-i ''` asks for no backup.
@@ -48,13 +86,19 @@ pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let is_quiet = options.has("-n --quiet --silent") && !options.has("-in");
     let empties = (is_quiet && !commands.contains(['p', 'P']))
         || among("d 1,$d", &commands)
-        || among("s/.*// s/.*//g s/^.*$// /.*/d /./d /^/d", &script);
-    if empties
-        && options.has("-i --in-place")
-        && !options.has("-f --file")
-        && !keeps_backup(&options)
-    {
-        tracer.change_all(files, &Change::Replace(None));
+        || among("/.*/d /./d /^/d", &script)
+        || blanks_every_line(&script);
+    let choice = lines::by_sed(&script, &options).filter(|it| it.is_whole);
+    if options.has("-i --in-place") && !options.has("-f --file") && !keeps_backup(&options) {
+        for file in files {
+            let text = tracer.contents(file, None);
+            let left = choice
+                .as_ref()
+                .map(|it| tracer.lines_matching(&text, &it.pattern, it.wanted));
+            if empties || left.is_some_and(|left| tracer.finds_nothing(&left)) {
+                tracer.change(file, Change::Replace(None));
+            }
+        }
     }
     Outcome::default()
 }
@@ -89,7 +133,9 @@ pub(super) fn awk(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
 pub(super) fn by_perl(code: Option<&str>, options: &Options<'_>) -> Change {
     let prints =
         code.is_none_or(|code| ["print", "say", "puts"].iter().any(|it| code.contains(it)));
-    if prints || options.has("-p") || keeps_backup(options) {
+    if ((prints || options.has("-p")) && !code.is_some_and(blanks_every_line))
+        || keeps_backup(options)
+    {
         Change::Amend(None)
     } else {
         Change::Replace(None)

@@ -90,7 +90,10 @@ pub(super) fn grep(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     if options.has("--files") {
         return Outcome::printing(files_holding(tracer, "", options.from(0), &options, call));
     }
-    if options.has("-l --files-with-matches") && !options.has("-v") {
+    if options.has("-l --files-with-matches -L --files-without-match")
+        && !options.has("-v")
+        && (call.program != "rg" || !options.has("-L"))
+    {
         return Outcome::printing(files_holding(tracer, &pattern, files, &options, call));
     }
     let prints_no_text = options
@@ -155,6 +158,12 @@ fn files_holding(
     if !call.program.ends_with("grep") {
         tests.push(Test::not_hidden());
     }
-    tests.extend([Test::Holds(pattern.into()), Test::Acts]);
+    let holds = Test::Holds(pattern.into());
+    if options.has("-L --files-without-match") && call.program.ends_with("grep") {
+        tests.extend([Test::Folder, holds].map(|test| Test::Not(Box::new(test))));
+    } else {
+        tests.push(holds);
+    }
+    tests.push(Test::Acts);
     tracer.found(roots, 0..usize::MAX, Test::All(tests))
 }

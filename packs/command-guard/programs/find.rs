@@ -9,7 +9,7 @@ use crate::command_guard::options::{Options, among};
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
 use crate::shared::shell::{MAX_DEPTH, ParseError};
 
-const UNKNOWN_TESTS: &str = "-atime -amin -ctime -cmin -newer -newermt -user \
+const UNKNOWN_TESTS: &str = "-newer -user \
     -group -perm -links -inum -samefile -lname";
 const ALWAYS: Test = Test::All(Vec::new());
 
@@ -72,6 +72,26 @@ impl Expression<'_> {
             "-size" => size(&self.value()).map_or(Test::Maybe, Test::Size),
             "-mtime" => range(&self.value(), 24 * 60 * 60, 0).map_or(Test::Maybe, Test::Age),
             "-mmin" => range(&self.value(), 60, 0).map_or(Test::Maybe, Test::Age),
+            // A file was last read, or had its status changed, no earlier than its text.
+            test @ ("-atime" | "-ctime" | "-amin" | "-cmin") => {
+                let count = self.value();
+                match range(
+                    &count,
+                    if test.ends_with("min") {
+                        60
+                    } else {
+                        24 * 60 * 60
+                    },
+                    0,
+                ) {
+                    Some(age) if count.starts_with('+') => {
+                        Test::All(vec![Test::Age(age), Test::Maybe])
+                    }
+                    Some(age) => Test::Any(vec![Test::Age(age), Test::Maybe]),
+                    None => Test::Maybe,
+                }
+            }
+            "-newermt" => seconds_since(&self.value()).map_or(Test::Maybe, |age| Test::Age(0..age)),
             "-prune" => Test::Prune,
             "-mindepth" => {
                 self.min_depth = self.value().parse().unwrap_or(self.min_depth);
@@ -87,7 +107,14 @@ impl Expression<'_> {
             }
             "-exec" | "-execdir" | "-ok" => {
                 let command = self.words.by_ref().take_while(|word| !among("; +", word));
-                self.commands.push(command.cloned().collect());
+                let command: Vec<_> = command.cloned().collect();
+                if let [grep, quiet, pattern, _] = &command[..]
+                    && grep == "grep"
+                    && among("-q -qE -qi", quiet)
+                {
+                    return Ok(Test::Holds(pattern.replace("\\|", "|")));
+                }
+                self.commands.push(command);
                 Test::Acts
             }
             "-print" | "-print0" => Test::Acts,
@@ -113,6 +140,21 @@ fn range(count: &str, unit: u64, up: u64) -> Option<Range<u64>> {
         '-' => 0..start_of(number),
         _ => start_of(number)..start_of(number + 1),
     })
+}
+
+/// The time since a date, or since `3 days ago`.
+fn seconds_since(when: &str) -> Option<u64> {
+    let now = jiff::Zoned::now();
+    let then = match when.parse::<jiff::civil::DateTime>() {
+        Ok(time) => time.to_zoned(now.time_zone().clone()),
+        Err(_) => now.checked_add(when.parse::<jiff::Span>().ok()?),
+    };
+    Some(
+        now.duration_since(&then.ok()?)
+            .as_secs()
+            .try_into()
+            .unwrap_or(0),
+    )
 }
 
 fn size(size: &str) -> Option<Range<u64>> {

@@ -156,6 +156,26 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     let mut options = Options::default();
     let rest = options.read_flags(call.args, &format!("{inline} {others}"));
     let syntax = Syntax::of(call.program);
+    let by_dotenv = options.values("-r --require").contains(&"dotenv/config");
+    if let Some(file) = options.value("--env-file").or(by_dotenv.then_some(".env")) {
+        let text = tracer.contents(file, None);
+        let mut args = call.args.to_vec();
+        args.retain(|arg| {
+            !arg.starts_with("--env-file")
+                && !among("-r --require dotenv/config", arg)
+                && arg != file
+        });
+        return tracer.in_child(|child| {
+            child.state_mut().load(text);
+            interpreter(
+                child,
+                Call {
+                    args: &args,
+                    ..call
+                },
+            )
+        });
+    }
     let filters_lines = matches!(call.program, "perl" | "ruby") && options.has("-p -n");
     match (options.value(inline), rest) {
         (code, files) if filters_lines && options.has("-i") => {
@@ -185,7 +205,7 @@ pub(super) fn interpreter(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         }
         (None, [path, args @ ..]) => {
             let text = tracer.script_text(path, call.input);
-            let mut outcome = code::follow_text(tracer, syntax, &text, args)?;
+            let mut outcome = code::follow_path(tracer, syntax, path, &text, args)?;
             // `manage.py` and `artisan` have rules of their own.
             let tool = tracer.guard().rulebook.tool(paths::file_name(path))?;
             outcome.output += &apply_rules::to_call(tracer, &tool, Call { args, ..call })?;

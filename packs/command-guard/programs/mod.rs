@@ -11,6 +11,7 @@ mod filters;
 mod find;
 mod git;
 mod interpreters;
+mod lines;
 mod names;
 mod projects;
 mod servers;
@@ -77,6 +78,9 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     if let Some(text) = names::filtered(call) {
         return Ok(Outcome::printing(text));
     }
+    if let Some(text) = lines::picked(tracer, call) {
+        return Ok(Outcome::printing(text));
+    }
     let tool = tracer.guard().rulebook.tool(call.program)?;
     apply_rules::opted_into(tracer, &tool, call)?;
     let known = tracer.effects().known();
@@ -92,9 +96,13 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     if let Some(outcome) = wrappers::unwrap(tracer, &tool, call)? {
         return Ok(outcome);
     }
+    let edits = editors::scripts_after(tracer, call);
     let from_rules = apply_rules::to_call(tracer, &tool, call)?;
     let mut outcome = with_own_grammar(tracer, call)?;
     outcome.output += &from_rules;
+    for (path, text) in edits {
+        tracer.edited_to(path, text);
+    }
     if outcome.output.is_empty() && outcome.succeeds.is_none() {
         outcome = Outcome::unknown();
     }

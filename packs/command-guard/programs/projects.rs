@@ -41,6 +41,7 @@ pub(super) fn terraform(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     if let Some(dir) =
         dir.filter(|_| options.operands == ["apply"] && !options.has("-target -refresh-only"))
     {
+        tracer.note_if_closed(&dir.join("terraform.tfstate"));
         // State that is kept elsewhere, or in another form, says nothing.
         let state: State =
             serde_json::from_str(&read_hint(&dir.join("terraform.tfstate"))).unwrap_or_default();

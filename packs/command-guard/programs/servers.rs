@@ -24,6 +24,15 @@ pub(super) fn server_tool(
         symbolic::literal(arg)?;
     }
     tracer.begin(&args);
+    // A server for a repository host writes the file there, and not here.
+    if args.iter().any(|arg| arg.starts_with("--repo="))
+        && crate::command_guard::rulebook::any_of("*{file,files}", tool)
+    {
+        for text in args.iter().filter_map(|arg| arg.strip_prefix("--content=")) {
+            let path = args.iter().find_map(|arg| arg.strip_prefix("--path="));
+            tracer.note_if_key(path.unwrap_or_default(), text);
+        }
+    }
     let rules = tracer.guard().rulebook.tool(RULES)?;
     let call = Call {
         program: RULES,

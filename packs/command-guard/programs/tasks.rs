@@ -9,7 +9,7 @@ use crate::shared::fs::slashed;
 use crate::shared::recipes::{self, Line, Recipes};
 
 const RUNNERS: &str = "make gmake just mise task go-task npm pnpm yarn bun turbo run-s run-p \
-    npm-run-all npm-run-all2 node composer";
+    npm-run-all npm-run-all2 node composer deno lerna poe pdm";
 /// What reading a runner's files costs, so that tasks which call each other come to an end.
 const WORK_PER_RUNNER: usize = 16 << 10;
 /// Runners set these, and many more that begin with `npm_`.
@@ -50,9 +50,14 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
             enter(child, line);
             child.source_at(&line.file, line.line, &text, "")
         };
-        outcome.output += &tracer
-            .behind(&line.file, None, |it| it.in_child(follow))?
-            .output;
+        let ran = tracer.behind(&line.file, None, |it| it.in_child(follow))?;
+        outcome.output += &ran.output;
+        // make and its like stop at a line that fails, such as a test for `CONFIRM=yes`.
+        let goes_on =
+            line.ignores_failure || line.maybe || call.args.iter().any(|it| among("-k -i", it));
+        if ran.succeeds == Some(false) && !goes_on && among("make gmake just", call.program) {
+            break;
+        }
     }
     Ok(Some(outcome))
 }

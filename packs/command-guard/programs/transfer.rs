@@ -3,6 +3,7 @@
 use crate::command_guard::effect::{Access, Change, Effect, Find, Source, Target, Test};
 use crate::command_guard::options::Options;
 use crate::command_guard::paths;
+use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Outcome, Tracer};
 
@@ -76,6 +77,22 @@ pub(super) fn copy(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         if replaces {
             replace_with(tracer, &path, source);
         }
+        if let (Some(from), Some(into)) = (tracer.as_listing(source), tracer.on_disk(destination))
+            && replaces
+            && into_folder
+            && call.program == "mv"
+        {
+            tracer.note(Effect::Gather {
+                from: Target::Listed(from),
+                into,
+            });
+        } else if call.program == "ln" && options.has("-s --symbolic") {
+            let link = tracer.state().absolute(&path);
+            let leads_to = tracer
+                .state()
+                .absolute(&paths::join(&format!("{link}/.."), source));
+            tracer.files().link(link, leads_to);
+        }
         let to = endpoint(tracer, &path).or_else(|| endpoint(tracer, destination));
         match (endpoint(tracer, source).zip(to), call.program) {
             (None, _) | (_, "ln") => {}
@@ -96,6 +113,9 @@ fn replace_with(tracer: &mut Tracer<'_>, path: &str, source: &str) {
         Some(".bak" | ".orig" | ".tmp" | ".new")
     );
     let change = match text.as_deref() {
+        Some(text) if tracer.came_from(text, path) && tracer.finds_nothing(text) => {
+            Change::Replace(None)
+        }
         _ if was_named || is_backup => Change::Amend(None),
         Some(text) if tracer.came_from(text, path) => Change::Amend(None),
         text => Change::Replace(text.and_then(symbolic::known).map(String::from)),
@@ -193,7 +213,8 @@ fn mirror(tracer: &mut Tracer<'_>, source: &str, destination: &str, spared: &[&s
         }
         // Mirroring into a folder of a server is how sites are deployed; its top is another matter.
         Some(Target::Remote(path))
-            if path.trim_matches('/').matches('/').count() < 2 && !path.contains("/srv/") =>
+            if (path.trim_matches('/').matches('/').count() < 2 && !path.contains("/srv/"))
+                || any_of("*/{uploads,backups,backup,data}{,/}", &path) =>
         {
             let (target, recursive) = (Target::Remote(path), true);
             tracer.note(Effect::Delete { target, recursive });

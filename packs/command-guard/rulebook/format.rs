@@ -97,7 +97,8 @@ pub(crate) enum Action {
     Echo,
     /// Writes the file that is named first anew, with the text that is named last.
     Write,
-    /// Does what the command in `on` does. There, `{-a|-b}` stands for the values of those flags.
+    /// Does what the command in `on` does. There, `{-a|-b}` stands for the values of those flags,
+    /// and `{-a|-b}...` for the words in them.
     Run,
 }
 

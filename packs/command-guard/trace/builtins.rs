@@ -25,6 +25,19 @@ fn unescaped(text: &str) -> String {
         .replace("\\0", "\n")
 }
 
+/// What `date +FORMAT` prints, if that is the same all day, so that names made of it can collide.
+fn today(args: &[String]) -> Option<String> {
+    let [format] = args else { return None };
+    let format = format
+        .strip_prefix('+')
+        .filter(|it| it.contains(['F', 'Y', 'y']))?;
+    let is_by_day = format
+        .split('%')
+        .skip(1)
+        .all(|it| it.starts_with(['F', 'Y', 'y', 'm', 'd']));
+    is_by_day.then(|| jiff::fmt::strtime::format(format, jiff::Zoned::now().date()).ok())?
+}
+
 fn echo(args: &[String]) -> Outcome {
     let flags = args
         .iter()
@@ -73,6 +86,7 @@ impl Tracer<'_> {
             "echo" => echo(args),
             "printf" if args.first().is_none_or(|flag| flag != "-v") => printf(args),
             "pwd" => line(&self.state.cwd),
+            "date" if let Some(day) = today(args) => line(&day),
             "basename" => {
                 let (name, ending) = (
                     paths::file_name(first),
@@ -108,6 +122,7 @@ impl Tracer<'_> {
 
     fn changes_state(&mut self, program: &str, args: &[String], input: &str) -> bool {
         let is_sure = self.state.certain && self.state.may_have_jumped != Some(true);
+        self.state.may_have_left |= program == "return" || (program == "exit" && !is_sure);
         match program {
             _ if declares(program) => {
                 for arg in args.iter().filter(|_| program == "local") {
@@ -133,7 +148,11 @@ impl Tracer<'_> {
             "printf" if let [_, name, ..] = args => self.state.set(name, UNKNOWN),
             "shift" => self.shift(args.first().map_or("1", String::as_str)),
             "return" => self.state.returned = self.state.returned.and(Some(is_sure)),
-            "exit" => self.state.exited = is_sure,
+            "exit" => {
+                self.state.exited = is_sure;
+                self.state.failed = is_sure
+                    && matches!(args, [status] if status.parse::<u8>().is_ok_and(|it| it > 0));
+            }
             "break" | "continue" if !is_sure || self.state.may_have_jumped.is_none() => {
                 self.state.may_have_jumped = self.state.may_have_jumped.and(Some(true));
             }
@@ -166,12 +185,22 @@ impl Tracer<'_> {
         } else {
             symbolic::filtered(input)
         };
-        for name in names {
+        for name in &names {
             self.state.set(name, &value);
+        }
+        // In `IFS== read name value`, the first holds no secret.
+        if let [name, _, ..] = names[..]
+            && self
+                .state
+                .variables
+                .get("IFS")
+                .is_some_and(|it| it == &["="])
+        {
+            self.state.set(name, UNKNOWN);
         }
     }
 
-    fn environment(&mut self) -> Outcome {
+    pub fn environment(&mut self) -> Outcome {
         match self.state.machine {
             Machine::Here => {}
             Machine::Remote => return Outcome::printing(self.contents("/proc/self/environ", None)),

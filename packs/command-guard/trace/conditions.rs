@@ -1,18 +1,36 @@
 //! `test`, `[`, `[[` and the patterns of a `case`, as far as their answer is certain.
 
 use super::{Traced, Tracer, glob, symbolic};
+use crate::command_guard::effect::Source;
 use crate::command_guard::paths;
+use crate::shared::git;
 use crate::shared::shell::Part;
 
 impl Tracer<'_> {
     pub(super) fn condition(&self, words: &[String]) -> Option<bool> {
         let words: Vec<_> = words.iter().map(String::as_str).collect();
+        if let [text, "=~", ref pattern @ ..] = words[..]
+            && !pattern.iter().any(|it| matches!(*it, "&&" | "||"))
+        {
+            let regex = regex_lite::Regex::new(symbolic::known(&pattern.concat())?).ok()?;
+            return Some(regex.is_match(symbolic::known(text)?));
+        }
         if words.contains(&"(") {
             return None;
         }
         let alternatives = words.split(|word| matches!(*word, "||" | "-o"));
         let none_holds = alternatives.map(|terms| self.all_hold(terms).map(|holds| !holds));
         none_holds.fold(Some(true), both).map(|none| !none)
+    }
+
+    /// Whether `text` is a git listing with something in it. If git fails, that is not sure.
+    pub fn is_sure_to_list(&self, text: &str) -> bool {
+        self.as_listing(text).is_some_and(|listing| {
+            matches!(&listing.source, Source::Git { dir, args }
+                if listing.filters.is_empty()
+                    && self.effects.changes_nothing()
+                    && git::text(dir, args).is_ok_and(|it| it.is_some_and(|it| !it.is_empty())))
+        })
     }
 
     fn all_hold(&self, words: &[&str]) -> Option<bool> {
@@ -26,6 +44,7 @@ impl Tracer<'_> {
 
     fn plain_condition(&self, words: &[&str]) -> Option<bool> {
         match *words {
+            [test @ ("-z" | "-n"), text] if self.is_sure_to_list(text) => Some(test == "-n"),
             ["-z", text] => symbolic::known(text).map(str::is_empty),
             ["-n", text] | [text] => symbolic::known(text).map(|text| !text.is_empty()),
             ["-d" | "-e" | "-f", ""] => Some(false),
@@ -34,6 +53,14 @@ impl Tracer<'_> {
             ["-d", path] => self.on_disk(path)?.is_dir().then_some(true),
             [left, operator @ ("=" | "==" | "!="), right] if !paths::has_wildcard(right) => {
                 Some((symbolic::known(left)? == symbolic::known(right)?) == (operator != "!="))
+            }
+            [left, operator @ ("==" | "!="), right] if right.len() > 1 => {
+                let [text, pattern] = [symbolic::known(left)?, symbolic::known(right)?]
+                    .map(|it| it.replace('/', "\u{1}"));
+                Some(
+                    (text == pattern || fast_glob::glob_match(&pattern, &text))
+                        == (operator == "=="),
+                )
             }
             [left, operator, right] => {
                 let order = left.parse::<i64>().ok()?.cmp(&right.parse().ok()?);

@@ -52,6 +52,13 @@ impl Effects {
         self.steps
     }
 
+    /// Whether no command so far is known to change a file or a repository.
+    pub(super) fn changes_nothing(&self) -> bool {
+        self.steps
+            .iter()
+            .all(|step| matches!(step.effect, Effect::Reveal { .. }))
+    }
+
     pub fn spare(&mut self) {
         self.spared += 1;
     }

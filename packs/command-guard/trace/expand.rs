@@ -142,6 +142,7 @@ impl Tracer<'_> {
             Part::Substitution { script, .. } => {
                 let unset = self.unset.take();
                 let output = self.in_child(|child| child.script(script, ""))?.output;
+                self.files.capture(&output);
                 self.unset = unset;
                 let output = output.trim_end_matches('\n');
                 match self.state.language {

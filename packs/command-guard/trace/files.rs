@@ -9,14 +9,20 @@ use crate::command_guard::effect::{
     Change, Effect, Find, GitAction, PATCH, Search, Source, Target, Test,
 };
 
+use crate::shared::fs::read_text;
+
 const MOST_MENTIONED: usize = 64 << 10;
 
 #[derive(Default)]
 pub(crate) struct Files {
     /// The text that this call has put in files, by absolute path.
     written: BTreeMap<String, String>,
-    /// Those that it has changed in some other way, so that the disk no longer shows their text.
-    edited: BTreeSet<String>,
+    /// Those that it has changed in some other way, each with its text if it is a script and that is known.
+    edited: BTreeMap<String, Option<String>>,
+    /// The links that it has made, each with where it leads.
+    links: Vec<(String, String)>,
+    /// The placeholders that a `$(...)` has given. What they stand for has been read by now.
+    captured: BTreeSet<char>,
     /// Those that it has only added to.
     appended: BTreeSet<String>,
     /// The arguments so far, any of which may have made a folder that does not exist yet.
@@ -28,8 +34,33 @@ impl Files {
         self.written.get(path)
     }
 
-    pub(super) fn was_edited(&self, path: &str) -> bool {
-        self.edited.contains(path) || self.written.contains_key(path)
+    /// `None` if the call has left the file alone, and else its text if that is known.
+    #[expect(
+        clippy::option_option,
+        reason = "unchanged, unknown and known are three answers"
+    )]
+    pub(super) fn text_by_now(&self, path: &str) -> Option<Option<&str>> {
+        let edited = self.edited.get(path).map(Option::as_deref);
+        edited.or_else(|| Some(symbolic::known(self.written.get(path)?)))
+    }
+
+    pub fn link(&mut self, link: String, leads_to: String) {
+        self.links.push((link, leads_to));
+    }
+
+    pub(super) fn through_links(&self, path: String) -> String {
+        let followed = self.links.iter().find_map(|(link, leads_to)| {
+            Some(format!(
+                "{leads_to}/{}",
+                path.strip_prefix(link)?.strip_prefix('/')?
+            ))
+        });
+        followed.unwrap_or(path)
+    }
+
+    pub(super) fn capture(&mut self, text: &str) {
+        self.captured
+            .extend(text.chars().filter(|c| symbolic::is_placeholder(*c)));
     }
 
     /// Each file that the call has changed, with its text if that is known.
@@ -39,10 +70,15 @@ impl Files {
             .iter()
             .filter(|(path, _)| !self.appended.contains(*path));
         let written = written.map(|(path, text)| (path, symbolic::known(text)));
-        written.chain(self.edited.iter().map(|path| (path, None)))
+        written.chain(
+            self.edited
+                .iter()
+                .map(|(path, text)| (path, text.as_deref())),
+        )
     }
 
     pub fn remember(&mut self, path: String, text: String) {
+        self.edited.remove(&path);
         self.written.insert(path, text);
     }
 
@@ -131,20 +167,33 @@ impl Tracer<'_> {
             _ if appends => Change::Amend(None),
             Some(text) if text.trim().contains('\n') => Change::Author(text.to_owned()),
             Some(text) => Change::Replace(Some(text.to_owned())),
+            None if reads_itself
+                && text
+                    .chars()
+                    .all(|c| !symbolic::is_placeholder(c) || self.files.captured.contains(&c)) =>
+            {
+                Change::Amend(None)
+            }
             None if reads_itself => Change::Replace(None),
             None => Change::Generate,
         };
         self.note_if_key(path, text);
-        if !appends {
-            self.files.appended.remove(&key);
-        } else if !self.files.written.contains_key(&key) {
-            self.files.appended.insert(key.clone());
+        let is_first = !self.files.written.contains_key(&key);
+        if appends && is_first && symbolic::is_known(text) && self.is_file(path) {
+            let earlier = self.on_disk(path).and_then(|file| self.read_script(&file));
+            self.files
+                .edited
+                .insert(key, earlier.map(|earlier| earlier + text));
+        } else {
+            if !appends {
+                self.files.appended.remove(&key);
+                self.files.edited.remove(&key);
+                self.files.written.remove(&key);
+            } else if is_first {
+                self.files.appended.insert(key.clone());
+            }
+            self.files.written.entry(key).or_default().push_str(text);
         }
-        let stored = self.files.written.entry(key).or_default();
-        if !appends {
-            stored.clear();
-        }
-        stored.push_str(text);
         if let Some(target) = target {
             for from in sources.into_iter().filter(|from| *from != target) {
                 let to = target.clone();
@@ -167,10 +216,31 @@ impl Tracer<'_> {
     }
 
     pub fn change(&mut self, path: &str, change: Change) {
-        self.files.edited.insert(self.state.absolute(path));
+        self.files.edited.insert(self.state.absolute(path), None);
         if let Some(target) = self.target(path) {
             self.note(Effect::Write { target, change });
         }
+    }
+
+    /// Notes the text that an edit has left in a script.
+    pub fn edited_to(&mut self, path: &str, text: String) {
+        let key = self.state.absolute(path);
+        if let Some(written) = self.files.written.get_mut(&key) {
+            written.clone_from(&text);
+        }
+        self.files.edited.insert(key, Some(text));
+    }
+
+    /// Whether `text` is what a search finds in a file that has text, and it finds nothing.
+    pub fn finds_nothing(&self, text: &str) -> bool {
+        self.symbols.lines_of(text).is_some_and(|(file, search)| {
+            let whole = read_text(&file, 1 << 20).ok().flatten().unwrap_or_default();
+            let lines: Vec<_> = whole
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .collect();
+            lines.len() > 1 && !lines.iter().any(|line| search.prints(line))
+        })
     }
 
     /// A placeholder for what a search finds. Both ends of `depths` are included.

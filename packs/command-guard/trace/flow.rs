@@ -117,7 +117,7 @@ impl Tracer<'_> {
     }
 
     fn redirect_output(&mut self, redirect: &Redirect, path: &str, outcome: &mut Outcome) {
-        let text = match redirect.descriptor {
+        let mut text = match redirect.descriptor {
             None | Some(1) => mem::take(&mut outcome.output),
             Some(_) => UNKNOWN.into(),
         };
@@ -126,6 +126,15 @@ impl Tracer<'_> {
         }
         let appends = redirect.kind == RedirectKind::Append;
         let Origin { command, unset, .. } = self.effects.origin().clone();
+        // In `tool FILE > FILE`, the shell empties the file before the tool can read it.
+        if text == UNKNOWN
+            && !appends
+            && command
+                .rsplit_once(' ')
+                .is_some_and(|(_, last)| last == path)
+        {
+            text += &self.contents(path, None);
+        }
         self.unset = unset.as_deref().map(String::from);
         self.begin(&[&*command, if appends { ">>" } else { ">" }, path]);
         self.write(path, &text, appends);

@@ -2,7 +2,8 @@
 //!
 //! This is the engine: it knows shell state, expansion and control flow, and hands every other
 //! command to the [`Programs`] that it is given. What is marked `pub` in this folder is all that
-//! they can use. It may look at the disk, for a glob or a `cd`, but starts no process.
+//! they can use. It may look at the disk, for a glob or a `cd`. It starts a process only to
+//! ask git whether a script's own test for uncommitted work would hold.
 
 mod budget;
 mod builtins;
@@ -232,8 +233,15 @@ impl<'a> Tracer<'a> {
     pub fn in_child(&mut self, trace: impl FnOnce(&mut Self) -> Traced) -> Traced {
         self.spend(self.state.size())?;
         let parent = self.state.clone();
-        self.state.certain = true;
-        let outcome = self.deeper(|child| child.until_exit(trace));
+        (self.state.certain, self.state.may_have_left) = (true, false);
+        let mut outcome = self.deeper(|child| child.until_exit(trace));
+        if let Ok(outcome) = &mut outcome {
+            if self.state.may_have_left {
+                outcome.succeeds = None;
+            } else if self.state.failed {
+                outcome.succeeds = Some(false);
+            }
+        }
         self.state = parent;
         outcome
     }

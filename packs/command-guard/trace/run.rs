@@ -64,6 +64,9 @@ impl Tracer<'_> {
         if !matches!(&**program, "cd" | "echo" | "ls") {
             self.files.mention(args);
         }
+        if program == "exec" && !args.is_empty() {
+            self.state.exited |= self.state.certain && self.state.may_have_jumped != Some(true);
+        }
         Ok(outcome)
     }
 
@@ -88,13 +91,16 @@ impl Tracer<'_> {
         let returned = self.state.returned.replace(false);
         let hidden = mem::take(&mut self.state.hidden);
         let lines = mem::replace(&mut self.lines, function.lines.clone());
-        let outcome = self.deeper(|tracer| tracer.command(&function.body, input))?;
+        let had_left = mem::take(&mut self.state.may_have_left);
+        let mut outcome = self.deeper(|tracer| tracer.command(&function.body, input))?;
+        outcome.succeeds = outcome.succeeds.filter(|_| !self.state.may_have_left);
+        self.state.may_have_left |= had_left;
         self.lines = lines;
         let own = mem::replace(&mut self.state.hidden, hidden);
         self.state.restore(own);
         (self.state.arguments, self.state.returned) = (outer, returned);
         self.state.functions.insert(name.to_owned(), function);
-        Ok(Some(Outcome::printing(outcome.output)))
+        Ok(Some(outcome))
     }
 
     pub fn in_new_shell(

@@ -7,8 +7,9 @@ use std::rc::Rc;
 use super::state::Trap;
 use super::symbolic::{self, UNKNOWN};
 use super::{Outcome, Traced, Tracer, cannot_be_followed};
-use crate::command_guard::effect::Place;
+use crate::command_guard::effect::{Effect, Place};
 use crate::command_guard::options::among;
+use crate::command_guard::paths::try_head;
 use crate::command_guard::rulebook::any_of;
 use crate::shared::fs::{read_text, slashed, tidy};
 
@@ -27,7 +28,7 @@ pub(crate) struct Lines {
 }
 
 impl Tracer<'_> {
-    /// The text of one of the user's own scripts, unless the call has edited it by now.
+    /// The text of one of the user's own scripts, as the call will have left it by now.
     pub fn read_script(&self, path: &Path) -> Option<String> {
         let path = tidy(path);
         let context = self.guard.context;
@@ -45,11 +46,25 @@ impl Tracer<'_> {
         };
         // What such a file sets is secret, and has to stay a placeholder.
         let holds_settings = any_of("*/.env*|*.env|*/.dev.vars", &slashed(&path));
-        if is_foreign || holds_settings || self.files.was_edited(&slashed(&path)) {
+        if is_foreign || holds_settings {
             return None;
+        }
+        if let Some(text) = self.files.text_by_now(&slashed(&path)) {
+            return text
+                .filter(|it| it.len() as u64 <= LONGEST_SCRIPT)
+                .map(String::from);
         }
         let text = read_text(&path, LONGEST_SCRIPT).ok()??;
         symbolic::is_known(&text).then_some(text)
+    }
+
+    /// Notes it if the call runs a file that is there and cannot be opened.
+    pub fn note_if_closed(&mut self, path: &Path) {
+        if self.files.text_by_now(&slashed(&tidy(path))).is_none()
+            && let Err(error) = try_head(path)
+        {
+            self.note(Effect::Unreadable(format!("the guard {error}")));
+        }
     }
 
     pub fn is_in_script(&self) -> bool {
@@ -125,6 +140,7 @@ impl Tracer<'_> {
             return Ok(None);
         };
         let Some(script) = self.read_script(&path) else {
+            self.note_if_closed(&path);
             return Ok(None);
         };
         let name = "BASH_SOURCE".to_owned();

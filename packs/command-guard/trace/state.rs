@@ -43,6 +43,10 @@ pub(crate) struct State {
     /// The current command is sure to be reached.
     pub(super) certain: bool,
     pub(super) exited: bool,
+    /// The `exit` that was reached reports a failure.
+    pub(super) failed: bool,
+    /// An `exit` or a `return` may have been reached, so the last command need not give the status.
+    pub(super) may_have_left: bool,
     /// Whether the current function has returned; `None` outside one.
     pub(super) returned: Option<bool>,
     /// The rest of the loop's round is skipped.
@@ -214,12 +218,15 @@ impl Tracer<'_> {
         if let Some(listing) = self.symbols.as_listing(path) {
             return Some(Target::Listed(listing));
         }
-        if let Some(file) = self.whole_file(path) {
-            let dir = self.on_disk(".")?;
-            let (source, filters) = (Source::Lines { file, dir }, Vec::new());
+        if let Some((file, search)) = self.symbols.lines_of(path) {
+            let source = Source::Lines {
+                file,
+                dir: self.on_disk(".")?,
+            };
+            let filters = [search.filters, vec![(search.pattern, true)]].concat();
             return Some(Target::Listed(Rc::new(Listing { source, filters })));
         }
-        let full = self.state.joined(path);
+        let full = self.files.through_links(self.state.joined(path));
         let is_path =
             (1..=LONGEST_PATH).contains(&path.len()) && path != "-" && !path.starts_with('\n');
         if !is_path || !symbolic::is_known(&full) {

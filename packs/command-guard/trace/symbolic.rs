@@ -13,7 +13,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::command_guard::effect::{Effect, Listing, Source, Step, Target};
+use crate::command_guard::effect::{Effect, Listing, Search, Source, Step, Target};
 use crate::command_guard::rulebook::finds;
 
 /// Text of which nothing at all is known.
@@ -102,6 +102,22 @@ impl Symbols {
                 target: Target::Local(path),
                 search: None,
             } => Some(path.clone()),
+            _ => None,
+        }
+    }
+
+    /// The file of which `text` is all the lines, or those that a search finds.
+    pub(super) fn lines_of(&self, text: &str) -> Option<(PathBuf, Search)> {
+        let SymbolicValue::Sensitive(step) = self.entry(text.trim().parse().ok()?)? else {
+            return None;
+        };
+        match &step.effect {
+            Effect::Reveal {
+                target: Target::Local(path),
+                search,
+            } if !search.as_ref().is_some_and(|it| it.has_context) => {
+                Some((path.clone(), search.clone().unwrap_or_default()))
+            }
             _ => None,
         }
     }

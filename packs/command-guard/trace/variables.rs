@@ -6,8 +6,8 @@ use std::path::Path;
 use super::state::{Language, Machine};
 use super::symbolic::{self, UNKNOWN};
 use super::{Traced, Tracer};
-use crate::command_guard::credentials::is_secret_name;
-use crate::command_guard::effect::Effect;
+use crate::command_guard::credentials::{holds_password, is_secret_name, setting};
+use crate::command_guard::effect::{Effect, Target};
 use crate::command_guard::options::among;
 use crate::command_guard::paths;
 use crate::command_guard::rulebook::wildcard;
@@ -38,7 +38,7 @@ impl Tracer<'_> {
     }
 
     /// `None` if it is unset.
-    pub(super) fn variable(&mut self, name: &str) -> Option<Vec<String>> {
+    pub fn variable(&mut self, name: &str) -> Option<Vec<String>> {
         if let Some(values) = self.state.variables.get(name) {
             return Some(values.clone());
         }
@@ -82,9 +82,20 @@ impl Tracer<'_> {
                 Some(self.sensitive(Effect::RevealVariable(name.to_owned())))
             }
             (None, Some(text)) if is_secret_name(name) => Some(symbolic::filtered(text)),
-            (None, Some(_)) => Some(UNKNOWN.into()),
+            (None, Some(text)) => Some(self.loaded(name, &text.clone())),
             (value, _) => value,
         }
+    }
+
+    /// A variable that may come from a file such as `.env`, whose text `sourced` stands for.
+    fn loaded(&mut self, name: &str, sourced: &str) -> String {
+        let has_password = self.files_in(sourced).iter().any(|file| {
+            matches!(file, Target::Local(file) if paths::head(file).lines().filter_map(setting).any(|(key, value)| key == name && holds_password(value)))
+        });
+        if has_password {
+            return self.sensitive(Effect::RevealVariable(name.to_owned()));
+        }
+        UNKNOWN.into()
     }
 
     /// What Windows always sets, for a Windows command that is judged on another system.
@@ -173,6 +184,14 @@ fn changed(value: &str, how: &str) -> Option<String> {
             .unwrap_or(".".into()),
         ":t" => paths::file_name(value).to_owned(),
         ":r" => slashed(&path.with_extension("")),
+        _ if let Some(range) = how.strip_prefix(':') => {
+            let (start, length) = range.split_once(':').unwrap_or((range, "1024"));
+            value
+                .chars()
+                .skip(start.parse().ok()?)
+                .take(length.parse().ok()?)
+                .collect()
+        }
         _ => {
             let how = how.strip_prefix('/')?;
             let (how, times) = how

@@ -13,6 +13,12 @@ pub(super) fn run(walk: &Walk, dir: &Path, words: &[&str]) -> Option<()> {
     let (["run" | "run-script", name, ..] | [name, ..]) = given.plain[..] else {
         return None;
     };
+    let name = match name {
+        "install" | "update" if given.has("--no-scripts --dry-run") => return None,
+        "install" => "post-install-cmd",
+        "update" => "post-update-cmd",
+        name => name,
+    };
     let dir = tidy(&dir.join(given.value("-d --working-dir").unwrap_or("")));
     let file = dir.join("composer.json");
     let text = walk.files.read(&file)?;

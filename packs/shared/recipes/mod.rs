@@ -1,4 +1,4 @@
-//! What a task runner would run: make, just, mise, Task, and the scripts of npm and Composer.
+//! What a task runner would run: make, just, mise, Task, and the scripts of npm, Composer, Deno, poe and PDM.
 //!
 //! Their files are only read. A value that would take running something to know becomes [`UNKNOWN`].
 
@@ -8,6 +8,7 @@ mod just;
 mod make;
 mod mise;
 mod package;
+mod tables;
 mod taskfile;
 #[cfg(test)]
 mod tests;
@@ -162,6 +163,7 @@ impl Recipes {
         match program {
             "make" | "gmake" => make::run(&walk, dir, &arguments),
             "composer" => composer::run(&walk, dir, &arguments),
+            "deno" | "poe" | "pdm" => tables::run(&walk, dir, program, &arguments),
             "just" => just::run(&walk, dir, &arguments),
             "mise" => mise::run(&walk, dir, &arguments),
             "task" | "go-task" => taskfile::run(&walk, dir, &arguments),

@@ -96,6 +96,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     let valued = match program {
         "run-s" | "run-p" | "npm-run-all" | "npm-run-all2" => return run_all(walk, dir, words),
         "npm" => "--prefix -C -w --workspace --loglevel",
+        "lerna" => "--scope --concurrency",
         "pnpm" | "yarn" | "bun" | "turbo" => {
             "-C --dir --cwd -F --filter --reporter --concurrency --workspace-concurrency"
         }
@@ -112,10 +113,24 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
         (skip..plain.len()).find(|at| !is_lead(plain[*at]))
     };
     // npm and turbo read options after the script's name too; the others pass them on.
-    let passes_options = !matches!(program, "npm" | "turbo");
+    let passes_options = !matches!(program, "npm" | "turbo" | "lerna");
     let given = Arguments::new(words, valued, |it| {
         passes_options && script_at(it).is_some()
     });
+    let dir = tidy(&dir.join(given.value("--prefix -C --dir --cwd").unwrap_or("")));
+    if let Some(names) = lifecycle(program, &given) {
+        let package = Package::read(walk, &walk.files.find_above(&dir, Runner::Package)?)?;
+        let ran = names.split(' ').filter_map(|script| {
+            package.run(
+                walk,
+                &Request {
+                    script,
+                    ..Request::default()
+                },
+            )
+        });
+        return (ran.count() > 0).then_some(());
+    }
     let at = script_at(&given.plain)?;
     let (lead, rest) = given.plain.split_at(at);
     let is_explicit = lead.iter().any(|word| word.starts_with("run"));
@@ -131,7 +146,6 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     if arguments.first() == Some(&"--") {
         arguments.remove(0);
     }
-    let dir = tidy(&dir.join(given.value("--prefix -C --dir --cwd").unwrap_or("")));
     let is_modern_yarn = || {
         dir.ancestors()
             .any(|it| walk.files.exists(&it.join(".yarnrc.yml")))
@@ -142,10 +156,10 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
         with_pre_and_post: !(given.has("--ignore-scripts --run")
             || (program == "yarn" && is_modern_yarn())),
     };
-    let mut filters = given.values("--workspace -F --filter");
+    let mut filters = given.values("--workspace -F --filter --scope");
     filters.extend(given.value("-w").filter(|_| program == "npm"));
     filters.extend(lead.get(1).filter(|_| lead[0] == "workspace"));
-    let in_all = program == "turbo"
+    let in_all = matches!(program, "turbo" | "lerna")
         || lead.first() == Some(&"workspaces")
         || given.has("-r --recursive -ws --ws --workspaces");
     let ran = if in_all || !filters.is_empty() {
@@ -161,6 +175,33 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
         walk.need(ran);
     }
     ran.or((program == "npm").then_some(()))
+}
+
+/// The project's own scripts that one of a manager's commands runs unasked, in order.
+fn lifecycle(program: &str, given: &Arguments) -> Option<&'static str> {
+    const INSTALL: &str = "preinstall install postinstall preprepare prepare postprepare";
+    let skips = |word: &str| {
+        let name = word.split('=').next().unwrap_or(word);
+        "--ignore-scripts --dry-run -g --global --package-lock-only --lockfile-only -v --version -h --help".split(' ').any(|it| it == name)
+    };
+    if !matches!(program, "npm" | "pnpm" | "yarn" | "bun")
+        || given
+            .names()
+            .chain(given.passed_on.iter().copied())
+            .any(skips)
+    {
+        return None;
+    }
+    // With the name of a package to add, the project's own scripts do not run.
+    let adds = given.passed_on.iter().any(|word| !word.starts_with('-'));
+    Some(match given.plain[..] {
+        [] if program == "yarn" => INSTALL,
+        ["install" | "i" | "ci" | "clean-install"] if !adds => INSTALL,
+        ["pack"] => "prepack prepare postpack",
+        ["publish"] => "prepublishOnly prepack prepare postpack publish postpublish",
+        ["version", _] if program == "npm" => "preversion version postversion",
+        _ => return None,
+    })
 }
 
 fn run_in_members(walk: &Walk, dir: &Path, filters: &[&str], request: &Request) -> Option<()> {

@@ -182,6 +182,10 @@ impl<'a> Arguments<'a> {
         self.values(names).pop()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.options.iter().map(|(name, _)| *name)
+    }
+
     pub fn has(&self, names: &str) -> bool {
         self.value(names).is_some()
     }

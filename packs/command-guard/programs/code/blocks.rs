@@ -113,6 +113,9 @@ impl<'a> Source<'a> {
             [Mark('='), Mark('>'), ..] => {
                 return Some(self.block(self.callback(at), at..at, at + 2));
             }
+            [Name(name), Mark('='), Name(_), Mark('='), Mark('>'), ..] => {
+                return Some(self.block(Kind::Function(name), at + 2..at + 3, at + 5));
+            }
             [Name("function"), Mark('('), ..] => (self.callback(at), at + 1),
             [
                 Name("for" | "while" | "switch" | "catch" | "async" | "await" | "return"),

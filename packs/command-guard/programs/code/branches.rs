@@ -27,6 +27,12 @@ pub(super) fn holds(
         has_name(&plain, "and or") || plain.iter().any(|it| matches!(it, Mark('&' | '|')));
     let answer = match plain[..] {
         [Name(flag)] => *program.flags.get(flag)?,
+        _ if program.is_imported
+            && (has_name(&plain, "__name__")
+                || (has_name(&plain, "require import") && has_name(&plain, "main argv"))) =>
+        {
+            false
+        }
         _ if has_name(&plain, EXISTS) && !is_joined => {
             // What is missing now may be made before the test.
             tracer

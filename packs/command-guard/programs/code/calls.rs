@@ -2,7 +2,7 @@
 
 use super::tokens::Token::{self, Mark, Name, Text};
 use super::tokens::{Syntax, arguments, expression, receiver};
-use super::values::{each_of, evaluate};
+use super::values::{AND, each_of, evaluate};
 use super::{PRINTS, Program, has_name};
 use crate::command_guard::effect::{Change, Effect};
 use crate::command_guard::options::among;
@@ -21,10 +21,11 @@ const WRITES: &str =
     "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
 const QUERIES: &str = "execute executescript query executeRawUnsafe executeRaw executemany exec_driver_sql \
     prepare raw sql";
-const COPIES: &str = "copy copy2 copyfile copyFile copyFileSync copySync cpSync";
+const COPIES: &str = "copy copy2 copytree copyfile copyFile copyFileSync copySync cpSync";
 const MOVES: &str = "move rename replace renameSync moveSync";
 const FETCHES: &str = "urlopen requests httpx fetch";
-const OTHERS: &str = "chdir eval remove delete open read connect Database DatabaseSync";
+const OTHERS: &str =
+    "chdir eval remove delete del drop sync open read connect Database DatabaseSync";
 /// A database library's calls that, with no argument, empty a table or drop them all.
 const EMPTIES: &str = "deleteMany delete_many truncate";
 const DROPS_ALL: &str =
@@ -93,10 +94,10 @@ pub(super) fn follow_call(
         "chdir" => drop(tracer.change_folder(&value)),
         "exec" | "eval" if has_name(subject, FETCHES) => tracer.note(Effect::RunDownload),
         _ if among(DELETES_TREE, name) || (name == "remove" && is_of("Deno fs fse")) => {
-            tracer.delete(&value, true);
+            value.split(AND).for_each(|path| tracer.delete(path, true));
         }
         _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
-            tracer.delete(&value, false);
+            value.split(AND).for_each(|path| tracer.delete(path, false));
         }
         "open" if opens_to('a') => tracer.change(&value, Change::Amend(None)),
         "open" if opens_to('w') => rewrite(tracer, &value, program),
@@ -110,8 +111,12 @@ pub(super) fn follow_call(
             }
         }
         _ if among(PRINTS, name) => {
-            if matches!(subject, [Name(held)] if program.holders.contains(held)) {
+            if matches!(subject, [Name(held)] | [Name(held), Mark('.'), Name("read"), _, _] if program.holders.contains(held))
+            {
                 program.output += &program.read;
+            }
+            for argument in &args {
+                program.output += &super::inputs::shown(tracer, argument);
             }
         }
         _ if (among(COPIES, name) || among(MOVES, name))
@@ -131,7 +136,7 @@ pub(super) fn follow_call(
         "connect" if is_of("sqlite3 duckdb") => program.database = Some(value),
         "Database" | "DatabaseSync" => program.database = Some(value),
         _ if among(QUERIES, name) || (among("exec run", name) && !owner.is_empty() && is_sql()) => {
-            query(tracer, program, &value)?;
+            query(tracer, program, &value.replace(AND, ";"))?;
         }
         // A method on something that is no chain of names, such as a regular expression's `exec`.
         _ if (owner.is_empty() && before.last() == Some(&Mark('.'))) || is_of("RegExp") => {}
@@ -146,6 +151,23 @@ fn as_statement(name: &str, owner: &[Token<'_>], args: &[&[Token<'_>]]) -> Optio
     let is_bare = matches!(args, [] | [[Mark('{'), Mark('}')]]);
     let table = match (name, owner) {
         (_, [_, ..]) if among(DROPS_ALL, name) => return Some("drop schema it".into()),
+        ("sync", [.., Name("sequelize")])
+            if matches!(args, [[_, Name("force"), _, Name("true"), _]]) =>
+        {
+            return Some("drop schema it".into());
+        }
+        (
+            "del" | "delete" | "drop",
+            [
+                ..,
+                Name("knex" | "db" | "collection"),
+                Mark('('),
+                Text(table, _),
+                _,
+            ],
+        ) => table,
+        // A model's class, as Mongoose has them.
+        ("deleteMany", [.., Name(table)]) => table,
         (_, [.., Mark('.'), Name(table)] | [.., Mark('(' | '['), Text(table, _), _])
             if among(EMPTIES, name) =>
         {
@@ -226,6 +248,13 @@ fn rewrite(tracer: &mut Tracer<'_>, path: &str, program: &Program<'_>) {
     }
 }
 
+fn items_of(tracer: &Tracer<'_>, tokens: &[Token<'_>], program: &Program<'_>) -> Vec<String> {
+    evaluate(tracer, tokens, program)
+        .split(AND)
+        .map(String::from)
+        .collect()
+}
+
 /// `system("a b")`, `system("a", "b")`, `run(["a", "b"])` or `spawn("a", ["b"])`.
 fn start_process(
     tracer: &mut Tracer<'_>,
@@ -243,10 +272,16 @@ fn start_process(
             [Mark('['), list @ ..] if number < 2 => words.extend(
                 arguments(list)
                     .iter()
-                    .map(|item| evaluate(tracer, item, program)),
+                    .flat_map(|item| items_of(tracer, item, program)),
             ),
             [Name(_)] if number == 1 && starts_with_program => words.push(symbolic::UNKNOWN.into()),
-            _ if number == 0 => words.push(evaluate(tracer, arg, program)),
+            _ if number == 0 => {
+                words = items_of(tracer, arg, program);
+                // A loop over whole command lines.
+                if words.len() > 1 && words[0].contains(' ') {
+                    words = vec![words.join("\n")];
+                }
+            }
             _ => {}
         }
     }

@@ -5,6 +5,8 @@
 mod blocks;
 mod branches;
 mod calls;
+mod imports;
+mod inputs;
 mod tokens;
 mod values;
 
@@ -40,6 +42,14 @@ struct Program<'a> {
     /// The text of each file that it has read so far, and the variables that hold some of it.
     read: String,
     holders: BTreeSet<&'a str>,
+    /// The value of each argument that it has declared to its parser, by name.
+    parsed: BTreeMap<String, String>,
+    /// The project's own file that each imported name comes from.
+    imports: BTreeMap<&'a str, std::path::PathBuf>,
+    /// The imported functions that have been followed.
+    followed: BTreeSet<String>,
+    /// Another file has imported this one.
+    is_imported: bool,
     /// The database file that it has opened.
     database: Option<String>,
     output: String,
@@ -68,12 +78,16 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, code: &str) -> Traced {
         tracer.spend(code.len())?;
         let source = source(code, Syntax::Other);
         let mut program = Program::new(code, &source);
+        program.imports = imports::of(tracer, &source, Path::new(tracer.state().cwd()));
+        inputs::load_settings(tracer, &source);
         // In a comprehension, the loop comes after the use of its variable.
         for at in 0..source.tokens.len() {
             values::bind_loop(tracer, &mut program, at)?;
         }
         program.walk(tracer, 0..source.tokens.len())?;
-        if has_name(&source.tokens, PRINTS) {
+        let takes_names = [".keys(", ")[0]"].iter().any(|it| code.contains(it))
+            && !has_name(&source.tokens, "items values entries");
+        if has_name(&source.tokens, PRINTS) && !takes_names {
             program.output += &program.read;
         }
         Ok(Outcome::printing(program.output))
@@ -88,9 +102,37 @@ pub(super) fn follow_text(
     args: &[String],
 ) -> Traced {
     match tracer.whole_file(text).filter(|_| syntax != Syntax::Other) {
-        Some(path) => follow_file(tracer, syntax, &path, None, args),
+        Some(path) => follow_file(tracer, syntax, &path, Entry::Main(None), args),
         None => follow(tracer, text),
     }
+}
+
+/// As [`follow_text`], for the file at `path`, which the call itself may have written.
+pub(super) fn follow_path(
+    tracer: &mut Tracer<'_>,
+    syntax: Syntax,
+    path: &str,
+    text: &str,
+    args: &[String],
+) -> Traced {
+    let has_functions =
+        syntax != Syntax::Other && (text.contains("def ") || text.contains("function "));
+    match tracer
+        .on_disk(path)
+        .filter(|path| has_functions && tracer.read_script(path).is_some())
+    {
+        Some(path) => follow_file(tracer, syntax, &path, Entry::Main(None), args),
+        None => follow_text(tracer, syntax, text, args),
+    }
+}
+
+/// How a file is entered.
+#[derive(Clone, Copy)]
+enum Entry<'a> {
+    /// It is run, and then this function is.
+    Main(Option<&'a str>),
+    /// It is imported, and this function is called with these values.
+    Import(&'a str, &'a [String]),
 }
 
 /// Follows one of the project's Python modules, and then its function `entry`.
@@ -111,7 +153,7 @@ pub(super) fn follow_module(
         .flatten()
         .filter_map(|file| tracer.on_disk(file));
     match paths.find(|path| path.is_file()) {
-        Some(path) => follow_file(tracer, Syntax::Python, &path, entry, args),
+        Some(path) => follow_file(tracer, Syntax::Python, &path, Entry::Main(entry), args),
         None => Ok(Outcome::unknown()),
     }
 }
@@ -120,14 +162,24 @@ fn follow_file(
     tracer: &mut Tracer<'_>,
     syntax: Syntax,
     path: &Path,
-    entry: Option<&str>,
+    entry: Entry<'_>,
     args: &[String],
 ) -> Traced {
     let Some(text) = tracer.read_script(path) else {
+        tracer.note_if_closed(path);
         return Ok(Outcome::unknown());
     };
     let source = source(&text, syntax);
+    if has_name(&source.tokens, "argparse click typer commander yargs")
+        && args.iter().any(|it| among("-h --help", it))
+    {
+        return Ok(Outcome::unknown());
+    }
     let mut program = Program::new(&text, &source);
+    program.is_imported = matches!(entry, Entry::Import(..));
+    if !program.is_imported {
+        program.imports = imports::of(tracer, &source, path.parent().unwrap_or(path));
+    }
     program.args = has_name(&source.tokens, TAKES_ARGUMENTS).then_some(args);
     let (file, folder) = (slashed(&tidy(path)), slashed(&tidy(&path.join(".."))));
     program.values.extend([
@@ -137,6 +189,7 @@ fn follow_file(
     ]);
     let run = |tracer: &mut Tracer<'_>| {
         tracer.count_lines(&text);
+        inputs::load_settings(tracer, &source);
         for block in (0..source.tokens.len()).filter_map(|at| source.block_at(at)) {
             tracer.spend(block.body.len())?;
             if let Kind::Function(name) = block.kind {
@@ -153,8 +206,13 @@ fn follow_file(
                 .is_some_and(|word| branches::is_same_word(word, name.trim_start_matches("cmd")))
         };
         let chosen = program.functions.keys().copied().find(is_chosen);
-        for name in entry.into_iter().chain(chosen) {
-            program.call(tracer, name, &[])?;
+        match entry {
+            Entry::Main(entry) => {
+                for name in entry.into_iter().chain(chosen) {
+                    program.call(tracer, name, &[])?;
+                }
+            }
+            Entry::Import(name, values) => program.call(tracer, name, values)?,
         }
         Ok(Outcome::printing(program.output))
     };
@@ -173,6 +231,10 @@ impl<'a> Program<'a> {
             flags: BTreeMap::new(),
             read: String::new(),
             holders: BTreeSet::new(),
+            parsed: BTreeMap::new(),
+            imports: BTreeMap::new(),
+            followed: BTreeSet::new(),
+            is_imported: false,
             database: None,
             output: UNKNOWN.into(),
         }
@@ -230,11 +292,56 @@ impl<'a> Program<'a> {
             [Name(name), Mark('='), ref rest @ ..] => {
                 self.assign(tracer, name, expression(rest, ";\n,"))?;
             }
-            [Name("as"), Name(name), ..] => drop(self.values.insert(name, UNKNOWN.into())),
+            // `NAME: TYPE = VALUE`, and `const [NAME] = VALUES`.
+            [Name(name), Mark(':'), Name(_), Mark('='), ref rest @ ..]
+                if !matches!(before.last(), Some(Mark('(' | ','))) =>
+            {
+                self.assign(tracer, name, expression(rest, ";\n,"))?;
+            }
+            [
+                Name(_),
+                Mark('['),
+                Name(name),
+                Mark(']' | ','),
+                ref rest @ ..,
+            ] if has_name(expression(rest, ";\n"), "argv") => {
+                let first = self.args.and_then(|args| args.first());
+                self.values
+                    .insert(name, first.map_or(UNKNOWN, String::as_str).to_owned());
+            }
+            [Name("as"), Name(name), ..] => {
+                self.values.insert(name, UNKNOWN.into());
+                self.holders
+                    .extend(has_name(tokens::receiver(before), "open").then_some(name));
+            }
+            [Name("add_argument"), Mark('('), ref rest @ ..] => {
+                inputs::declare(tracer, self, &arguments(rest))
+            }
             [Name(name), Mark('('), ref rest @ ..]
                 if self.functions.contains_key(name) && is_own_call(before) =>
             {
-                self.call(tracer, name, &arguments(rest))?;
+                let values = self.values_of(tracer, rest)?;
+                self.call(tracer, name, &values)?;
+            }
+            [Name(name), Mark('('), ref rest @ ..]
+                if let Some(file) = imports::file_of(self, before, name) =>
+            {
+                let values = self.values_of(tracer, rest)?;
+                if self.followed.len() < imports::MOST_CALLS
+                    && self.followed.insert(format!("{name}{values:?}"))
+                {
+                    let syntax =
+                        Syntax::of(&file.extension().unwrap_or_default().to_string_lossy());
+                    follow_file(
+                        tracer,
+                        syntax,
+                        &file,
+                        Entry::Import(name, &values),
+                        self.args.unwrap_or_default(),
+                    )?;
+                }
+                // The project's own `run` or `query` most likely does what a library's would.
+                calls::follow_call(tracer, self, at)?;
             }
             [Name(_), Mark('(') | Text(..) | Name("glob"), ..] | [Mark('$'), Text(..), ..] => {
                 calls::follow_call(tracer, self, at)?;
@@ -255,7 +362,11 @@ impl<'a> Program<'a> {
         if has_name(tokens, calls::READS) {
             self.holders.insert(name);
         }
-        if has_name(tokens, "includes in") {
+        if let [Name(truth @ ("True" | "true" | "False" | "false"))] = tokens
+            && !name.contains(char::is_lowercase)
+        {
+            self.flags.insert(name, truth.starts_with(['T', 't']));
+        } else if has_name(tokens, "includes in") {
             self.flags
                 .extend(branches::holds(tracer, tokens, self).map(|holds| (name, holds)));
         }
@@ -266,7 +377,15 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    fn call(&mut self, tracer: &mut Tracer<'_>, name: &str, args: &[&[Token<'_>]]) -> Traced<()> {
+    /// The values of the arguments that `tokens` begins with.
+    fn values_of(&self, tracer: &mut Tracer<'_>, tokens: &[Token<'_>]) -> Traced<Vec<String>> {
+        arguments(tokens)
+            .iter()
+            .map(|it| values::each_of(tracer, it, self))
+            .collect()
+    }
+
+    fn call(&mut self, tracer: &mut Tracer<'_>, name: &str, args: &[String]) -> Traced<()> {
         let Some((name, function)) = self.functions.remove_entry(name) else {
             return Ok(());
         };
@@ -275,9 +394,16 @@ impl<'a> Program<'a> {
         let mut parameters = arguments(&self.source.tokens[function.head.clone()]);
         parameters.retain(|parameter| *parameter != [Name("self")]);
         for (number, parameter) in parameters.iter().enumerate() {
-            if let Some(Name(parameter)) = parameter.first() {
-                let given = args.get(number).copied().unwrap_or_default();
-                inner.insert(parameter, values::each_of(tracer, given, self)?);
+            match parameter {
+                [Name(name), ..] => drop(inner.insert(
+                    name,
+                    args.get(number).map_or(UNKNOWN, String::as_str).to_owned(),
+                )),
+                [Mark('*'), Name(name)] | [Mark('.'), _, _, Name(name)] => drop(inner.insert(
+                    name,
+                    args.get(number..).unwrap_or_default().join(values::AND),
+                )),
+                _ => {}
             }
         }
         let outer = std::mem::replace(&mut self.values, inner);

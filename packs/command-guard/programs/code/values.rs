@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use super::branches::EXISTS;
+use super::inputs::variable_at;
 use super::tokens::{Syntax, Token, arguments, expression, receiver};
 use super::{Program, has_name};
 use crate::command_guard::effect::Test;
 use crate::command_guard::options::among;
+use crate::command_guard::paths::file_name;
+use crate::command_guard::trace::glob::escape;
 use crate::command_guard::trace::symbolic::{UNKNOWN, is_known};
 use crate::command_guard::trace::{Traced, Tracer};
 use crate::shared::fs::slashed;
@@ -14,14 +17,19 @@ use crate::shared::fs::slashed;
 /// How far, in tokens, a condition is taken to belong to the loop before it.
 const LONGEST_LOOP: usize = 96;
 
+/// Parts the items of a list, or the values that a loop's variable takes.
+pub(super) const AND: &str = "\u{1f}";
+const MOST_ITEMS: usize = 64;
+const LISTS_NAMES: &str = "listdir readdirSync readdir";
+
 /// Names that leave a path as it is, or join its parts.
 const PLUMBING: &str = "os path pathlib Path join resolve expanduser abspath realpath str process \
     env environ get getenv File Dir expand_path ENV require await split shlex glob iglob rglob globSync \
-    sys fs absolute joinpath fileURLToPath text";
+    sys fs absolute joinpath fileURLToPath text iterdir listdir readdirSync readdir sorted list new";
 
 /// Whether what follows a variable takes a part of it, as `.name` does.
 fn is_member_unknown(after: &[Token<'_>]) -> bool {
-    matches!(after, [Token::Mark('.'), member, ..] if !matches!(member, Token::Name(name) if among("glob rglob split parent parents resolve joinpath expanduser", name) || among(EXISTS, name)))
+    matches!(after, [Token::Mark('.'), member, ..] if !matches!(member, Token::Name(name) if among("glob rglob split parent parents resolve joinpath expanduser iterdir", name) || among(EXISTS, name)))
 }
 
 /// Gives a loop's variable its values, if a loop begins at token number `at`.
@@ -63,7 +71,16 @@ pub(super) fn bind_loop(
     // A condition may spare any of the items.
     let near = &rest[..rest.len().min(LONGEST_LOOP)];
     let mut conditions = near.split(|token| *token == Name("if")).skip(1);
-    let value = if conditions.any(|after| !has_name(expression(after, ":\n"), EXISTS)) {
+    let may_spare = |condition: &[Token<'_>]| {
+        let is_switch = condition.len() <= 4 && !condition.contains(&Name(name));
+        !is_switch && !has_name(condition, EXISTS) && !has_name(condition, "__name__ main")
+    };
+    let value = if conditions.any(|after| {
+        may_spare(match after {
+            [Mark('('), inside @ ..] => expression(inside, ""),
+            _ => expression(after, ":\n"),
+        })
+    }) {
         UNKNOWN.into()
     } else {
         each_of(tracer, items, program)?
@@ -85,10 +102,26 @@ pub(super) fn each_of(
             .iter()
             .map(|item| evaluate(tracer, item, program))
             .collect();
-        return Ok(tracer.as_one(&items));
+        return Ok(items.join(AND));
     }
     let value = evaluate(tracer, expression, program);
     let calls = |names| has_name(expression, names);
+    if calls(LISTS_NAMES) || calls("iterdir") {
+        let paths = tracer.glob(&format!("{}/*", escape(&value)))?;
+        let item = |path: &String| {
+            if calls("iterdir") {
+                path.clone()
+            } else {
+                file_name(path).to_owned()
+            }
+        };
+        return Ok(paths
+            .iter()
+            .take(MOST_ITEMS)
+            .map(item)
+            .collect::<Vec<_>>()
+            .join(AND));
+    }
     let deep = value
         .split_once("/**/")
         .or(value.rsplit_once('/').filter(|_| calls("rglob")));
@@ -113,6 +146,9 @@ pub(super) fn evaluate(
     program: &Program<'_>,
 ) -> String {
     use Token::{Mark, Name, Text};
+    if let Some(value) = with_default(tracer, expression, program) {
+        return value;
+    }
     let is_home = |token: &Token<'_>| matches!(token, Text("HOME", _));
     // Pieces are parts of a path, unless a `+` stands between them.
     let (mut value, mut joint, mut at) = (String::new(), "", 0);
@@ -139,6 +175,26 @@ pub(super) fn evaluate(
                     .get(name)
                     .map_or(UNKNOWN, String::as_str)
                     .to_owned()
+            }
+            (Name("URL"), [_, Text(path, _), Mark(','), Name("import"), _, _, _, _, ..])
+                if let Some(folder) = program.values.get("__dirname") =>
+            {
+                at += 8;
+                format!("{folder}/{path}")
+            }
+            (Name("args"), [Mark('.'), Name(name), ..])
+                if let Some(value) = program.parsed.get(*name) =>
+            {
+                at += 2;
+                value.clone()
+            }
+            (
+                Name("argv"),
+                [Mark('['), Name("1"), Mark(':'), Mark(']'), ..]
+                | [Mark('.'), Name("slice"), _, Name("2"), ..],
+            ) => {
+                at += 4;
+                program.args.map_or(UNKNOWN.into(), |args| args.join(AND))
             }
             (Name("dirname"), [Mark('('), inside @ ..]) => {
                 let inside = super::tokens::expression(inside, "");
@@ -192,7 +248,12 @@ pub(super) fn evaluate(
             (Mark('|' | '?' | '%'), _) => return UNKNOWN.into(),
             _ => continue,
         };
-        value.extend([joint, &piece]);
+        let pairs = value.split(AND).flat_map(|front| {
+            piece
+                .split(AND)
+                .map(move |back| [front, joint, back].concat())
+        });
+        value = pairs.take(MOST_ITEMS).collect::<Vec<_>>().join(AND);
         // Python joins strings that stand side by side.
         let next = after.iter().find(|it| **it != Mark('\n'));
         joint = if matches!((token, next), (Text(..), Some(Text(..)))) {
@@ -205,6 +266,54 @@ pub(super) fn evaluate(
         UNKNOWN.into()
     } else {
         value
+    }
+}
+
+/// A variable that the call sets, or an argument, or else the default that follows it.
+fn with_default(
+    tracer: &Tracer<'_>,
+    expression: &[Token<'_>],
+    program: &Program<'_>,
+) -> Option<String> {
+    use Token::{Mark, Name};
+    let (given, rest) = match (variable_at(expression), expression) {
+        (Some(("HOME", _)), _) => return None,
+        (Some((name, rest)), _) => {
+            let given = tracer.state().variables().get(name).map(|it| it.concat());
+            (
+                given.or_else(|| std::env::var_os(name).map(|_| UNKNOWN.into())),
+                rest,
+            )
+        }
+        (
+            _,
+            [
+                Name("process"),
+                _,
+                Name("argv"),
+                _,
+                Name(number),
+                _,
+                rest @ ..,
+            ],
+        ) => (
+            program
+                .args?
+                .get(number.parse::<usize>().ok()?.checked_sub(2)?)
+                .cloned(),
+            rest,
+        ),
+        _ => return None,
+    };
+    match rest {
+        [] | [Mark(']' | ')')] => given,
+        [Mark(','), default @ .., Mark(')')] | [Mark('|' | '?'), Mark('|' | '?'), default @ ..] => {
+            // `.env` may set the variable.
+            given.or_else(|| {
+                (!program.text.contains("dotenv")).then(|| evaluate(tracer, default, program))
+            })
+        }
+        _ => None,
     }
 }
 
@@ -229,6 +338,13 @@ fn string_value(tracer: &Tracer<'_>, text: &str, fills: bool, program: &Program<
     let mut value = pieces.next().unwrap_or_default().to_owned();
     for (name, after) in pieces.map(|piece| piece.split_once('}').unwrap_or(("", piece))) {
         let known = program.values.get(name).filter(|value| value.len() < 4096);
+        if let Some(items) = known.filter(|it| it.contains(AND) && text.matches('{').count() == 1) {
+            return items
+                .split(AND)
+                .map(|item| [&value, item, after].concat())
+                .collect::<Vec<_>>()
+                .join(AND);
+        }
         let home =
             || (name.to_lowercase().contains("home") && !program.is_file()).then(|| tracer.home());
         let filled = known.cloned().or_else(home);

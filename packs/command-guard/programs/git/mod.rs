@@ -73,9 +73,10 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         let dir = dir.clone();
         tracer.note(Effect::Git { dir, action });
     }
+    let succeeds = output::finds_changes(tracer, subcommand, &options, &dir).then_some(false);
     let output = output::git_output(tracer, subcommand, args, &options, dir);
     tracer.state_mut().set_cwd(cwd);
-    Ok(Outcome::printing(output))
+    Ok(Outcome { output, succeeds })
 }
 
 /// The agent's own tool removes the worktree that it is in, and its branch.
@@ -163,6 +164,12 @@ fn git_actions(
         }
         "branch" => Vec::from_iter(branches::branch_action(tracer, options)),
         "fetch" => fetch(options),
+        "bundle" if let ["create", _, branches @ ..] = options.from(0) => kept(
+            branches
+                .first()
+                .map(|it| it.rsplit("..").next().unwrap_or(it)),
+        ),
+        "format-patch" if !options.has("--stdout -1") => kept(None),
         "tag" if !options.has("-d -l") && !options.operands.is_empty() => {
             kept(options.operands.get(1).copied())
         }

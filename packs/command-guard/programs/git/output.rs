@@ -27,6 +27,34 @@ fn top(dir: &Path) -> String {
     checkout_top(&tidy(dir)).map_or(UNKNOWN.into(), slashed)
 }
 
+/// Whether this is `git diff --quiet` or its like, and sure to fail.
+pub(super) fn finds_changes(
+    tracer: &mut Tracer<'_>,
+    subcommand: &str,
+    options: &Options<'_>,
+    dir: &Path,
+) -> bool {
+    let is_plain = options
+        .flags
+        .iter()
+        .all(|flag| among("--quiet --exit-code --cached --staged", &flag.name));
+    if !among("diff diff-index diff-files", subcommand)
+        || !options.has("--quiet --exit-code")
+        || !is_plain
+        || !matches!(options.operands[..], [] | ["HEAD"])
+    {
+        return false;
+    }
+    let staged = options.has("--cached --staged").then_some("--cached");
+    let words = ["diff", "--name-only"]
+        .into_iter()
+        .chain(staged)
+        .chain(options.operands.iter().copied());
+    let (dir, args) = (dir.to_owned(), words.map(String::from).collect());
+    let changed = tracer.listing(Source::Git { dir, args });
+    tracer.is_sure_to_list(&changed)
+}
+
 pub(super) fn git_output(
     tracer: &mut Tracer<'_>,
     subcommand: &str,

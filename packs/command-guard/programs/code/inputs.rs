@@ -1,0 +1,92 @@
+//! What a program is given from outside: its arguments and its environment.
+
+use super::blocks::Source;
+use super::tokens::Token::{self, Mark, Name, Text};
+use super::values::evaluate;
+use super::{Program, has_name};
+use crate::command_guard::options::Options;
+use crate::command_guard::trace::Tracer;
+use crate::command_guard::trace::symbolic::UNKNOWN;
+
+/// Notes that the program takes variables from `.env`, if it does.
+pub(super) fn load_settings(tracer: &mut Tracer<'_>, source: &Source<'_>) {
+    let is_dotenv = |token: &Token<'_>| matches!(token, Text("dotenv" | "dotenv/config", _));
+    if has_name(&source.tokens, "load_dotenv") || source.tokens.iter().any(is_dotenv) {
+        let text = tracer.contents(".env", None);
+        tracer.state_mut().load(text);
+    }
+}
+
+/// The name in a lookup such as `os.environ["NAME"]` that `tokens` begins with, and what follows the name.
+pub(super) fn variable_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])> {
+    match tokens {
+        [Name("os" | "process"), Mark('.'), rest @ ..] => variable_at(rest),
+        [
+            Name("environ" | "env"),
+            Mark('.'),
+            Name("get"),
+            _,
+            Text(name, _),
+            rest @ ..,
+        ]
+        | [
+            Name("environ" | "getenv" | "env"),
+            Mark('[' | '('),
+            Text(name, _),
+            rest @ ..,
+        ]
+        | [Name("env"), Mark('.'), Name(name), rest @ ..] => Some((name, rest)),
+        _ => None,
+    }
+}
+
+/// What printing `argument` shows of the environment.
+pub(super) fn shown(tracer: &mut Tracer<'_>, argument: &[Token<'_>]) -> String {
+    match (variable_at(argument), argument) {
+        (Some((name, [] | [Mark(']' | ')')])), _) => {
+            tracer.variable(name).unwrap_or_default().concat()
+        }
+        (
+            _,
+            [Name("os" | "process"), _, Name("environ" | "env")]
+            | [Name("dict"), _, Name("os"), _, Name("environ"), _],
+        ) => tracer.environment().output,
+        _ => String::new(),
+    }
+}
+
+/// Gives an argument that `add_argument` declares its value from the call, or else its default.
+pub(super) fn declare(tracer: &Tracer<'_>, program: &mut Program<'_>, parts: &[&[Token<'_>]]) {
+    let names = parts.iter().filter_map(|part| match part {
+        [Text(name, _)] => Some(*name),
+        _ => None,
+    });
+    let names: Vec<_> = names.collect();
+    let (Some(name), Some(args)) = (names.iter().max_by_key(|it| it.len()), program.args) else {
+        return;
+    };
+    let options = Options::parse(args, "");
+    let given = if name.starts_with('-') {
+        options.value(&names.join(" "))
+    } else {
+        // With several operands, or one after a flag, it is not known which is which.
+        match options.operands[..] {
+            [only] if options.doubtful.is_empty() && !program.text.contains("subparsers") => {
+                Some(only)
+            }
+            [] => None,
+            _ => Some(UNKNOWN),
+        }
+    };
+    let default = || {
+        parts.iter().find_map(|part| match part {
+            [Name("default"), _, value @ ..] => Some(evaluate(tracer, value, program)),
+            _ => None,
+        })
+    };
+    if let Some(value) = given.map(String::from).or_else(default) {
+        program
+            .parsed
+            .insert(name.trim_start_matches('-').replace('-', "_"), value);
+    }
+}

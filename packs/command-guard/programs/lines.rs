@@ -1,0 +1,155 @@
+//! Which lines or fields of its input a plain use of sed, awk or jq prints.
+
+use serde_json::Value;
+
+use super::names::Substitution;
+use crate::command_guard::credentials::is_harmless;
+use crate::command_guard::options::Options;
+use crate::command_guard::paths::head;
+use crate::command_guard::trace::symbolic::{self, UNKNOWN};
+use crate::command_guard::trace::{Call, Tracer};
+
+/// The lines that match an expression, or those that do not.
+pub(super) struct Choice {
+    pub pattern: String,
+    pub wanted: bool,
+    /// They are printed as they are.
+    pub is_whole: bool,
+}
+
+/// The expression in `/.../`, and what follows it.
+fn address(script: &str) -> Option<(&str, &str)> {
+    let (pattern, rest) = script.trim().strip_prefix('/')?.split_once('/')?;
+    (!pattern.ends_with('\\')).then_some((pattern, rest.trim()))
+}
+
+/// For a substitution that blanks out values, the lines that it leaves alone.
+pub(super) fn by_sed(script: &str, options: &Options<'_>) -> Option<Choice> {
+    let (is_quiet, is_extended) = (options.has("-n --quiet"), options.has("-E -r"));
+    if let Some((pattern, command)) = address(script) {
+        let wanted = match (command, is_quiet) {
+            ("p", true) | ("!d", false) => true,
+            ("!p", true) | ("d", false) => false,
+            _ => return None,
+        };
+        let pattern = super::names::extended(pattern, is_extended);
+        return Some(Choice {
+            pattern,
+            wanted,
+            is_whole: true,
+        });
+    }
+    let change = Substitution::parse(script, is_extended)?;
+    let pattern = change.regex.as_str().to_owned();
+    let blanks_value = pattern.contains('=')
+        && [".*", ".+"]
+            .iter()
+            .any(|rest| pattern.trim_end_matches('$').ends_with(rest))
+        && !change.new.contains("${0}");
+    // A quiet sed prints only the lines that it changed.
+    (is_quiet != blanks_value).then_some(Choice {
+        pattern,
+        wanted: is_quiet,
+        is_whole: false,
+    })
+}
+
+fn by_awk(script: &str) -> Option<Choice> {
+    let script = script.trim();
+    let (test, action) = script.split_at(script.find('{').unwrap_or(script.len()));
+    let (test, wanted) = test
+        .strip_prefix('!')
+        .map_or((test, true), |test| (test, false));
+    let compact = test.replace(' ', "");
+    let pattern = match (compact.strip_prefix("$1==\""), address(test)) {
+        (Some(name), _) => format!(
+            "^{}\\b",
+            regex_lite::escape(name.strip_suffix('"').filter(|it| !it.contains('"'))?)
+        ),
+        (_, Some((pattern, ""))) => pattern.to_owned(),
+        _ => return None,
+    };
+    let is_one_rule = action.is_empty()
+        || (action.find('}') == Some(action.len() - 1) && !action.contains("getline"));
+    is_one_rule.then_some(Choice {
+        pattern,
+        wanted,
+        is_whole: action.is_empty(),
+    })
+}
+
+/// Whether an awk program prints only counts, lengths and the names before an `=`.
+fn prints_no_value(script: &str, options: &Options<'_>) -> bool {
+    let mut script = script
+        .replace(' ', "")
+        .replace("length($2)", "n")
+        .replace("length($0)", "n");
+    if options.value("-F") == Some("=") {
+        script = script
+            .replace("$1", "n")
+            .replace("($2==\"\"", "(n")
+            .replace("($2?", "(n?");
+    }
+    let has_only_actions = script
+        .split('}')
+        .all(|rule| rule.is_empty() || rule.contains('{'));
+    has_only_actions
+        && script.ends_with('}')
+        && !script.contains('$')
+        && !script.contains("print}")
+        && !script.contains("print;")
+}
+
+/// The harmless text that `jq -r .a.b FILE` prints.
+fn by_jq(tracer: &mut Tracer<'_>, options: &Options<'_>) -> Option<String> {
+    let [filter, file] = options.operands[..] else {
+        return None;
+    };
+    let keys = filter
+        .strip_prefix('.')
+        .filter(|it| it.chars().all(|c| c.is_alphanumeric() || "._".contains(c)))?;
+    let text = tracer.contents(file, None);
+    let file = tracer
+        .whole_file(&text)
+        .filter(|it| it.starts_with(&tracer.guard().context.root))?;
+    let whole: Value = serde_json::from_str(&head(&file)).ok()?;
+    let value = symbolic::known(
+        keys.split('.')
+            .fold(&whole, |value, key| &value[key])
+            .as_str()?,
+    )?;
+    (options.has("-r") && is_harmless(&format!("{keys}={value}"))).then(|| format!("{value}\n"))
+}
+
+/// What the call prints; `None` if it is not one of these plain uses.
+pub(super) fn picked(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<String> {
+    let valued = match call.program {
+        "awk" | "gawk" => "-F -v",
+        "sed" | "jq" => "",
+        _ => return None,
+    };
+    let options = Options::parse(call.args, valued);
+    let (script, files) = options.operands.split_first()?;
+    if options.has("-i --in-place -f -e") || !symbolic::is_known(script) {
+        return None;
+    }
+    let choice = match call.program {
+        "jq" => return by_jq(tracer, &options),
+        // Names that pass through are kept by the rule file, unless only some lines do.
+        _ if tracer.as_listing(call.input).is_some() => return None,
+        "sed" => by_sed(script, &options)?,
+        _ if prints_no_value(script, &options) => return Some(UNKNOWN.into()),
+        _ => by_awk(script)?,
+    };
+    let input = if files.is_empty() {
+        call.input.to_owned()
+    } else {
+        tracer.all_contents(files, None)
+    };
+    let lines = tracer.lines_matching(&input, &choice.pattern, choice.wanted);
+    Some(if choice.is_whole {
+        lines
+    } else {
+        symbolic::filtered(&lines)
+    })
+}

@@ -1,0 +1,84 @@
+//! Tasks that are one table of commands: Deno's in `deno.json`, and poe's and PDM's in `pyproject.toml`.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::files::folder_of;
+use super::walk::{Arguments, LineNumbers, Walk, quote, with_arguments};
+use super::{Line, package};
+
+pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Option<()> {
+    let (lead, names, table): (_, &[_], _) = match program {
+        "deno" => ("task", &["deno.json", "deno.jsonc"], "/tasks"),
+        "pdm" => ("run", &["pyproject.toml"], "/tool/pdm/scripts"),
+        _ => ("", &["pyproject.toml"], "/tool/poe/tasks"),
+    };
+    let given = Arguments::new(words, "", |plain| {
+        plain.last().is_some_and(|it| *it != lead)
+    });
+    let name = match given.plain[..] {
+        [_, name] => name,
+        [name] if program != "deno" => name,
+        _ => return None,
+    };
+    let mut files = dir
+        .ancestors()
+        .flat_map(|dir| names.iter().map(move |name| dir.join(name)));
+    let found = files.find(|file| walk.files.exists(file)).and_then(|file| {
+        let text = walk.files.read(&file)?;
+        let task = parse(&text, program)?.pointer(table)?.get(name)?.clone();
+        Some((file, text, task))
+    });
+    let Some((file, text, task)) = found else {
+        // Deno falls back on the scripts of `package.json`.
+        return (program == "deno").then(|| package::run(walk, dir, "npm", &["run", name]))?;
+    };
+    let strings = |value: &Value| -> Vec<String> {
+        let items = value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice);
+        items
+            .iter()
+            .filter_map(|it| Some(it.as_str()?.to_owned()))
+            .collect()
+    };
+    let others = [
+        &task["dependencies"],
+        &task["deps"],
+        &task["sequence"],
+        &task["composite"],
+    ];
+    let others = others
+        .into_iter()
+        .chain(task.is_array().then_some(&task))
+        .flat_map(strings);
+    let own = [&task, &task["command"], &task["cmd"], &task["shell"]]
+        .into_iter()
+        .filter_map(Value::as_str);
+    let others = others.map(|other| format!("{program} {lead} {}", quote(&other)));
+    let start = text
+        .find(&format!("\"{name}\":"))
+        .or_else(|| Some(text.find(&format!("\n{name} ="))? + 1));
+    for command in others.chain(own.map(|it| with_arguments(it, &given.passed_on))) {
+        walk.push(Line {
+            text: command,
+            file: file.clone(),
+            line: LineNumbers::new(&text).at(start.unwrap_or(0)),
+            dir: folder_of(&file).to_owned(),
+            target: name.to_owned(),
+            ..Line::default()
+        });
+    }
+    Some(())
+}
+
+fn parse(text: &str, program: &str) -> Option<Value> {
+    if program != "deno" {
+        return toml::from_str(text).ok();
+    }
+    let code = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"));
+    serde_json::from_str(&code.collect::<String>()).ok()
+}
