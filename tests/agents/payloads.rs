@@ -424,3 +424,28 @@ fn without_the_binary_every_entry_succeeds_and_the_prompt_says_what_to_install()
         assert!(!said.is_empty() && said.iter().all(|it| it.contains("Install hookpack")));
     });
 }
+
+#[test]
+fn copilots_final_message_is_waited_for_and_missed_aloud() {
+    let sandbox = project();
+    sandbox.run("install evidence-gate --agent copilot").ok();
+    let session = Session::new("copilot", &sandbox);
+    let transcript = sandbox.home.join("events.jsonl");
+    let stop = json!({"transcript_path": transcript});
+    session.run("touch src/new.py", Some(0));
+    let said = session.outputs(Moment::Stop, &stop).concat();
+    assert!(said.contains("could not read Copilot's final"), "{said}");
+
+    let lines = [
+        json!({"type": "assistant.message", "data": {"content": "All tests pass."}}),
+        json!({"timestamp": "2027", "data": {"hookType": "agentStop"}}),
+    ];
+    let answer = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            sandbox.write(&transcript, format!("{}\n{}\n", lines[0], lines[1]));
+        });
+        session.fire(Moment::Stop, &stop)
+    });
+    assert_eq!(answer["decision"], "block", "{answer}");
+}

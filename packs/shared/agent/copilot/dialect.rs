@@ -1,5 +1,6 @@
 //! Copilot's JSON, under the PascalCase events: Claude Code's tool names, with keys of its own.
 
+use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -14,8 +15,9 @@ use crate::shared::agent::vocabulary::{
 };
 
 /// How long a stop waits for the transcript to catch up, and how much of its end is read.
-const MAX_LAG: Duration = Duration::from_secs(1);
+const MAX_LAG: Duration = Duration::from_secs(3);
 const TAIL: u64 = 1 << 20;
+const NO_FINAL_MESSAGE: &str = "hookpack could not read Copilot's final message from its transcript, so nothing checked what it claims.";
 
 pub(super) const DIALECT: Dialect = Dialect {
     mark: ("timestamp", |_| true),
@@ -79,7 +81,10 @@ fn read(native: &Value, payload: &mut Canonical, memory: &mut Memory) -> Option<
                 format!("<task-notification>{}", payload.text("prompt")),
             );
         }
-        STOP => payload.set("last_assistant_message", final_message(native)),
+        STOP if keeps_transcript(native) => match final_message(native) {
+            Some(message) => payload.set("last_assistant_message", message),
+            None => memory.waiting_notice = Some(NO_FINAL_MESSAGE.to_owned()),
+        },
         SESSION_START if native["source"] == "new" => payload.set("source", "startup"),
         _ => {}
     }
@@ -106,6 +111,12 @@ fn read(native: &Value, payload: &mut Canonical, memory: &mut Memory) -> Option<
     Some(())
 }
 
+/// At a session's first stop there may be only the transcript's folder so far.
+fn keeps_transcript(native: &Value) -> bool {
+    let path = native["transcript_path"].as_str().map(Path::new);
+    path.and_then(Path::parent).is_some_and(Path::is_dir)
+}
+
 /// A stop does not carry the agent's last words. The transcript has them once it tells of this stop.
 fn final_message(native: &Value) -> Option<String> {
     let (stopped, waiting) = (native["timestamp"].as_str()?, Instant::now());
@@ -113,12 +124,12 @@ fn final_message(native: &Value) -> Option<String> {
         line["data"]["hookType"] == "agentStop" && line["timestamp"].as_str() >= Some(stopped)
     };
     while waiting.elapsed() < MAX_LAG {
-        let tail = transcript_tail(native, TAIL)?;
+        let tail = transcript_tail(native, TAIL).unwrap_or_default();
         let lines = tail.lines().rev();
         let lines = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let mut earlier = lines.skip_while(|line| !is_this_stop(line));
         if let Some(said) = earlier.find(|line| line["type"] == "assistant.message") {
-            return said["data"]["content"].as_str().map(String::from);
+            return Some(said["data"]["content"].as_str().unwrap_or_default().into());
         }
         sleep(Duration::from_millis(10));
     }

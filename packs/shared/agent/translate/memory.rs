@@ -29,6 +29,8 @@ pub struct Memory {
     pub(in crate::shared::agent) said_earlier: usize,
     /// Text for the model, from events at which the agent drops it.
     waiting_context: Option<String>,
+    /// What the user has to hear of a part of this event that could not be translated.
+    pub(in crate::shared::agent) waiting_notice: Option<String>,
     /// The input of each command that outlasted its call, by the agent's name for it.
     pub(in crate::shared::agent) running: BTreeMap<String, Value>,
 }

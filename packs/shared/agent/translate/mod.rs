@@ -122,6 +122,9 @@ impl Exchange {
                 None => answer.deny(patch::CANNOT_BE_REWRITTEN),
             }
         }
+        if let Some(notice) = memory.waiting_notice.take() {
+            super::reply::add_line(&mut answer.notice, notice);
+        }
         let takes_context = self.dialect.takes_context_at.contains(&answer.event);
         answer.context = memory.pass_context(answer.context.take(), takes_context);
         if self.dialect.repeats_blocks_as_prompts && answer.event == STOP {
