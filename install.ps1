@@ -125,5 +125,5 @@ if ($registry_name) {
     & $binary registry add $registry_name $registry_url --key $registry_key --default
     if ($LASTEXITCODE) { throw "hookpack is installed, but the registry $registry_name was not added." }
 }
-Write-Output 'Next: run `hookpack install` in a project'
+Write-Output 'Next: run `hookpack init` in a project'
 }

@@ -138,5 +138,5 @@ check_path
 if [ -n "$registry_name" ]; then
     "$binary" registry add "$registry_name" "$registry_url" --key "$registry_key" --default </dev/null
 fi
-say "Next: run \`hookpack install\` in a project"
+say "Next: run \`hookpack init\` in a project"
 }

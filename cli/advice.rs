@@ -1,8 +1,11 @@
 //! What the user still has to do before installed packs are of use.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use hookpack_packs::internal::fs::slashed;
 use hookpack_packs::internal::proposed_rules;
+use hookpack_packs::internal::state::OWN_FOLDER;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate::{self, Advice};
 use toml_edit::{Array, InlineTable, Value};
@@ -36,7 +39,7 @@ pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::
     }
     if scope == Scope::Project && binary::on_path().is_none() {
         output::warning(format!(
-            "hookpack is not on PATH, so {} will skip these hooks without a word; add its folder to PATH",
+            "hookpack is not on PATH, so {} will silently skip these hooks; add its folder to PATH",
             Agent::Claude
         ));
     }
@@ -66,10 +69,19 @@ pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::
         .iter()
         .any(|chosen| !project.lock.packs.contains_key(chosen.name()))
     {
-        let share = if scope == Scope::Project {
-            ", and commit .claude/ to share them"
-        } else {
-            ""
+        let others = project
+            .manifest
+            .agents()
+            .into_iter()
+            .filter(|it| *it != Agent::Claude);
+        let files = others.map(|agent| slashed(&agent.project_settings(Path::new(""))));
+        let files: Vec<_> = [format!("{OWN_FOLDER}/")]
+            .into_iter()
+            .chain(files)
+            .collect();
+        let share = match scope {
+            Scope::Project => format!(", and commit {} to share them", files.join(" and ")),
+            _ => String::new(),
         };
         next(&format!("run `hookpack doctor` to check the hooks{share}"));
     }

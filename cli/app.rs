@@ -31,6 +31,14 @@ impl App {
         Ok(Self { home, cwd })
     }
 
+    /// The same, with the administrator's scope in the place of the user's.
+    pub fn managed(&self) -> Self {
+        Self {
+            home: self.home.clone().managed(true),
+            cwd: self.cwd.clone(),
+        }
+    }
+
     /// A scope's files for the working directory.
     pub fn paths(&self, scope: Scope) -> ScopePaths {
         ScopePaths::new(scope, &project_root(&self.cwd, &self.home), &self.home)

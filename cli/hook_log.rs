@@ -2,13 +2,14 @@
 //!
 //! What decides a session's verdict also goes into its record, where nothing else can crowd it out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, OpenOptions};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hookpack_packs::Builtin;
 use hookpack_packs::internal::agent::vocabulary::STOP;
-use hookpack_packs::internal::pack::{Problem, ProblemKind, Question};
+use hookpack_packs::internal::pack::{ONLOOKER, Problem, ProblemKind, Question, Session};
 use hookpack_packs::internal::secrets::excerpt;
 use hookpack_packs::internal::state::Lines;
 use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope};
@@ -166,11 +167,35 @@ pub fn read(home: &Home) -> anyhow::Result<Vec<Record>> {
     Ok(records)
 }
 
+/// Every session that is remembered or has `entries` in the log, the latest first.
+///
+/// The log forgets a session once it is full, and a session's state can be lost while the log still
+/// has it. Leaving out either would pass it as fine.
+pub fn sessions(home: &Home, entries: &[Record]) -> anyhow::Result<Vec<Session>> {
+    let remembered = Session::all(home)?.into_iter();
+    let mut all: BTreeMap<_, _> = remembered.map(|it| (it.id.clone(), it)).collect();
+    for entry in entries.iter().filter(|it| it.pack != ONLOOKER) {
+        let session = all.entry(entry.session.clone()).or_insert_with(|| {
+            let mut session = Session::default();
+            (session.id, session.started) = (entry.session.clone(), entry.time);
+            session
+        });
+        session.started = session.started.min(entry.time);
+        session.active = session.active.max(entry.time);
+        if !session.roots.contains(&entry.project) {
+            session.roots.push(entry.project.clone());
+        }
+    }
+    let mut all: Vec<_> = all.into_values().collect();
+    all.sort_by_key(|it| std::cmp::Reverse(it.active));
+    Ok(all)
+}
+
 /// What is open in a session that has no record, from its entries, newest first.
 ///
 /// Weakened tests always count. A gate that gave up or could not run counts unless it passed later.
 pub fn open_problems<'a>(records: &[&'a Record]) -> Vec<&'a Record> {
-    let mut settled = std::collections::BTreeSet::new();
+    let mut settled = BTreeSet::new();
     let is_open = |record: &&Record| match record.outcome {
         Some(Outcome::LoweredBar) => true,
         Some(Outcome::GaveUp | Outcome::CouldNotRun) => settled.insert(record.pack.clone()),

@@ -28,7 +28,7 @@ pub struct Args {
 struct Row {
     name: PackName,
     version: Version,
-    scope: Scope,
+    scope: &'static str,
     source: String,
     /// `None` for a pack that is only a dependency.
     requirement: Option<VersionReq>,
@@ -43,7 +43,11 @@ impl Args {
         let registries = Registries::load(&app.home)?;
         let sources = Sources::new(&registries, &app.home, false);
         let (mut rows, mut unreachable) = (Vec::new(), BTreeSet::new());
-        for paths in app.all_paths() {
+        for paths in app
+            .all_paths()
+            .into_iter()
+            .chain([app.managed().paths(Scope::User)])
+        {
             let project = Project::load(paths)?;
             for (name, locked) in &project.lock.packs {
                 rows.push(row(&project, &sources, name, locked, &mut unreachable));
@@ -101,7 +105,7 @@ fn row(
         .unwrap_or(locked.version.clone());
     Row {
         name: name.clone(),
-        scope: project.paths.scope,
+        scope: project.paths.name(),
         source: (location
             .map(ToString::to_string)
             .or(source.map(|it| it.to_string())))

@@ -6,8 +6,7 @@ use std::process::ExitCode;
 
 use anstyle::Style;
 use hookpack_packs::internal::agent::vocabulary::BEFORE_TOOL;
-use hookpack_packs::internal::fs::real;
-use hookpack_packs::internal::pack::{Problem, ProblemKind, Session, Summary, Verdict};
+use hookpack_packs::internal::pack::{Problem, ProblemKind, Summary, Verdict};
 use hookpack_packs::protocol::{Outcome, Scope};
 use hookpack_packs::text::{clip, count};
 use jiff::Timestamp;
@@ -32,7 +31,7 @@ pub struct Args {
     /// Only this session, by its id or the start of it
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Exit 1 if the latest session ended with a gate unsatisfied, was cut off, or has a gate that could not run
+    /// Exit 1 if the latest session ended with a gate still objecting, was interrupted, or had a gate that could not run
     #[arg(long)]
     check: bool,
     /// Print JSON
@@ -109,35 +108,24 @@ impl Args {
 
     /// The session asked for, or those that worked in this project: with `--check`, only the latest.
     fn select(&self, app: &App, root: &Path, all: &[Record]) -> anyhow::Result<BTreeSet<String>> {
-        // The log forgets a session once it is full, and a session's state can be lost without it.
-        let (remembered, real_root) = (Session::all(&app.home)?, real(root));
-        let mut places = BTreeMap::new();
-        let logged = all.iter().map(|it| {
-            let is_here = places
-                .entry(&it.project)
-                .or_insert_with(|| real(&it.project).starts_with(&real_root));
-            (it.time, &it.session, *is_here)
-        });
-        let remembered = remembered
-            .iter()
-            .map(|it| (it.active, &it.id, it.worked_under(root)));
-        let found = logged.chain(remembered).filter_map(|(time, id, is_here)| {
-            let wanted = self.session.as_ref();
-            let is_wanted = wanted.map_or(is_here, |start| id.starts_with(start));
-            is_wanted.then_some((wanted == Some(id), time, id))
-        });
-        let found: Vec<_> = if self.check || self.session.is_some() {
-            found.max().into_iter().collect()
-        } else {
-            found.collect()
-        };
+        let mut found = hook_log::sessions(&app.home, all)?;
+        match &self.session {
+            Some(start) => {
+                found.retain(|it| it.id.starts_with(start));
+                found.sort_by_key(|it| it.id != *start);
+            }
+            None => found.retain(|it| it.worked_under(root)),
+        }
+        if self.check || self.session.is_some() {
+            found.truncate(1);
+        }
         if let Some(id) = self.session.as_ref().filter(|_| found.is_empty()) {
             return Err(failure(
                 format!("the log has no session {id}"),
                 "`hookpack log --json` gives each entry's session",
             ));
         }
-        Ok(found.into_iter().map(|(.., id)| id.clone()).collect())
+        Ok(found.into_iter().map(|it| it.id).collect())
     }
 }
 

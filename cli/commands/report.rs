@@ -1,12 +1,11 @@
 //! `hookpack report`.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
-use hookpack_packs::internal::pack::Session;
+use hookpack_packs::internal::git::Checkout;
 use jiff::{SignedDuration, Span, Timestamp, Zoned, civil};
 use serde::Serialize;
 
@@ -17,7 +16,7 @@ use crate::report::{Reporter, Row, html, markdown, terminal};
 
 const USUAL_RANGE: SignedDuration = SignedDuration::from_hours(24);
 
-/// Show how each session ended, and what needs you
+/// Show how each session ended, and what needs your attention
 ///
 /// It covers this project and its worktrees: the sessions of the last 24 hours, or else the latest one.
 #[derive(clap::Args)]
@@ -41,7 +40,7 @@ pub struct Args {
     /// Print Markdown, for a pull request or a job summary
     #[arg(long, group = "form")]
     markdown: bool,
-    /// Write a web page, with each step and its diff if the undo pack is installed
+    /// Write a web page; with the undo pack installed, it shows every change as a diff
     #[arg(long, group = "form", value_name = "FILE")]
     html: Option<PathBuf>,
 }
@@ -63,23 +62,6 @@ fn moment(text: &str) -> Result<Timestamp, &'static str> {
     moment.map_err(
         |_| "give a time ago such as 8h or 3d, a date such as 2030-01-31, or 2030-01-31T18:00",
     )
-}
-
-/// The sessions whose own state is damaged or gone. Leaving them out would pass them as fine.
-fn only_in_the_log(app: &App, root: &Path, known: &[Session]) -> anyhow::Result<Vec<Session>> {
-    let mut seen: HashSet<_> = known.iter().map(|it| it.id.clone()).collect();
-    let mut entries = hook_log::read(&app.home)?;
-    // notify keeps no record, and judges nothing.
-    entries.retain(|it| {
-        it.project.starts_with(root) && it.pack != "notify" && seen.insert(it.session.clone())
-    });
-    let session = |entry: hook_log::Record| {
-        let mut session = Session::default();
-        (session.started, session.active) = (entry.time, entry.time);
-        (session.id, session.roots) = (entry.session, vec![entry.project]);
-        session
-    };
-    Ok(entries.into_iter().map(session).collect())
 }
 
 impl Args {
@@ -112,8 +94,9 @@ impl Args {
             home: &app.home,
             root: &app.hook_root(),
         };
-        let mut sessions = Session::in_project(&app.home, reporter.root)?;
-        sessions.extend(only_in_the_log(app, reporter.root, &sessions)?);
+        let mut sessions = hook_log::sessions(&app.home, &hook_log::read(&app.home)?)?;
+        let project = Checkout::in_main_checkout(reporter.root, app.home.user_dir());
+        sessions.retain(|it| it.worked_in(&project) || it.worked_under(reporter.root));
         if let Some(id) = &self.session {
             let is_whole = sessions.iter().any(|it| it.id == *id);
             sessions.retain(|it| it.id == *id || (!is_whole && it.id.starts_with(id)));

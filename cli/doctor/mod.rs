@@ -75,27 +75,11 @@ pub fn examine(app: &App, client: Option<&Path>) -> Report {
     }
     let mut hooked = Vec::new();
     for project in &projects {
-        let Some(settings) = report.unless_failed(project.settings()) else {
-            continue;
-        };
-        for fault in settings.reasons_to_be_ignored() {
-            report.problem(
-                format!("{}, {fault}", project.settings_file.name),
-                fault.fix,
-            );
-        }
-        let entries = settings.entries();
-        packs::check(app, project, &settings, &mut report);
-        off::check(app, project, &mut report);
-        let runnable = program::check(project, &entries, &mut report);
-        trial::check(project, &runnable, &mut report);
-        agents::check(app, project, &mut report);
-        hooked.extend(
-            entries
-                .into_iter()
-                .flat_map(|entry| entry.command.packs)
-                .map(|pack| (project.paths.scope, pack)),
-        );
+        hooked.extend(check_scope(app, project, &mut report));
+    }
+    let administrator = app.managed();
+    if let Some(managed) = report.unless_failed(Project::load(administrator.paths(Scope::User))) {
+        hooked.extend(check_scope(&administrator, &managed, &mut report));
     }
     if let Some(client) = client {
         client::check(client, &projects, &mut report);
@@ -134,4 +118,25 @@ pub fn examine(app: &App, client: Option<&Path>) -> Report {
         report.notes.push(format!("{} skips the project's settings when it is started in a subfolder; in a git repository, `hookpack init` covers that", Agent::Claude));
     }
     report
+}
+
+/// Returns the packs that the scope's entries name.
+fn check_scope(app: &App, project: &Project, report: &mut Report) -> Vec<(Scope, String)> {
+    let Some(settings) = report.unless_failed(project.settings()) else {
+        return Vec::new();
+    };
+    for fault in settings.reasons_to_be_ignored() {
+        report.problem(
+            format!("{}, {fault}", project.settings_file.name),
+            fault.fix,
+        );
+    }
+    let entries = settings.entries();
+    packs::check(app, project, &settings, report);
+    off::check(app, project, report);
+    let runnable = program::check(project, &entries, report);
+    trial::check(project, &runnable, report);
+    agents::check(app, project, report);
+    let packs = entries.into_iter().flat_map(|entry| entry.command.packs);
+    packs.map(|pack| (project.paths.scope, pack)).collect()
 }

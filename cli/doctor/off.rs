@@ -15,10 +15,10 @@ use crate::project::Project;
 const RULE_LISTS: [&str; 3] = ["on", "off", "ask"];
 
 pub fn check(app: &App, project: &Project, report: &mut Report) {
-    let (home, root, scope) = (&app.home, &project.paths.root, project.paths.scope);
+    let (home, root, scope) = (&app.home, &project.paths.root, project.paths.name());
     let paused = Overrules { home, root }.paused();
     for pack in project.lock.packs.keys().map(PackName::as_str) {
-        if let Some(until) = paused.get(pack) {
+        if let Some(until) = paused.get(pack).filter(|_| !project.paths.is_managed) {
             let problem = format!("{pack} is paused until {}", local_time(*until));
             report.problem(problem, "run `hookpack resume`");
         }
@@ -33,7 +33,9 @@ pub fn check(app: &App, project: &Project, report: &mut Report) {
         }
     }
     if project.lock.packs.contains_key(GUARD) {
-        let listed = app.scoped_context(GUARD, scope).and_then(|it| rules(&it));
+        let listed = app
+            .scoped_context(GUARD, project.paths.scope)
+            .and_then(|it| rules(&it));
         if let Some(listed) = report.unless_failed(listed) {
             check_guard(project, &listed, report);
         }
@@ -41,7 +43,7 @@ pub fn check(app: &App, project: &Project, report: &mut Report) {
 }
 
 fn check_guard(project: &Project, rules: &[ListedRule], report: &mut Report) {
-    let (config, scope) = (project.manifest.own_config(GUARD), project.paths.scope);
+    let (config, scope) = (project.manifest.own_config(GUARD), project.paths.name());
     let unset = |key| {
         format!(
             "run `hookpack config unset {GUARD}.{key}{}`",

@@ -1,12 +1,11 @@
 //! Settings that turn every hook off.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
-use anyhow::Context as _;
 use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::agent::vocabulary::NO_HOOKS_VARIABLES;
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, list, read_text};
 use serde_json::{Map, Value};
 
 use super::Report;
@@ -82,12 +81,7 @@ fn check_policy(main_file: &Path, report: &mut Report) {
 
 /// The administrator's file and then its drop-ins, in the order in which they are read.
 fn policy_files(main_file: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let folder = main_file.with_extension("d");
-    let entries = match fs::read_dir(&folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        listed => listed.and_then(Iterator::collect),
-    };
-    let entries = entries.with_context(|| format!("cannot list {}", folder.display()))?;
+    let entries = list(&main_file.with_extension("d"))?;
     let shown = entries
         .iter()
         .filter(|it| !it.file_name().to_string_lossy().starts_with('.'));

@@ -57,7 +57,7 @@ const CASES: [Case; 3] = [
 ];
 
 pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
-    let scope = project.paths.scope;
+    let (scope, name) = (project.paths.scope, project.paths.name());
     for case in &CASES {
         let Some(entry) = entries
             .iter()
@@ -84,12 +84,12 @@ pub fn check(project: &Project, entries: &[&Entry], report: &mut Report) {
         }
         match fired {
             Ok(()) => report.passed.push(format!(
-                "{} blocks {} ({scope} scope{agent})",
+                "{} blocks {} ({name} scope{agent})",
                 case.gate, case.what
             )),
             Err(error) => report.problem(
                 format!(
-                    "{} did not block {} ({scope} scope{agent}): {error:#}",
+                    "{} did not block {} ({name} scope{agent}): {error:#}",
                     case.gate, case.what
                 ),
                 format!(
@@ -117,20 +117,20 @@ fn blame_settings(
     config: &Table,
     report: &mut Report,
 ) {
-    let (gate, scope) = (case.gate, project.paths.scope);
+    let (gate, scope, name) = (case.gate, project.paths.scope, project.paths.name());
     let lets_through = |(key, value): &(&String, &toml::Value)| {
         let alone = Table::from_iter([((*key).clone(), (*value).clone())]);
         fire(case, entry, scope, &alone).is_err()
     };
     let Some((key, value)) = config.iter().find(lets_through) else {
         let problem = format!(
-            "with its settings, {gate} does not block {} ({scope} scope)",
+            "with its settings, {gate} does not block {} ({name} scope)",
             case.what
         );
         return report.problem(problem, "`hookpack config list` shows them");
     };
     let finding = format!(
-        "with {gate}.{key} = {value}, it does not block {} ({scope} scope)",
+        "with {gate}.{key} = {value}, it does not block {} ({name} scope)",
         case.what
     );
     if gate == GUARD {

@@ -85,7 +85,7 @@ impl<'a> OtherEntries<'a> {
     }
 
     /// Keeps the gates in order when they are in two entries. The lock is held while the first works.
-    fn order_gates(&self, pack: &str, event: &Event) -> Option<File> {
+    fn order_gates(&self, pack: &str, event: &Event, payload: &[u8]) -> Option<File> {
         let [first, second] = GATES_IN_ORDER;
         let is_here = |gate: &str| self.packs.iter().any(|it| it == gate);
         let is_elsewhere = |gate: &str| {
@@ -100,14 +100,23 @@ impl<'a> OtherEntries<'a> {
         if event.name != STOP || !GATES_IN_ORDER.contains(&pack) || !is_elsewhere(other) {
             return None;
         }
+        let folder = self.installed.home.session(&event.session_id);
+        // The first gate leaves this file once it has the lock, so the second waits no longer than it must.
+        let name = format!("gates-{}", fingerprint(payload));
         if pack == second {
-            sleep(HEAD_START);
+            let waiting = Instant::now();
+            while fs::remove_file(folder.path().join(&name)).is_err()
+                && waiting.elapsed() < HEAD_START
+            {
+                sleep(Duration::from_millis(1));
+            }
         }
-        self.installed
-            .home
-            .session(&event.session_id)
-            .lock("gates")
-            .ok()
+        let lock = folder.lock("gates").ok();
+        if pack == first {
+            // Without the file, the second only waits out the head start.
+            let _ = folder.write(&name, b"");
+        }
+        lock
     }
 
     /// Does the `work`, unless the same pack in another scope has done it.
@@ -119,7 +128,7 @@ impl<'a> OtherEntries<'a> {
         work: impl FnOnce() -> Reply,
     ) -> Reply {
         let work = || {
-            let _lock = self.order_gates(pack, event);
+            let _lock = self.order_gates(pack, event, payload);
             work()
         };
         let (installed, others) = (self.installed, self.scopes_with(pack));

@@ -181,8 +181,12 @@ impl Dispatch {
                 let context = self.run.enlist(context.clone(), limit);
                 let reply = context.builtin().react(event, &context);
                 match overrules(&self.installed) {
-                    Some(overrules) if context.builtin().name() == GUARD => {
-                        overrules.review(event, reply)
+                    Some(overrules) if context.builtin().name() == GUARD && reply.stops_agent() => {
+                        let reviewed = overrules.review(event, reply);
+                        if !reviewed.stops_agent() {
+                            self.run.hear_allowed();
+                        }
+                        reviewed
                     }
                     _ => reply,
                 }

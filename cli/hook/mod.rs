@@ -16,7 +16,7 @@ use hookpack_packs::internal::agent::settings::{EVERY_PACK, RELAY};
 use hookpack_packs::internal::agent::{Agent, Exchange, merge};
 use hookpack_packs::internal::pack::GUARD;
 use hookpack_packs::internal::state::trust_git_in;
-use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, PayloadError, Reply, Scope};
+use hookpack_packs::protocol::{Event, Home, MAX_PAYLOAD, Reply, Scope};
 
 use crate::output::in_full;
 use crate::project::subfolders;
@@ -32,13 +32,10 @@ pub fn run(mut invocation: Invocation) -> ExitCode {
             let (reply, event) = reply_to(invocation, Home::from_env(), payload);
             reply.to_json(event.as_ref())
         }
-        Err(error) => invocation
-            .agent
-            .unwrap_or_default()
-            .answer_unread(&match error {
-                PayloadError::TooLarge => all_fail(&invocation, None, &error.to_string()),
-                _ => Reply::could_not_run("hookpack", &error.to_string()),
-            }),
+        Err(error) => {
+            let reply = all_fail(&invocation, None, &error.to_string());
+            invocation.agent.unwrap_or_default().answer_unread(&reply)
+        }
     };
     if let Some(text) = stdout {
         let _ = writeln!(io::stdout(), "{text}");
@@ -68,12 +65,19 @@ fn reply_to(
     let reply = match (&event, home.map(|it| it.managed(invocation.is_managed))) {
         (Ok(event), Ok(home)) => {
             if invocation.packs == [RELAY] {
-                invocation.packs = subfolders::relayed_packs(&home, &event.name);
-                invocation.sort_packs();
                 // Other agents read these settings too, and have entries of their own.
-                if invocation.packs.is_empty() || event.agent() != Agent::Claude {
+                if event.agent() != Agent::Claude {
                     return (Reply::silent(), None);
                 }
+                invocation.packs = match subfolders::relayed_packs(&home, &event.name) {
+                    Ok(packs) if packs.is_empty() => return (Reply::silent(), None),
+                    Ok(packs) => packs,
+                    Err(error) => {
+                        let reply = all_fail(&invocation, Some(event), &in_full(&error));
+                        return (reply, Some(event.clone()));
+                    }
+                };
+                invocation.sort_packs();
             }
             let is_the_projects = matches!(
                 invocation.checked_scope(),
@@ -84,8 +88,8 @@ fn reply_to(
             Dispatch::new(invocation, home, event.clone(), payload).answer()
         }
         (Ok(event), Err(error)) => all_fail(&invocation, Some(event), &in_full(&error)),
-        (Err(_), _) => match invocation.checked_scope() {
-            Ok(_) => Reply::silent(),
+        (Err(error), _) => match invocation.checked_scope() {
+            Ok(_) => all_fail(&invocation, None, &error.to_string()),
             Err(fault) => Reply::could_not_run(&invocation.packs[0], fault),
         },
     };

@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use anyhow::Context as _;
 use hookpack_packs::internal::agent::matcher;
 use hookpack_packs::internal::agent::settings::{
     self, Entry, Footprint, HookCommand, RELAY, Settings,
@@ -32,17 +33,18 @@ fn state(paths: &ScopePaths) -> StateDir {
     paths.state.child("relays").child(&project)
 }
 
-fn entries(paths: &ScopePaths, scope: Scope) -> Vec<Entry> {
-    let bytes = read(&paths.folder.join(scope.settings_name()), MAX_DOCUMENT);
-    let bytes = bytes.ok().flatten().unwrap_or_default();
-    let settings = Settings::parse(&bytes);
-    settings
-        .map(|it| it.entries_and_relays())
-        .unwrap_or_default()
+fn entries(paths: &ScopePaths, scope: Scope) -> anyhow::Result<Vec<Entry>> {
+    let path = paths.folder.join(scope.settings_name());
+    let bytes = read(&path, MAX_DOCUMENT);
+    let bytes = bytes.with_context(|| format!("cannot read {}", path.display()))?;
+    let settings = Settings::parse(bytes.as_deref().unwrap_or_default())
+        .map_err(|fault| failure(format!("{}, {fault}", path.display()), fault.fix))?;
+    Ok(settings.entries_and_relays())
 }
 
+/// The agent finds none in a file that cannot be read.
 fn relays(paths: &ScopePaths) -> Vec<Entry> {
-    let mut all = entries(paths, Scope::Local);
+    let mut all = entries(paths, Scope::Local).unwrap_or_default();
     all.retain(|entry| entry.command.names(RELAY));
     all
 }
@@ -53,13 +55,15 @@ pub fn are_covered(paths: &ScopePaths) -> bool {
 
 /// Whether the relays are those that the project's entries call for, as they may not be after a pull.
 pub fn are_current(paths: &ScopePaths) -> bool {
-    let (present, wanted) = (relays(paths), wanted(paths));
-    present.len() == wanted.len() && wanted.iter().all(|entry| present.contains(entry))
+    let present = relays(paths);
+    wanted(paths).is_ok_and(|wanted| {
+        present.len() == wanted.len() && wanted.iter().all(|entry| present.contains(entry))
+    })
 }
 
 /// One relay for each event, even where the project has an entry for each pack.
-fn wanted(paths: &ScopePaths) -> Vec<Entry> {
-    let mut all = entries(paths, Scope::Project);
+fn wanted(paths: &ScopePaths) -> anyhow::Result<Vec<Entry>> {
+    let mut all = entries(paths, Scope::Project)?;
     all.sort_by(|a, b| a.event.cmp(&b.event));
     let relay = |group: &[Entry]| {
         let first = &group[0];
@@ -78,14 +82,14 @@ fn wanted(paths: &ScopePaths) -> Vec<Entry> {
             fail_closed: group.iter().any(|it| it.fail_closed),
         }
     };
-    all.chunk_by(|a, b| a.event == b.event).map(relay).collect()
+    Ok(all.chunk_by(|a, b| a.event == b.event).map(relay).collect())
 }
 
 /// Makes the relays match the project's entries, and gives the file's name if that changed it.
 pub fn cover(paths: &ScopePaths) -> anyhow::Result<Option<String>> {
     let name = Scope::Local.settings_name();
     let file = FileSnapshot::read(paths, &paths.folder.join(name))?;
-    let (wanted, Added(mut footprint)) = (wanted(paths), state(paths).load()?);
+    let (wanted, Added(mut footprint)) = (wanted(paths)?, state(paths).load()?);
     let merged = settings::merge(
         file.bytes.as_deref(),
         &wanted,
@@ -120,7 +124,7 @@ fn keep_out_of_git(paths: &ScopePaths, is_listed: bool) -> anyhow::Result<Option
 }
 
 /// The packs that a relay runs for an event: none where the agent has read the project's settings.
-pub fn relayed_packs(home: &Home, event: &str) -> Vec<String> {
+pub fn relayed_packs(home: &Home, event: &str) -> anyhow::Result<Vec<String>> {
     let paths = |root: &Path| ScopePaths::new(Scope::Project, root, home);
     let start = home.start_dir();
     let folders = start.into_iter().flat_map(Path::ancestors).map(paths);
@@ -128,11 +132,9 @@ pub fn relayed_packs(home: &Home, event: &str) -> Vec<String> {
         .take_while(|it| !it.is_misplaced(home))
         .find(|it| it.lock_path().exists());
     let Some(project) = project.filter(|it| Some(&*it.root) != start) else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
-    let entries = entries(&project, Scope::Project).into_iter();
-    entries
-        .filter(|it| *it.event == *event)
-        .flat_map(|it| it.command.packs)
-        .collect()
+    let entries = entries(&project, Scope::Project)?.into_iter();
+    let firing = entries.filter(|it| *it.event == *event);
+    Ok(firing.flat_map(|it| it.command.packs).collect())
 }

@@ -5,19 +5,22 @@ use std::path::Path;
 
 use crate::shared::fs::read_hint;
 
-const SCRIPTS: &str = "*.{js,jsx,mjs,cjs,ts,tsx}";
+const RUFF: &str =
+    "{python}ruff format --force-exclude {files} && {python}ruff check --force-exclude {files}";
+const PRETTIER: &str = "npx --no-install prettier --write {files}";
+const WEB_FILES: &str = "*.{js,jsx,mjs,cjs,ts,tsx,css,scss,vue}";
 
 /// A file at the project's root, text that it must hold, the files that the tool takes, and its command.
 /// Formatters come before linters.
 #[rustfmt::skip]
 const TOOLS: &[(&str, &str, &str, &str)] = &[
     ("pyproject.toml", "[tool.black", "*.py", "{python}black --quiet {files}"),
-    ("{ruff,.ruff}.toml", "", "*.py", "{python}ruff format --force-exclude {files} && {python}ruff check --force-exclude {files}"),
-    ("pyproject.toml", "[tool.ruff", "*.py", "{python}ruff format --force-exclude {files} && {python}ruff check --force-exclude {files}"),
+    ("{ruff,.ruff}.toml", "", "*.py", RUFF),
+    ("pyproject.toml", "[tool.ruff", "*.py", RUFF),
     ("biome.{json,jsonc}", "", "*.{js,jsx,mjs,cjs,ts,tsx,json,css}", "npx --no-install biome check --write --no-errors-on-unmatched {files}"),
-    ("{.prettierrc*,prettier.config.*}", "", "*.{js,jsx,mjs,cjs,ts,tsx,css,scss,vue}", "npx --no-install prettier --write {files}"),
-    ("package.json", "\"prettier\":", "*.{js,jsx,mjs,cjs,ts,tsx,css,scss,vue}", "npx --no-install prettier --write {files}"),
-    ("{.eslintrc*,eslint.config.*}", "", SCRIPTS, "npx --no-install eslint {files}"),
+    ("{.prettierrc*,prettier.config.*}", "", WEB_FILES, PRETTIER),
+    ("package.json", "\"prettier\":", WEB_FILES, PRETTIER),
+    ("{.eslintrc*,eslint.config.*}", "", "*.{js,jsx,mjs,cjs,ts,tsx}", "npx --no-install eslint {files}"),
     // rustfmt alone does not know the crate's edition.
     ("Cargo.toml", "", "*.rs", "rustfmt --edition {edition} {files}"),
     ("go.mod", "", "*.go", "gofmt -w {files}"),

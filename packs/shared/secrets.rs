@@ -48,6 +48,9 @@ pub fn mask(text: &str) -> String {
     likely.fold(text.to_owned(), |text, (_, pattern)| {
         let pattern = pattern.replace("<name>", NAME).replace("<value>", VALUE);
         let hide = |found: &Captures| {
+            if is_code(&found[0][found[1].len()..]) {
+                return found[0].to_owned();
+            }
             format!(
                 "{}***{}",
                 &found[1],
@@ -59,6 +62,15 @@ pub fn mask(text: &str) -> String {
             .replace_all(&text, hide)
             .into_owned()
     })
+}
+
+/// A keyword, as in `sorted(rows, key=lambda row: row.id)`, is nobody's secret.
+fn is_code(value: &str) -> bool {
+    let word = value.trim_end_matches([',', ')', ':']);
+    let keywords = [
+        "lambda", "await", "new", "none", "null", "nil", "true", "false",
+    ];
+    keywords.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]
@@ -97,6 +109,7 @@ mod tests {
         for command in [
             "git push --force origin main",
             "mkdir -p src && cat .env",
+            "sorted(rows, key=lambda row: row.id, token=None)",
             "curl https://example.com:8080/a@b",
         ] {
             assert_eq!(mask(command), command);

@@ -33,6 +33,9 @@ pub(super) struct Running {
     pub stage: Stage,
     /// The files of its steps that were written before its end was heard of.
     pub doubtful: Vec<String>,
+    /// The user let it past the guard, and so meant the files that it names to go.
+    #[serde(default)]
+    pub is_allowed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +88,7 @@ impl Running {
         Self {
             subagent: event.subagent_id.clone(),
             id: call.id.clone(),
+            is_allowed: context.is_allowed(),
             ..Self::of(Some(event.session_id.clone()), &text, named, kind)
         }
     }
@@ -100,6 +104,7 @@ impl Running {
             kind,
             stage: Stage::Open,
             doubtful: Vec::new(),
+            is_allowed: false,
         }
     }
 

@@ -52,28 +52,27 @@ impl CheckedOut {
         now: &Inventory,
         config: Config,
         time: Duration,
-    ) -> bool {
+    ) -> anyhow::Result<bool> {
         let history = disk.history;
+        let mut files = Vec::new();
+        for (folder, head) in &now.heads {
+            let committed = history.commits().changes(None, Some(head))?.into_iter();
+            files.extend(
+                committed
+                    .filter_map(|(path, it)| Some((history.path(folder).join(path), it.after?))),
+            );
+        }
         let (began, done) = self.progress.take().unwrap_or((SystemTime::now(), 0));
-        let files = now.heads.iter().flat_map(|(folder, head)| {
-            let files = history
-                .commits()
-                .changes(None, Some(head))
-                .unwrap_or_default();
-            files
-                .into_iter()
-                .filter_map(|(path, it)| Some((history.path(folder).join(path), it.after?)))
-        });
         let copies = self
             .files
             .values()
             .map(|(_, it)| history.copies().size(&it.id));
         let mut taken: u64 = copies.sum();
         let mut deadline = None;
-        for (number, (path, blob)) in files.enumerate().skip(done) {
+        for (number, (path, blob)) in files.into_iter().enumerate().skip(done) {
             if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + time) {
                 self.progress = Some((began, number));
-                return false;
+                return Ok(false);
             }
             let name = history.name(&path);
             if let Some(committed) = disk.plain(&blob).filter(|_| !now.files.contains_key(&name))
@@ -91,6 +90,6 @@ impl CheckedOut {
             }
         }
         self.surveyed = Some(began);
-        true
+        Ok(true)
     }
 }

@@ -62,7 +62,7 @@ pub fn history(context: &Context) -> anyhow::Result<History> {
 
 /// The step with this id, and the files of the steps after it.
 fn find(history: &History, id: &str) -> anyhow::Result<(Step, Vec<String>)> {
-    let mut files = history.step_files();
+    let mut files = history.step_files()?;
     ensure!(
         !files.is_empty(),
         "this project has no steps; undo keeps them once `hookpack install undo` has been run and an agent changes a file"

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::Metadata;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use super::Config;
 use super::checked_out::CheckedOut;
@@ -10,10 +10,7 @@ use super::disk::Disk;
 use super::watched::{Watched, Why};
 use crate::shared::git::{BlobKind, Hung};
 use crate::shared::history::{FileChange, Held, Inventory, Seen, Version, stamp};
-use crate::shared::worktree::{Change, Changes, is_settled, last_written};
-
-/// How far the time that a file is stamped with can lag the clock.
-pub(super) const FILE_CLOCK_TICK: Duration = Duration::from_millis(20);
+use crate::shared::worktree::{Change, Changes, at_latest, is_settled, last_written};
 
 pub(super) struct Comparison<'a, 'b> {
     pub disk: &'b mut Disk<'a>,
@@ -34,6 +31,8 @@ pub(super) struct Found {
     /// The files that have no copy and will get none, because of a limit.
     pub too_large: Vec<String>,
     pub no_room: Vec<String>,
+    /// The files and folders that have none because they cannot be read.
+    pub unreadable: Vec<String>,
 }
 
 /// A file that may have changed.
@@ -61,6 +60,7 @@ impl Comparison<'_, '_> {
         for name in names {
             let (was, listed) = (self.last.files.get(name), watched.files.get(name));
             let Ok(file) = self.disk.find(&self.disk.history.path(name)) else {
+                found.unreadable.push(name.clone());
                 found
                     .inventory
                     .files
@@ -106,6 +106,8 @@ impl Comparison<'_, '_> {
                 mode.filter(|it| *it != usual)?,
             ))
         });
+        found.unreadable.extend(watched.unreadable);
+        found.unreadable.append(&mut self.disk.unreadable);
         found.inventory.is_taken = true;
         found.inventory.folders = folders.collect();
         (found.inventory.heads, found.inventory.too_full) = (watched.heads, watched.too_full);
@@ -126,8 +128,7 @@ impl Comparison<'_, '_> {
             None => (it.committed_then.clone()).map(|then| self.checked_out().on_disk(name, then)),
         };
         let is_old = it.file.as_ref().zip(self.looked);
-        let is_old =
-            is_old.is_some_and(|(file, looked)| last_written(file) + FILE_CLOCK_TICK < looked);
+        let is_old = is_old.is_some_and(|(file, looked)| at_latest(last_written(file)) < looked);
         let same = it.was.filter(|was| was.stamp == stamp);
         let after = it.file.as_ref().map(|file| {
             let size = file.len();

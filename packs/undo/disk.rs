@@ -17,6 +17,8 @@ pub(super) struct Disk<'a> {
     usual_mode: u32,
     /// The bytes added to the store.
     pub written: u64,
+    /// The names of the files that could not be read.
+    pub unreadable: Vec<String>,
     /// Why a copy could not be written.
     pub fault: Option<anyhow::Error>,
 }
@@ -28,6 +30,7 @@ impl<'a> Disk<'a> {
             folders: HashMap::new(),
             usual_mode,
             written: 0,
+            unreadable: Vec::new(),
             fault: None,
         }
     }
@@ -80,6 +83,8 @@ impl<'a> Disk<'a> {
     /// Reads a file, and copies it unless its content is `committed` or has a copy already.
     pub fn read(&mut self, path: &Path, file: &Metadata, committed: Option<&Version>) -> Version {
         let Ok(id) = hash_into(path, &mut io::sink()) else {
+            self.unreadable
+                .extend(path.exists().then(|| self.history.name(path)));
             return Version::unread(file);
         };
         let (copies, mode) = (self.history.copies(), mode_of(file));

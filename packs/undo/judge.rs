@@ -84,6 +84,7 @@ impl Judge<'_> {
         for change in &self.step.changes {
             if let Some((seen, lost)) = self.work_in(&change.path)
                 && !lost.is_link()
+                && !(self.call.is_allowed && self.call.names(&change.path))
                 && !seen
                     .made_by(self.session)
                     .is_some_and(|it| it.may_go(self.call.names(&change.path)))

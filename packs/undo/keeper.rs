@@ -242,8 +242,19 @@ impl<'a> Keeper<'a> {
         }
     }
 
+    /// A session whose last loss is restored or accepted no longer counts as failed.
     pub fn change_losses(&self, change: impl FnOnce(&mut Vec<Loss>)) -> anyhow::Result<()> {
-        self.history.folder.update(|Losses(losses)| change(losses))
+        let losers = |losses: &[Loss]| -> BTreeSet<String> {
+            let standing = losses.iter().filter(|loss| loss.stands);
+            standing.map(|loss| loss.session.clone()).collect()
+        };
+        let settled = self.history.folder.update(|Losses(losses)| {
+            let before = losers(losses);
+            change(losses);
+            &before - &losers(losses)
+        })?;
+        let mut records = settled.iter().map(|session| self.context.record(session));
+        records.try_for_each(|record| record.note_settled(super::NAME))
     }
 
     /// Tells the user, once, of what has no copy.
@@ -252,6 +263,7 @@ impl<'a> Keeper<'a> {
             is_too_wide: is_too_wide(&self.history),
             too_large: self.found.too_large,
             no_room: self.found.no_room,
+            unreadable: self.found.unreadable,
             too_full: self.found.inventory.too_full.into_iter().collect(),
         };
         if !gaps.is_empty() {
@@ -325,10 +337,12 @@ impl<'a> Keeper<'a> {
             comparison.checked_out();
         }
         if let Some(mut checked_out) = comparison.checked_out {
-            if with_chores
-                && checked_out.survey(&mut disk, &found.inventory, self.config, TIME_FOR_CHORE)
-            {
-                self.state.tidied = Some(began);
+            if with_chores {
+                match checked_out.survey(&mut disk, &found.inventory, self.config, TIME_FOR_CHORE) {
+                    Ok(true) => self.state.tidied = Some(began),
+                    Ok(false) => {}
+                    Err(error) => disk.fault = Some(error),
+                }
             }
             history.folder.save(&checked_out)?;
         }
@@ -368,7 +382,7 @@ impl<'a> Keeper<'a> {
         let mut new_losses = Vec::new();
         for ((index, is_certain), changes) in by_call {
             let call = &mut running[index];
-            let mut step = history.next_step(call.began, call.session.clone(), mask(&call.text));
+            let mut step = history.next_step(call.began, call.session.clone(), mask(&call.text))?;
             let gone = last
                 .folders
                 .iter()

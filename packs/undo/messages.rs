@@ -69,7 +69,7 @@ pub(super) fn for_agent(losses: &[Loss]) -> String {
 pub(super) fn for_user(losses: &[Loss]) -> String {
     format!(
         "undo: this session destroyed uncommitted work, and has not restored it:{}\n\
-         If you meant it to go, run `hookpack undo {} --accept`.",
+         If you wanted it gone, run `hookpack undo {} --accept`.",
         by_step(losses),
         losses[0].step
     )
@@ -77,7 +77,7 @@ pub(super) fn for_user(losses: &[Loss]) -> String {
 
 pub(super) fn after_cut_off(losses: &[Loss]) -> String {
     format!(
-        "undo: uncommitted work went during or after a call that never finished:{}",
+        "undo: uncommitted work disappeared during or after a call that never finished:{}",
         by_step(losses)
     )
 }
@@ -87,6 +87,7 @@ pub(super) struct Gaps {
     pub is_too_wide: bool,
     pub too_large: Vec<String>,
     pub no_room: Vec<String>,
+    pub unreadable: Vec<String>,
     pub too_full: Vec<String>,
 }
 
@@ -95,6 +96,7 @@ impl Gaps {
         !self.is_too_wide
             && self.too_large.is_empty()
             && self.no_room.is_empty()
+            && self.unreadable.is_empty()
             && self.too_full.is_empty()
     }
 
@@ -105,6 +107,8 @@ impl Gaps {
         if !self.no_room.is_empty() && !told.insert("no room".into()) {
             self.no_room.clear();
         }
+        self.unreadable
+            .retain(|name| told.insert(format!("unreadable: {name}")));
         self.too_large
             .retain(|name| told.insert(format!("too large: {name}")));
         self.too_full
@@ -126,6 +130,7 @@ impl Gaps {
             ));
         }
         for (names, why) in [
+            (self.unreadable, "it cannot be read".to_owned()),
             (
                 self.too_large,
                 format!("over {} MiB (undo.max-file-mib)", config.max_file_mib),

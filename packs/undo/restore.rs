@@ -8,11 +8,11 @@ use std::time::SystemTime;
 
 use anyhow::Context as _;
 
-use super::compare::FILE_CLOCK_TICK;
 use super::disk::Disk;
 use super::keeper::Keeper;
 use crate::shared::git::path_of;
 use crate::shared::history::{FileChange, Held, History, Step, Version, shown};
+use crate::shared::worktree::at_latest;
 
 /// How many committed files are read from git at once.
 const BATCH: usize = 200;
@@ -185,7 +185,7 @@ fn in_git(changes: &[FileChange]) -> Vec<&str> {
 fn remove_new_folders(file: &Path, history: &History, began: SystemTime) {
     let is_older = |folder: &Path| {
         let made = folder.metadata().and_then(|it| it.created());
-        made.is_ok_and(|made| made + FILE_CLOCK_TICK < began)
+        made.is_ok_and(|made| at_latest(made) < began)
     };
     let mut above = file
         .ancestors()

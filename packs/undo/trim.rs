@@ -34,7 +34,7 @@ pub(super) fn trim(
         &needed,
     );
     needed.extend(ids);
-    let (mut files, folder) = (history.step_files(), history.steps_folder());
+    let (mut files, folder) = (history.step_files()?, history.steps_folder());
     let (mut kept, mut oldest) = (HashSet::new(), None);
     while let Some(file) = files.last().filter(|_| kept.len() < MAX_STEPS) {
         match history.read_step(file) {
@@ -51,8 +51,9 @@ pub(super) fn trim(
                 needed.extend(ids);
                 oldest = Some(step.time.into());
             }
-            Err(error) if Step::is_too_new(&error) => return Err(error),
-            Err(_) => {}
+            Err(error) if Step::is_damaged(&error) => {}
+            // Going on would delete the copies that it needs.
+            Err(error) => return Err(error),
         }
         kept.insert(Step::id_in(file).to_owned());
         files.pop();

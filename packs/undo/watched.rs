@@ -26,6 +26,7 @@ pub(super) struct Watched {
     pub pinned: BTreeMap<String, String>,
     pub files: BTreeMap<String, Listed>,
     pub too_full: BTreeSet<String>,
+    pub unreadable: Vec<String>,
 }
 
 pub(super) struct Listed {
@@ -206,7 +207,17 @@ impl<'a> Lister<'a> {
         let mut files = Vec::new();
         let mut walk = WalkDir::new(folder).follow_root_links(false).into_iter();
         while let Some(entry) = walk.next() {
-            let Ok(entry) = entry else { continue };
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    // What went during the walk needs no copy.
+                    let path = error.path().filter(|path| path.exists());
+                    self.found
+                        .unreadable
+                        .extend(path.map(|it| self.history.name(it)));
+                    continue;
+                }
+            };
             let (path, inner) = (entry.path(), self.history.name(entry.path()));
             let is_off_limits = entry.file_name() == ".git"
                 || path == self.own_folder

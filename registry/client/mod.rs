@@ -197,8 +197,8 @@ impl Client {
             Reply::Refused(None) if request.license.is_some() => {
                 Err(Refusal::Unknown.explain(&self.name, shop()))
             }
-            Reply::Refused(None) if request.licensed && shop().is_some() => {
-                Err(Refusal::Missing.explain(&self.name, shop()))
+            Reply::Refused(None) if let shop @ Some(_) = shop() => {
+                Err(Refusal::Missing.explain(&self.name, shop))
             }
             Reply::Refused(None) => Err(Error::new(format!("access to {url} is denied"))
                 .with_hint("check the URL; a licensed pack needs `hookpack login`")),

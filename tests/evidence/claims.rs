@@ -278,11 +278,10 @@ fn a_checklist_that_cannot_be_read_is_no_silent_pass() {
 }
 
 #[test]
-fn it_is_silent_in_plan_mode_and_on_malformed_input() {
+fn it_is_silent_in_plan_mode() {
     let sandbox = project("");
     let mut agent = agent(&sandbox);
     sandbox.write("TODO.md", UNPROVEN);
-    assert_eq!(sandbox.finish(&mut agent.command(), b"{").ok().stdout, "");
     agent.mode = "plan";
     agent.stop().assert_silent();
 }
@@ -346,6 +345,15 @@ fn a_look_that_fails_is_told_and_the_claim_still_judged() {
     let answer = agent.stop();
     answer.assert_blocks("line 4: UNCHECKED");
     answer.assert_tells("cannot tell which files");
+}
+
+#[test]
+fn a_checklist_that_passes_and_cites_no_command_needs_no_git() {
+    let sandbox = Sandbox::with_repo(&[("app.py", "")]);
+    let mut agent = agent(&sandbox);
+    agent.write("TODO.md", PROVEN);
+    sandbox.write(".git/index", "broken");
+    agent.stop().assert_silent();
 }
 
 #[test]

@@ -221,3 +221,31 @@ fn format_2_keeps_its_entries_its_consent_and_its_allowed_call() {
     sandbox.run("uninstall --all").ok();
     assert!(!sandbox.exists(".claude/settings.json"));
 }
+
+/// A team's lock pins these, so `install --locked` would fail for everyone after a change.
+#[test]
+fn the_skills_of_built_in_packs_are_as_released() {
+    for (pack, skill, digest) in [
+        ("lock-in", "lock-in", "3119d9f37a68cfeaef002c7744f11956"),
+        (
+            "session-memory",
+            "handoff",
+            "8da050d2cf6f1501f5087fb3e20f4e0b",
+        ),
+        (
+            "session-memory",
+            "pickup",
+            "be8790cfe2bbcd43eb5040857a94124c",
+        ),
+    ] {
+        let mut files = hookpack_packs::Builtin::named(pack).unwrap().files();
+        let (_, text) = files
+            .find(|(path, _)| *path == format!("skills/{skill}/SKILL.md"))
+            .unwrap();
+        assert_eq!(
+            hookpack_packs::internal::fs::fingerprint(text),
+            digest,
+            "{skill}"
+        );
+    }
+}

@@ -69,7 +69,7 @@ fn a_bad_key_or_value_changes_nothing() {
     hint: did you mean `verify-gate.timeout`?
     exit 1
     --- stderr
-    error: verify-gate.timeout: invalid type: string "soon", expected a nonzero u32
+    error: verify-gate.timeout: invalid type: string "soon", expected a whole number above 0
     hint: `hookpack info verify-gate` shows its settings
     exit 1
     --- stderr

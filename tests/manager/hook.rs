@@ -38,19 +38,27 @@ fn a_bad_command_line_is_told_to_the_user_and_blocks_nothing() {
 }
 
 #[test]
-fn what_is_not_a_known_event_draws_nothing() {
+fn an_unknown_event_draws_nothing_but_what_is_no_event_is_told() {
     let sandbox = Sandbox::with_repo(&[CLAIM]);
+    let novel = br#"{"hook_event_name": "Novel"}"#;
+    answer(&sandbox, "hook verify-gate evidence-gate", novel).assert_silent();
     for stdin in [
         &b""[..],
         b"{",
         b"[]",
         b"\xff\xfe",
-        br#"{"hook_event_name": "Novel"}"#,
         br#"{"hook_event_name": 5}"#,
     ] {
         for gate in ["evidence-gate", "verify-gate"] {
-            answer(&sandbox, &format!("hook {gate}"), stdin).assert_silent();
+            let answer = answer(&sandbox, &format!("hook {gate}"), stdin);
+            answer.assert_tells(&format!("{gate} could not run"));
+            assert_eq!(answer.decision, "");
         }
+        let guard = sandbox.finish(&mut sandbox.hookpack("hook command-guard"), stdin);
+        assert_eq!(
+            Answer::read("PreToolUse", &guard.ok().stdout).decision,
+            "ask"
+        );
     }
 }
 

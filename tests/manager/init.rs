@@ -108,6 +108,11 @@ fn a_relay_answers_only_in_a_subfolder_and_goes_with_the_packs() {
     let root = sandbox.project.display();
     assert!(answer(&format!("{root}/web")).contains("permissionDecision"));
     assert_eq!(answer(&root.to_string()), "");
+    let settings = sandbox.read(super::SETTINGS);
+    sandbox.write(super::SETTINGS, format!("<<<<<<< HEAD\n{settings}"));
+    let unread = answer(&format!("{root}/web"));
+    assert!(unread.contains("permissionDecision") && unread.contains("settings.json"));
+    sandbox.write(super::SETTINGS, settings);
 
     sandbox.run("config set verify-gate.timeout 900").ok();
     sandbox.run("doctor").ok();

@@ -46,6 +46,11 @@ fn real_client_obeys_managed_scope_whatever_the_user_sets() {
             .read(DROP_IN)
             .contains("hook command-guard --scope managed")
     );
+    sandbox.run("list").ok().says("managed");
+    sandbox
+        .run("doctor")
+        .ok()
+        .says("command-guard blocks reading .env (managed scope)");
     sandbox.run("install command-guard").ok();
     let tries = || {
         sandbox.write("mine.txt", "uncommitted");

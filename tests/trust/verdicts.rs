@@ -37,7 +37,7 @@ fn the_verdict_follows_a_session_from_reading_to_red_to_green() {
     agent.prompt("Change it.");
     agent.bash("touch broken");
     assert_verdict(&sandbox, "unchecked", 1);
-    sandbox.run("log --check").fails("No stop judged");
+    sandbox.run("log --check").fails("ended before");
     agent.stop().assert_blocks("verify-gate");
     assert_verdict(&sandbox, "failed", 1);
     agent.bash("mv broken fixed");
@@ -126,4 +126,23 @@ fn a_record_that_is_not_whole_is_never_clean() {
         let ran = sandbox.run("log --check");
         assert_eq!(ran.code, 1, "{damage}: {ran}");
     }
+}
+
+#[test]
+fn a_git_that_fails_during_undos_first_look_is_told() {
+    let sandbox = project();
+    let git = sandbox.sh("command -v git");
+    let script = format!(
+        "#!/bin/sh\ncase $* in *diff-tree*) echo 'fatal: damaged' >&2; exit 128; esac\nexec {} \"$@\"\n",
+        git.trim()
+    );
+    sandbox.write(sandbox.home.join("git"), script);
+    sandbox.sh("mkdir ~/bin && cp ~/git ~/bin && chmod +x ~/bin/git");
+    let prompt = Agent::new(&sandbox, "").payload("UserPromptSubmit", json!({"prompt": "Go."}));
+    let mut hook = sandbox.command("sh");
+    hook.args(["-c", "PATH=~/bin:$PATH hookpack hook undo"]);
+    sandbox
+        .finish(&mut hook, &prompt)
+        .ok()
+        .says("undo has no copy of some files");
 }

@@ -136,3 +136,50 @@ fn clear_leaves_no_copy_and_the_session_goes_on() {
     agent.bash("rm -r notes");
     assert_eq!(steps(&sandbox).len(), 1);
 }
+
+#[test]
+fn steps_that_cannot_be_read_are_not_taken_for_none_and_keep_their_copies() {
+    for steps in ["steps", "steps/*"] {
+        let sandbox = project();
+        agent(&sandbox).bash("rm -r notes");
+        // A link to itself fails every read, even root's.
+        let steps = sandbox.sh(&format!("printf %s \"$HOOKPACK_HOME\"/undo/*/{steps}"));
+        sandbox.sh(&format!("mv '{steps}' ~/kept; ln -s '{steps}' '{steps}'"));
+        sandbox.run("history").fails("steps");
+        // Without its state, undo trims the store at the next prompt.
+        sandbox.sh("rm \"$HOOKPACK_HOME\"/undo/*/state.json");
+        let told = crate::support::Agent::new(&sandbox, "").prompt("Go on.");
+        told.assert_tells("undo could not run");
+        sandbox.sh(&format!("rm '{steps}'; mv ~/kept '{steps}'"));
+        sandbox.run("undo last").ok();
+        assert_eq!(sandbox.read("notes/plan.md"), super::PLAN);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs strace; .ci/run has it"]
+fn injected_kills_and_full_disks_during_an_undo_lose_nothing() {
+    let mut struck = 0;
+    for fault in ["signal=KILL", "error=ENOSPC"] {
+        for calls in ["write", "/^rename"] {
+            for nth in 1..=12 {
+                let sandbox = project();
+                let before = files(&sandbox);
+                agent(&sandbox)
+                    .bash("rm -r notes data src/lib.py; echo new | tee src/app.py >new.txt");
+                let undo = format!("undo {}", first_step(&sandbox));
+                let inject = format!("inject={calls}:{fault}:when={nth}");
+                let mut strace = sandbox.command("strace");
+                strace.args(["-o", "/dev/null", "-e", &inject, "hookpack"]);
+                struck += usize::from(sandbox.finish(strace.args(undo.split(' ')), b"").code != 0);
+                sandbox.run(&undo).ok();
+                let mut after = files(&sandbox);
+                // A kill can leave a draft behind.
+                after.retain(|path, _| !path.to_string_lossy().contains(".hookpack-undo-"));
+                assert_eq!(after, before, "{inject}");
+            }
+        }
+    }
+    assert!(struck > 20, "{struck}");
+}

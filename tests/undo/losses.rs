@@ -130,3 +130,37 @@ fn a_result_that_is_written_again_and_again_is_reported_once() {
     );
     agent.bash("echo third >data/run.csv").assert_silent();
 }
+
+#[test]
+fn a_loss_that_the_user_restores_or_accepts_later_no_longer_fails_the_session() {
+    for settle in ["undo last", "undo last --accept"] {
+        let sandbox = project();
+        let mut agent = agent(&sandbox);
+        agent.bash(&script(&sandbox, "rm notes/plan.md"));
+        agent.stop().assert_tells("notes/plan.md");
+        let session = || sandbox.run("report --json").ok().json()["sessions"][0].clone();
+        assert_eq!(session()["verdict"], "failed");
+        sandbox.run(settle).ok();
+        assert_eq!(session()["verdict"], "unchecked", "{}", session());
+        assert!(!session().to_string().contains("notes/plan.md"));
+    }
+}
+
+#[test]
+fn what_an_allowed_call_names_is_kept_but_is_no_loss() {
+    let sandbox = project();
+    sandbox.run("install command-guard").ok();
+    let agent = agent(&sandbox);
+    let command = format!("rm notes/plan.md; {}", script(&sandbox, "rm data/app.db"));
+    agent
+        .proposes("Bash", &json!({"command": command}))
+        .assert_blocks("notes/plan.md");
+    sandbox.run("allow last").ok();
+    let told = agent.bash(&command).context;
+    assert!(
+        told.contains("data/app.db") && !told.contains("plan.md"),
+        "{told}"
+    );
+    sandbox.run("undo last").ok();
+    assert_eq!(sandbox.read("notes/plan.md"), PLAN);
+}

@@ -17,7 +17,7 @@ pub const MAX_PAYLOAD: usize = 64 << 20;
 #[non_exhaustive]
 pub enum PayloadError {
     TooLarge,
-    /// Not a hook payload at all. Gates stay silent: no agent is listening.
+    /// Not JSON, or without the name of an event.
     Malformed,
 }
 

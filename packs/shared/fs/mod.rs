@@ -10,7 +10,7 @@ use anyhow::{Context as _, anyhow};
 use sha2::{Digest, Sha256};
 
 pub(crate) use glob::{Anchor, Glob};
-pub use path::{absolute, is_in_project, names_in_project, real, slashed, tidy};
+pub use path::{absolute, entry, is_in_project, names_in_project, real, slashed, tidy};
 
 /// The limit for a file that people write by hand, in bytes.
 pub const MAX_DOCUMENT: u64 = 8 << 20;
@@ -31,6 +31,15 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
         }),
         _ => fs::read(path).map(Some),
     }
+}
+
+/// What is in a folder, in no order. One that does not exist is empty.
+pub fn list(folder: &Path) -> anyhow::Result<Vec<fs::DirEntry>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        listed => listed.and_then(Iterator::collect),
+    };
+    entries.with_context(|| format!("cannot list {}", folder.display()))
 }
 
 /// Bytes as text, without a BOM. No other encoding is guessed at, since a guess could change a verdict.

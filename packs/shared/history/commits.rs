@@ -13,7 +13,7 @@ use anyhow::Context as _;
 use serde::{Deserialize, Serialize};
 
 use super::stamp;
-use crate::shared::fs::{read_hint, slashed};
+use crate::shared::fs::{list, read_hint, slashed};
 use crate::shared::git::{Checkout, Git};
 use crate::shared::state::{StateDir, Stored};
 use crate::shared::worktree::{self, Change, is_settled};
@@ -64,7 +64,7 @@ impl Commits {
     /// Links the objects that are new. Returns whether that was done by the deadline.
     pub fn link(&self, checkout: Checkout, deadline: Instant) -> anyhow::Result<bool> {
         let source = checkout.common_dir().join("objects");
-        let folders = fs::read_dir(source).into_iter().flatten().flatten();
+        let folders = list(&source)?.into_iter();
         let holds_objects =
             |it: &fs::DirEntry| it.file_name().len() == 2 || it.file_name() == "pack";
         let mut folders: Vec<_> = folders.filter(holds_objects).collect();
@@ -154,7 +154,8 @@ fn has_one_name(file: &fs::Metadata) -> bool {
 }
 
 fn link_all(source: &Path, target: &Path) -> io::Result<()> {
-    for file in fs::read_dir(source)?.flatten() {
+    for file in fs::read_dir(source)? {
+        let file = file?;
         let (name, path) = (file.file_name(), file.path());
         let is_object = match path.extension() {
             Some(end) => end == "pack" || end == "idx",

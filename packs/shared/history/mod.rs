@@ -23,7 +23,7 @@ pub use step::{FileChange, Step};
 pub use version::shown;
 pub(crate) use version::{Held, Version, is_within, mode_of, stamp};
 
-use crate::shared::fs::{fingerprint, real};
+use crate::shared::fs::{entry, fingerprint, real};
 use crate::shared::state::{Home, StateDir};
 
 /// One project's history.
@@ -62,10 +62,7 @@ impl History {
 
     /// The name of any absolute path. Links are followed, but for the last part.
     pub fn name_of(&self, path: &Path) -> String {
-        match path.parent().zip(path.file_name()) {
-            Some((folder, file)) => self.name(&real(folder).join(file)),
-            None => self.name(path),
-        }
+        self.name(&entry(path))
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

@@ -29,7 +29,7 @@ impl History {
         let texts = self.contents(&versions, MAX_SHOWN_BYTES).into_iter();
         let texts = texts.map(|it| String::from_utf8(it?).ok().filter(|it| !it.contains('\0')));
         let Some(texts) = texts.collect::<Option<Vec<_>>>() else {
-            return "(binary or large: not shown)\n".into();
+            return "(binary, large or unreadable: not shown)\n".into();
         };
         let before = change.before.as_ref().and(texts.first());
         let after = change.after.as_ref().and(texts.last());

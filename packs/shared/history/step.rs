@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{History, Version, is_within};
+use crate::shared::fs::list;
 use crate::shared::state::StateDir;
 
 const FORMAT: u32 = 1;
@@ -63,24 +64,18 @@ impl FileChange {
     }
 }
 
-/// A step that this version must neither read nor drop.
-#[derive(Debug, thiserror::Error)]
-#[error("it has format {0}; upgrade hookpack to read it")]
-pub(crate) struct NewerFormat(u32);
-
 impl History {
     pub(crate) fn steps_folder(&self) -> StateDir {
         self.folder.child("steps")
     }
 
     /// The names of the steps' files, oldest first.
-    pub(crate) fn step_files(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.steps_folder().path());
-        let entries = entries.into_iter().flatten().flatten();
+    pub(crate) fn step_files(&self) -> anyhow::Result<Vec<String>> {
+        let entries = list(self.steps_folder().path())?.into_iter();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
         let mut names: Vec<_> = names.filter(|name| number_of(name).is_some()).collect();
         names.sort_unstable();
-        names
+        Ok(names)
     }
 
     pub(crate) fn read_step(&self, file: &str) -> anyhow::Result<Step> {
@@ -93,7 +88,10 @@ impl History {
             let bytes = fs::read(&path)?;
             let header = serde_json::from_slice(&bytes);
             let Header { format } = header.context("it is damaged; move it away")?;
-            ensure!(format == FORMAT, NewerFormat(format));
+            ensure!(
+                format == FORMAT,
+                "it has format {format}; upgrade hookpack to read it"
+            );
             let step = serde_json::from_slice(&bytes).context("it is damaged; move it away")?;
             let file = file.to_owned();
             Ok(Step { file, ..step })
@@ -103,13 +101,21 @@ impl History {
 
     /// Every step, newest first. Each is read when it is reached.
     pub fn steps(&self) -> impl Iterator<Item = anyhow::Result<Step>> {
-        let files = self.step_files().into_iter().rev();
-        files.map(|file| self.read_step(&file))
+        let files = match self.step_files() {
+            Ok(files) => files.into_iter().rev().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        files.into_iter().map(|file| self.read_step(&file?))
     }
 
     /// The step that comes next, not yet written.
-    pub(crate) fn next_step(&self, time: Timestamp, session: Option<String>, call: String) -> Step {
-        let files = self.step_files();
+    pub(crate) fn next_step(
+        &self,
+        time: Timestamp,
+        session: Option<String>,
+        call: String,
+    ) -> anyhow::Result<Step> {
+        let files = self.step_files()?;
         let number = files.last().and_then(|file| number_of(file)).unwrap_or(0) + 1;
         let mut seed = Sha256::digest(format!("{number} {time}"));
         let id = loop {
@@ -120,7 +126,7 @@ impl History {
             }
             seed = Sha256::digest(seed);
         };
-        Step {
+        Ok(Step {
             format: FORMAT,
             file: format!("{number:010}-{id}.json"),
             id,
@@ -130,7 +136,7 @@ impl History {
             is_certain: true,
             changes: Vec::new(),
             folders: BTreeMap::new(),
-        }
+        })
     }
 
     /// Returns the size of its file.
@@ -150,9 +156,9 @@ impl Step {
         file.split(['-', '.']).nth(1).unwrap_or_default()
     }
 
-    /// Whether an error from reading a step means that a newer hookpack wrote it.
-    pub(crate) fn is_too_new(error: &anyhow::Error) -> bool {
-        error.is::<NewerFormat>()
+    /// Whether an error from reading a step means that it can never be read, by any version.
+    pub(crate) fn is_damaged(error: &anyhow::Error) -> bool {
+        error.is::<serde_json::Error>()
     }
 }
 

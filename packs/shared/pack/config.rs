@@ -108,7 +108,14 @@ pub(crate) fn read<T: DeserializeOwned>(
             let mut tried = table.clone();
             tried.insert(key.clone(), value);
             let accepted = deserialize(tried.clone()).map_err(|error| {
-                let cause = format!("{}.{name}: {}", file.pack, error.message());
+                let message = error
+                    .message()
+                    .replace("a nonzero u32", "a whole number above 0");
+                let cause = format!(
+                    "{}.{name}: {}",
+                    file.pack,
+                    message.replace("expected u32", "expected a whole number")
+                );
                 problems.push(file.problem(error.span().or(Some(key.span())), &cause));
             });
             accepted

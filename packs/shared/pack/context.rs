@@ -46,6 +46,7 @@ type Guards = dyn Fn() -> Vec<Context> + Send + Sync;
 pub struct HookRun {
     noted: AtomicBool,
     is_denied: AtomicBool,
+    is_allowed: AtomicBool,
     seen: Mutex<Option<Snapshot>>,
     guards: Option<Box<Guards>>,
 }
@@ -64,6 +65,11 @@ impl HookRun {
             self.noted.store(true, Ordering::Relaxed);
             self.is_denied.store(true, Ordering::Relaxed);
         }
+    }
+
+    /// Takes note that the guard stopped the call, and that the user has let it through.
+    pub fn hear_allowed(&self) {
+        self.is_allowed.store(true, Ordering::Relaxed);
     }
 
     /// Makes a pack's context a part of this run.
@@ -159,6 +165,11 @@ impl Context {
     /// Whether an earlier pack of this run has denied the call.
     pub(crate) fn is_denied(&self) -> bool {
         self.run.is_denied.load(Ordering::Relaxed)
+    }
+
+    /// Whether the user has let this very call past the guard, with `hookpack allow`.
+    pub(crate) fn is_allowed(&self) -> bool {
+        self.run.is_allowed.load(Ordering::Relaxed)
     }
 
     /// Whether the guard of any scope would stop `tool` in place of the event's own call.

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::shared::agent::{Event, EventKind, Reply};
 pub use crate::shared::record::{
-    Answer, Problem, ProblemKind, Question, Session, Summary, Verdict,
+    Answer, ONLOOKER, Problem, ProblemKind, Question, Session, Summary, Verdict,
 };
 pub(crate) use budget::BlockBudget;
 pub use config::{ConfigFile, ConfigProblem};

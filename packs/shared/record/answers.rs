@@ -13,7 +13,7 @@ use crate::shared::state::{Home, Scope};
 const SUBJECT_CHARS: usize = 300;
 const REASON_CHARS: usize = 4000;
 /// The pack that passes the verdict on, and so must have no part in it.
-const ONLOOKER: &str = "notify";
+pub const ONLOOKER: &str = "notify";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Answer {

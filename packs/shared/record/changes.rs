@@ -15,10 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Activity, Call, Entry, Position, Record};
 use crate::shared::fs::slashed;
 use crate::shared::state::Stored;
-use crate::shared::worktree::{Blob, Snapshot, Tree, last_written};
+use crate::shared::worktree::{Blob, Snapshot, Tree, at_latest, last_written};
 
-/// How far the time that a file is stamped with can lag the clock.
-const FILE_CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
 /// A call with no word of its end for this long belongs to a session that was killed.
 const ABANDONED_AFTER: SignedDuration = SignedDuration::from_hours(1);
 const AUTHORS_KEPT: usize = 10_000;
@@ -61,7 +59,8 @@ struct Span {
 impl Span {
     fn covers(&self, path: &Path, written: Option<Timestamp>) -> bool {
         let is_during = |at: Timestamp| {
-            self.from.is_none_or(|from| from - FILE_CLOCK_TICK <= at)
+            self.from
+                .is_none_or(|from| at_latest(at.into()) >= from.into())
                 && self.until.is_none_or(|until| at <= until)
         };
         let is_edit = matches!(self.call.action, Action::Edit(_));
@@ -182,9 +181,14 @@ impl Record<'_> {
         for (session, read) in &mut *writers {
             let record = Record { session, ..self };
             let start = std::mem::replace(read, record.end());
-            // The calls of a session whose record is gone can no longer be told from a person's.
-            for entry in record.since(start).into_iter().flatten() {
-                follow(&mut spans, session, entry);
+            match record.since(start) {
+                Ok(entries) => entries
+                    .into_iter()
+                    .for_each(|entry| follow(&mut spans, session, entry)),
+                // Its calls can no longer be told from a person's, so it must not end up clean.
+                Err(_) if record.end() > Position(0) => record.append(None, Activity::Gap)?,
+                // A record that is gone says that by itself.
+                Err(_) => {}
             }
         }
         spans.sort_by_key(|span| span.until.is_none());

@@ -28,7 +28,7 @@ use crate::shared::log_summary::Verdicts;
 use crate::shared::shell;
 use crate::shared::state::{Home, Lines, Stored};
 use crate::shared::worktree::Snapshot;
-pub use answers::{Answer, Question};
+pub use answers::{Answer, ONLOOKER, Question};
 pub(crate) use changes::Author;
 pub(crate) use logic::LogicSwap;
 pub(crate) use runs::{Cited, Receipt, RunIndex};
@@ -94,6 +94,10 @@ pub(crate) enum Activity {
         pack: String,
     },
     Answered(Answer),
+    /// What a pack gave up on has been put right since, perhaps after the session's end.
+    Settled {
+        pack: String,
+    },
     /// The record was found shorter than it had been.
     Gap,
 }
@@ -276,10 +280,18 @@ impl Record<'_> {
         )
     }
 
+    /// Closes what a pack gave up on, unless the session is forgotten.
+    pub(crate) fn note_settled(self, pack: &str) -> anyhow::Result<()> {
+        if self.end() == Position(0) {
+            return Ok(());
+        }
+        self.append(None, Activity::Settled { pack: pack.into() })
+    }
+
     fn call(self, call: &ToolCall, event: &Event, keeps_commands: bool) -> Call {
         let from_root = |path| {
             let path = absolute(self.home.user_dir(), &event.cwd, path);
-            let name = names_in_project(self.root, &path).into_iter().next();
+            let name = names_in_project(self.root, &path).pop();
             name.map_or(path, |name| self.root.join(name))
         };
         let action = match &call.tool {

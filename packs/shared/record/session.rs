@@ -56,12 +56,9 @@ impl Session {
         Ok(all)
     }
 
-    /// Those that worked in the project at `root`, below it or in one of its worktrees.
-    pub fn in_project(home: &Home, root: &Path) -> anyhow::Result<Vec<Self>> {
-        let project = Checkout::in_main_checkout(root, home.user_dir());
-        let mut all = Self::all(home)?;
-        all.retain(|it| it.projects.iter().any(|own| own.starts_with(&project)));
-        Ok(all)
+    /// Whether it worked in the project whose main checkout has this real path, below it or in a worktree.
+    pub fn worked_in(&self, project: &Path) -> bool {
+        self.projects.iter().any(|own| own.starts_with(project))
     }
 
     /// Whether it worked in the project at `root` or below it, leaving other worktrees aside.

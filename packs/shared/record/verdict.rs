@@ -188,8 +188,8 @@ impl Reading {
                 self.last_change = self.last_change.max(Some(by));
             }
         }
-        // Another session's hook may find that out much later.
-        if !is_found {
+        // Another session's hook, or a person's command, may add these much later.
+        if !is_found && !matches!(entry.activity, Activity::Settled { .. }) {
             self.now = entry.at;
         }
         let here = Some(entry.position);
@@ -206,6 +206,10 @@ impl Reading {
                 // The first look has nothing to compare with, so what came before it stays unknown.
                 let unseen = self.unseen.take().filter(|_| !self.has_looked);
                 (self.last_change, self.has_looked) = (self.last_change.max(unseen), true);
+            }
+            Activity::Settled { pack } => {
+                self.open
+                    .retain(|whose, it| whose.0 != pack || it.kind != ProblemKind::GaveUp);
             }
             Activity::Judging { pack } => {
                 self.judging.insert((pack, entry.subagent), entry.at);

@@ -9,7 +9,7 @@ use anyhow::{Context as _, anyhow, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::shared::fs::fingerprint;
+use crate::shared::fs::{fingerprint, list};
 
 const KEEP_FOR: Duration = Duration::from_hours(30 * 24);
 const KEEP_AT_MOST: usize = 200;
@@ -182,12 +182,7 @@ impl StateDir {
 
     /// The folders inside this one.
     pub(crate) fn children(&self) -> anyhow::Result<Vec<Self>> {
-        let entries = match fs::read_dir(&self.0) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            read => read.and_then(Iterator::collect::<io::Result<Vec<_>>>),
-        };
-        let entries = entries.with_context(|| format!("cannot list {}", self.0.display()))?;
-        let paths = entries.iter().map(fs::DirEntry::path);
+        let paths = list(&self.0)?.into_iter().map(|entry| entry.path());
         Ok(paths.filter(|path| path.is_dir()).map(Self).collect())
     }
 

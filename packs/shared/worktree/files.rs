@@ -26,6 +26,8 @@ const MAX_HASHED_BYTES: u64 = 16 << 20;
 pub(crate) const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
 /// A file this fresh could be written again within one tick of the file system's clock.
 const SETTLED_AFTER: Duration = Duration::from_secs(2);
+/// At most 10 ms on Linux, and 15.6 on Windows.
+const FILE_CLOCK_TICK: Duration = Duration::from_millis(16);
 const GENERATED: &[&str] = &[
     ".git",
     ".hg",
@@ -160,6 +162,15 @@ pub(crate) fn last_written(metadata: &Metadata) -> SystemTime {
     }
     #[cfg(not(unix))]
     metadata.modified().unwrap_or(UNIX_EPOCH)
+}
+
+/// The latest moment that a file's time can stand for. It lags the clock by a tick, and on a disk that
+/// keeps only whole seconds by up to two of them.
+pub(crate) fn at_latest(stamped: SystemTime) -> SystemTime {
+    match stamped.duration_since(UNIX_EPOCH) {
+        Ok(time) if time.subsec_nanos() == 0 => stamped + SETTLED_AFTER,
+        _ => stamped + FILE_CLOCK_TICK,
+    }
 }
 
 fn is_executable(metadata: &Metadata) -> bool {

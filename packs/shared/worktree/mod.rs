@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use self::files::{Hasher, MAX_TEXT_BYTES};
 pub(crate) use self::files::{
-    MAX_FILES_OUTSIDE_GIT, bytes_id, hash_into, is_generated, is_generated_name, is_settled,
-    last_written, read_text,
+    MAX_FILES_OUTSIDE_GIT, at_latest, bytes_id, hash_into, is_generated, is_generated_name,
+    is_settled, last_written, read_text,
 };
 pub(crate) use self::repository::{blobs, changes_by_path, committed_changes, status};
 use self::store::Store;

@@ -108,7 +108,15 @@ fn has_shell_syntax(text: &str) -> bool {
 impl fmt::Display for HookCommand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scope = self.scope.iter().flat_map(|scope| ["--scope", scope]);
-        let words = [&self.program, "hook"]
+        // PowerShell takes a line that starts with a quote for a string, so the root stays outside.
+        let (root, program) = match self.program.split_once('/') {
+            Some((drive, rest)) if drive.trim_start_matches(char::is_alphabetic) == ":" => {
+                (&self.program[..=drive.len()], rest)
+            }
+            _ => ("", self.program.as_str()),
+        };
+        f.write_str(root)?;
+        let words = [program, "hook"]
             .into_iter()
             .chain(self.packs.iter().map(String::as_str))
             .chain(scope)
@@ -118,5 +126,18 @@ impl fmt::Display for HookCommand {
         self.fallback
             .iter()
             .try_for_each(|it| write!(f, " || {it}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::HookCommand;
+
+    #[test]
+    fn a_windows_path_with_a_space_does_not_start_with_a_quote() {
+        let entry = HookCommand::parse("'C:/My Tools/hookpack.exe' hook undo").unwrap();
+        let text = entry.to_string();
+        assert_eq!(text, "C:/'My Tools/hookpack.exe' hook undo");
+        assert_eq!(HookCommand::parse(&text), Some(entry));
     }
 }
