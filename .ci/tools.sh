@@ -13,17 +13,20 @@ conda_tool() {
     echo "$prefix/bin"
 }
 
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # Takes PROGRAM=PACKAGE pairs, and installs Debian's package for each program that is missing.
 debian_tools() {
-    local pair packages=() as_root=()
+    local pair packages=()
     [[ :$PATH: == *:/usr/sbin:* ]] || PATH=$PATH:/usr/sbin
     for pair; do
         command -v "${pair%%=*}" >/dev/null || packages+=("${pair#*=}")
     done
     [ ${#packages[@]} -gt 0 ] || return 0
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null
 }
 
 # Sets cargo up to build for a target whose standard library is not installed, by compiling that too.
@@ -56,4 +59,22 @@ use_musl() {
 use_mingw() {
     debian_tools x86_64-w64-mingw32-gcc=gcc-mingw-w64-x86-64
     build_standard_library
+}
+
+# Builds both programs for a target, as quickly as can be.
+cross_build() {
+    CARGO_PROFILE_DEV_DEBUG=0 CARGO_INCREMENTAL=0 cargo build --locked --workspace --bins --target "$1"
+}
+
+# Builds the end-to-end tests, and prints the path of their binary.
+end_to_end_tests() {
+    cargo test --locked --test e2e --no-run --message-format=json-render-diagnostics |
+        sed -n 's/.*"executable":"\([^"]*e2e-[^"]*\)".*/\1/p'
+}
+
+# Passes if the input has these words.
+says() {
+    local said
+    said=$(cat)
+    grep -qF -- "$1" <<<"$said" || { echo "error: no \"$1\" in: $said" >&2 && return 1; }
 }

@@ -11,6 +11,8 @@ mod guard;
 mod layering;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod macos;
 mod manager;
 mod packs;
 mod public_api;

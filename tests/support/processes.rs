@@ -24,7 +24,7 @@ pub fn assert_children_end(sandbox: &Sandbox, count: usize) {
 
 /// A zombie has ended: a container may have nothing that reaps it.
 fn is_running(sandbox: &Sandbox, pid: &str) -> bool {
-    if cfg!(target_os = "linux") {
+    if sandbox.exists("/proc/self/stat") {
         fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
     } else {
         !sandbox
