@@ -1,10 +1,13 @@
 //! Embeds each folder that holds a `pack.toml`, less its Rust, as a table sorted by path.
+//!
+//! Its hooks and default settings are taken out here, to spare every hook the parsing of `pack.toml`.
 
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
+use toml::Value;
 use walkdir::WalkDir;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -14,11 +17,31 @@ fn main() -> Result<(), Box<dyn Error>> {
         if folder.path().join("pack.toml").is_file() {
             let name = folder.file_name().to_string_lossy().into_owned();
             println!("cargo::rerun-if-changed={name}");
-            fs::write(Path::new(&out).join(format!("{name}.rs")), table(&name)?)?;
+            fs::write(Path::new(&out).join(format!("{name}.rs")), embedded(&name)?)?;
         }
     }
     println!("cargo::rerun-if-changed=lib.rs");
     Ok(())
+}
+
+/// The source of an `Embedded`.
+fn embedded(pack: &str) -> Result<String, Box<dyn Error>> {
+    let manifest: toml::Table = fs::read_to_string(Path::new(pack).join("pack.toml"))?.parse()?;
+    let hooks = manifest.get("hooks").and_then(Value::as_array);
+    let hooks = hooks.into_iter().flatten().map(|hook| {
+        let text = |key| hook.get(key).and_then(Value::as_str);
+        let timeout = hook.get("timeout").and_then(Value::as_integer);
+        Some((text("event")?, text("matcher"), timeout))
+    });
+    let hooks: Vec<_> = hooks.collect::<Option<_>>().ok_or("a hook has no event")?;
+    let defaults = manifest.get("config").and_then(Value::as_table);
+    let (files, defaults) = (
+        table(pack)?,
+        defaults.map_or(String::new(), ToString::to_string),
+    );
+    Ok(format!(
+        "shared::pack::Embedded {{ files: {files}, hooks: &{hooks:?}, defaults: {defaults:?} }}"
+    ))
 }
 
 fn table(pack: &str) -> Result<String, Box<dyn Error>> {

@@ -69,7 +69,9 @@ impl ConfigFile {
 
     /// The pack's own table, with as much of it as a damaged file still yields.
     fn section(&self, problems: &mut Vec<ConfigProblem>) -> DeTable<'_> {
-        if !self.text.contains("config") {
+        // Most packs have no settings, and parsing is much of what a hook costs.
+        let settings = self.text.split_once("config");
+        if !settings.is_some_and(|(_, rest)| rest.contains(&self.pack)) {
             return DeTable::new();
         }
         let mut table = DeTable::parse_recoverable(&self.text).0.into_inner();
@@ -90,11 +92,12 @@ impl ConfigFile {
 
 /// Reads a pack's settings. One bad key costs only that key, so a typo never switches a gate off.
 pub(crate) fn read<T: DeserializeOwned>(
-    pack_toml: &str,
+    defaults: &str,
     file: &ConfigFile,
 ) -> (T, Vec<ConfigProblem>) {
     let mut problems = file.faults.clone();
-    let mut table = defaults(pack_toml);
+    let defaults = DeTable::parse(defaults).expect("a built-in pack.toml is valid");
+    let mut table = defaults.into_inner();
     let mut config = None;
     for (key, value) in file.section(&mut problems) {
         let name = key.get_ref().as_ref();
@@ -139,18 +142,6 @@ pub(crate) fn read<T: DeserializeOwned>(
     }
     let config = config.unwrap_or_else(|| deserialize(table).expect("pack.toml has every default"));
     (config, problems)
-}
-
-fn defaults(pack_toml: &str) -> DeTable<'_> {
-    let document = DeTable::parse(pack_toml).expect("a built-in pack.toml is valid");
-    match document
-        .into_inner()
-        .remove("config")
-        .map(Spanned::into_inner)
-    {
-        Some(DeValue::Table(table)) => table,
-        _ => DeTable::new(),
-    }
 }
 
 fn deserialize<T: DeserializeOwned>(table: DeTable<'_>) -> Result<T, toml::de::Error> {

@@ -19,9 +19,6 @@ use crate::shared::worktree::{Snapshot, Tree};
 /// The pack that judges a call last, as every other has left it.
 pub const GUARD: &str = "command-guard";
 
-/// Paths and their text, sorted by path.
-pub(crate) type EmbeddedFiles = &'static [(&'static str, &'static str)];
-
 /// The surroundings of one run of a built-in pack.
 #[derive(Clone)]
 pub struct Context {

@@ -6,7 +6,6 @@ mod context;
 mod list;
 mod notices;
 
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::shared::agent::{Event, EventKind, Reply};
@@ -15,7 +14,6 @@ pub use crate::shared::record::{
 };
 pub(crate) use budget::BlockBudget;
 pub use config::{ConfigFile, ConfigProblem};
-use context::EmbeddedFiles;
 pub use context::{Context, GUARD, HookRun};
 pub(crate) use list::List;
 pub use notices::once_a_turn;
@@ -63,17 +61,29 @@ pub struct EntryOptions {
     pub fail_closed: bool,
 }
 
+/// What `build.rs` makes of a pack's folder.
+pub(crate) struct Embedded {
+    /// Paths and their text, sorted by path.
+    pub files: &'static [(&'static str, &'static str)],
+    pub hooks: &'static [EmbeddedHook],
+    /// The `[config]` table of its `pack.toml`.
+    pub defaults: &'static str,
+}
+
+/// An event, a matcher and a timeout.
+type EmbeddedHook = (&'static str, Option<&'static str>, Option<u64>);
+
 /// A pack that ships inside the binary.
 pub struct Builtin {
     name: &'static str,
-    pub(crate) files: EmbeddedFiles,
+    embedded: Embedded,
     react: fn(&Event, &Context) -> anyhow::Result<Reply>,
     failed: fn(&str, Option<&Event>, &str) -> Reply,
     inspect: fn(&Builtin, &ConfigFile, &str) -> (EntryOptions, Vec<ConfigProblem>),
 }
 
 /// One `[[hooks]]` of a `pack.toml`.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Hook {
     pub event: String,
     pub matcher: Option<String>,
@@ -82,20 +92,19 @@ pub struct Hook {
 
 /// A built-in pack's hooks, without the cost of unpacking and checking all its files.
 pub fn hooks_of(pack: &Builtin) -> Vec<Hook> {
-    #[derive(Deserialize)]
-    struct Manifest {
-        #[serde(default)]
-        hooks: Vec<Hook>,
-    }
-    let manifest = toml::from_str::<Manifest>(pack.embedded("pack.toml").unwrap_or_default());
-    manifest.expect("a built-in pack.toml is valid").hooks
+    let hook = |&(event, matcher, timeout): &EmbeddedHook| Hook {
+        event: event.into(),
+        matcher: matcher.map(Into::into),
+        timeout,
+    };
+    pack.embedded.hooks.iter().map(hook).collect()
 }
 
 impl Builtin {
-    pub(crate) const fn new<P: Pack>(name: &'static str, files: EmbeddedFiles) -> Self {
+    pub(crate) const fn new<P: Pack>(name: &'static str, embedded: Embedded) -> Self {
         Self {
             name,
-            files,
+            embedded,
             react: react::<P>,
             failed: P::failed,
             inspect: inspect::<P>,
@@ -108,7 +117,7 @@ impl Builtin {
 
     /// The pack's folder as it would be published: each path with its text.
     pub fn files(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.files.iter().copied()
+        self.embedded.files.iter().copied()
     }
 
     /// The pack's answer to an event. An error becomes the pack's own way of failing.
@@ -132,12 +141,13 @@ impl Builtin {
     }
 
     pub(crate) fn embedded(&self, path: &str) -> Option<&'static str> {
-        let found = self.files.binary_search_by_key(&path, |(path, _)| path);
-        found.ok().map(|at| self.files[at].1)
+        let files = self.embedded.files;
+        let found = files.binary_search_by_key(&path, |(path, _)| path);
+        found.ok().map(|at| files[at].1)
     }
 
     pub(crate) fn config<T: DeserializeOwned>(&self, file: &ConfigFile) -> (T, Vec<ConfigProblem>) {
-        config::read(self.embedded("pack.toml").unwrap_or_default(), file)
+        config::read(self.embedded.defaults, file)
     }
 }
 
