@@ -248,3 +248,17 @@ fn a_shell_edit_in_any_folder_of_the_project_outdates_a_run() {
         .stop()
         .assert_blocks("ran before src/target/a.txt was edited");
 }
+
+#[test]
+fn in_separate_entries_the_second_gate_waits_only_for_word_from_the_first() {
+    let sandbox = Sandbox::new();
+    sandbox.run("install verify-gate evidence-gate").ok();
+    let stop = r#"{"session_id": "s", "cwd": "'$PWD'", "hook_event_name": "Stop"}"#;
+    let words_after = |gate| {
+        sandbox.sh(&format!(
+            "echo '{stop}' | hookpack hook {gate} >/dev/null; ls $HOOKPACK_HOME/sessions/s"
+        ))
+    };
+    assert!(words_after("verify-gate").contains("gates-"));
+    assert!(!words_after("evidence-gate").contains("gates-"));
+}
