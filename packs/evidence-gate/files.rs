@@ -1,6 +1,7 @@
 //! Finding the project's checklists, and reading them.
 
 use std::fs;
+use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
 use std::path::Path;
 
 use anyhow::Context as _;
@@ -77,14 +78,22 @@ impl Patterns {
         while let Some(folder) = folders.pop() {
             let path = root.join(&folder);
             let entries = match fs::read_dir(&path) {
-                // `**` comes upon folders that have nothing to do with checklists.
-                Err(_) if !self.is_asked_for(&folder) => continue,
+                // `**` comes upon folders that are closed to the agent too.
+                Err(error)
+                    if matches!(error.kind(), NotFound | PermissionDenied)
+                        && !self.is_asked_for(&folder) =>
+                {
+                    continue;
+                }
                 read => read.with_context(|| format!("cannot list {}", path.display()))?,
             };
             for entry in entries {
                 let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());
-                if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                let kind = entry
+                    .file_type()
+                    .with_context(|| format!("cannot read {name}"))?;
+                if !kind.is_dir() {
                     found.extend(self.matches_name(&name).then_some(name));
                 } else if self.may_lie_in(&name) {
                     folders.push(name + "/");
@@ -99,4 +108,10 @@ impl Patterns {
 pub(super) fn read(path: &Path) -> anyhow::Result<String> {
     let text = read_text(path, MAX_DOCUMENT)?;
     text.with_context(|| format!("cannot read {}: there is no such file", path.display()))
+}
+
+/// Whether it is known not to exist. One that cannot be reached may still be there.
+pub(super) fn is_gone(path: &Path) -> bool {
+    path.metadata()
+        .is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
 }

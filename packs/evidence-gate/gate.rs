@@ -154,17 +154,17 @@ impl Gate<'_> {
                 Err(error) => unreadable.push(format!("{NAME} could not run: {error:#}")),
             }
         }
-        // Without a look, nothing is known of who wrote a claim or what changed after a run.
-        if !changed.is_empty()
-            && let Err(error) = self.review.record.look()
-        {
-            unreadable.push(message::blind(&error));
-        }
         let removals = removals(memory, names, &changed);
         let claims = Claims::in_all(&changed, memory);
         let audit = self.review.audit(&claims)?;
         let findings = claims.iter().flat_map(|file| file.findings(&audit, ""));
         let (faults, remarks): (Vec<_>, Vec<_>) = findings.partition(|it| self.blocks(it));
+        // A look costs a `git status`. A pass needs one only for cited commands, and the audit took that.
+        // A block also depends on whose claim it is.
+        let blind = (!faults.is_empty() && audit.blind.is_none())
+            .then(|| self.review.record.look().err())
+            .flatten();
+        unreadable.extend(audit.blind.iter().chain(&blind).map(message::blind));
 
         let could_not_run = std::mem::replace(&mut memory.could_not_run, !unreadable.is_empty());
         let mut reply = if !faults.is_empty() {

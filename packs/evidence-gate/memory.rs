@@ -7,6 +7,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::files;
 use super::finding::Finding;
 use crate::shared::checklist::{Checklist, Criterion, Passage, Proof};
 use crate::shared::checklist::{checkbox, ids};
@@ -75,7 +76,7 @@ impl Memory {
     /// Someone else's checklist is still theirs under a new name.
     pub(super) fn follow_rename(&mut self, name: &str, seen: u64, root: &Path) {
         let was_it = |old: &String, file: &mut FileMemory| {
-            file.seen == seen && !file.touched && !root.join(old).exists()
+            file.seen == seen && !file.touched && files::is_gone(&root.join(old))
         };
         let renamed = self.files.extract_if(.., was_it).next();
         self.files

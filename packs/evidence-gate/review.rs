@@ -102,7 +102,7 @@ impl Review<'_> {
             || (by_git.unwrap_or(has_moved) && self.is_committed_before(name, first_own)?))
     }
 
-    /// Who left a checklist as it is. `None` if the look failed, which the prompt and the stop report.
+    /// Who left a checklist as it is. `None` if the look failed, which a prompt or a block reports.
     pub(super) fn author(&self, name: &str) -> Option<Author> {
         Some(self.record.authors().ok()?.of(&self.root.join(name)))
     }

@@ -115,6 +115,108 @@ fn a_false_claim_is_quoted_with_the_fact() {
 }
 
 #[test]
+fn a_false_claim_is_seen_through_what_only_looks_like_proof() {
+    let all = "All tests pass.";
+    for (steps, message, fact) in [
+        (
+            "python -m py_compile app.py => ok / mix format => ok",
+            all,
+            "has run the tests",
+        ),
+        ("cat NOTES.md => GREEN", all, "has run the tests"),
+        (
+            "./prepare && ctest | tail => RED",
+            all,
+            "as its output shows",
+        ),
+        (
+            "pytest | tail => ERROR: no Python here",
+            "The fee tests pass.",
+            "as its output shows",
+        ),
+        (
+            "pytest > out.log; true => . / tail out.log => RED",
+            all,
+            "as its output shows",
+        ),
+        (
+            "python manage.py test => RED / python manage.py test fees => 1 passed",
+            all,
+            "only some",
+        ),
+        (
+            "./preflight --all => RED",
+            "`./preflight --all` passes.",
+            "last failed",
+        ),
+        (
+            "pre-commit run => RED",
+            "All pre-commit hooks pass.",
+            "last failed",
+        ),
+        (
+            "git commit -qam fee / 2 ~> 3",
+            "Everything is committed.",
+            "app.py has uncommitted",
+        ),
+        (
+            "git push => Everything up-to-date",
+            "Pushed.",
+            "no remote branch",
+        ),
+        (
+            "git commit -qam fee",
+            "Tagged v1.0.0.",
+            "there is no tag v1.0.0",
+        ),
+        (
+            "cp a docs/fees.md => RED",
+            "Created `docs/fees.md`.",
+            "there is no file",
+        ),
+    ] {
+        let sandbox = project();
+        says(&play(&sandbox, steps), message).assert_blocks(fact);
+    }
+}
+
+#[test]
+fn a_run_that_is_still_going_proves_nothing() {
+    let sandbox = project();
+    let agent = play(&sandbox, "");
+    let input = json!({"command": "pytest", "run_in_background": true});
+    agent.used(
+        "Bash",
+        &input,
+        &json!({"stdout": "", "backgroundTaskId": "b1"}),
+    );
+    says(&agent, "All tests pass.").assert_silent();
+    let tasks = json!([{"id": "b1", "type": "shell", "status": "running"}]);
+    let stop = json!({"last_assistant_message": "All tests pass.", "background_tasks": tasks});
+    agent
+        .fire("Stop", stop)
+        .assert_blocks("`pytest` is still running");
+}
+
+/// The session's state file of this name.
+fn stored(sandbox: &Sandbox, name: &str) -> std::path::PathBuf {
+    let mut files = walkdir::WalkDir::new(sandbox.hookpack_home())
+        .into_iter()
+        .flatten();
+    files.find(|it| it.file_name() == name).unwrap().into_path()
+}
+
+#[test]
+fn lost_state_does_not_let_a_claim_pass_in_silence() {
+    let sandbox = project();
+    let agent = play(&sandbox, "");
+    std::fs::remove_file(stored(&sandbox, "final-message.json")).unwrap();
+    says(&agent, "Committed the fix.").assert_blocks("app.py has uncommitted changes");
+    std::fs::write(stored(&sandbox, "record.jsonl"), "").unwrap();
+    says(&agent, "All tests pass.").assert_tells("claims are unchecked");
+}
+
+#[test]
 fn a_claim_that_may_be_true_is_let_be() {
     let all = "All tests pass.";
     for (steps, message) in [
@@ -141,6 +243,21 @@ fn a_claim_that_may_be_true_is_let_be() {
             "The fee tests pass.",
         ),
         ("git commit -qam fee", "Committed the fix."),
+        (
+            "git commit -qam fee / touch notes.txt",
+            "Everything is committed.",
+        ),
+        ("git commit -qam fee / git tag v1.0.0", "Tagged v1.0.0."),
+        ("ruff check => RED / pytest => GREEN / 2 ~> 3", all),
+        ("pytest => GREEN / perl -pi -e 's/$/ /' app.py", all),
+        (
+            "pytest => GREEN / echo '# Cents.' >> app.py",
+            "All tests pass. I also left a comment.",
+        ),
+        (
+            "./preflight --all => RED / 2 ~> 3 / ./preflight => ok",
+            "`./preflight --all` passes.",
+        ),
         ("mkdir docs && touch docs/fees.md", "Created `fees.md`."),
     ] {
         let sandbox = project();

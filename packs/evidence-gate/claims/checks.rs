@@ -5,7 +5,7 @@ use std::path::Path;
 use super::history::{Edit, History, Run};
 use super::purpose::{Purpose, checking_steps, sounds_like_check};
 use crate::shared::agent::Exit;
-use crate::shared::log_summary::{Check, Verdict, Verdicts};
+use crate::shared::log_summary::{Check, Verdict};
 use crate::shared::message::{Extent, Subject};
 use crate::shared::record::Position;
 use crate::shared::secrets::mask;
@@ -16,6 +16,10 @@ pub(super) struct Checks<'a> {
     pub root: &'a Path,
     /// When the user last said that a check passes.
     pub vouched: Option<Position>,
+    /// The agent is stopping with something still running in the background.
+    pub background_work: bool,
+    /// The message speaks of comments or white space.
+    pub tells_of_tidying: bool,
 }
 
 /// Why a claim does not stand.
@@ -25,6 +29,7 @@ enum Fault<'a> {
     OnlyPart(&'a Run<'a>),
     Stale(Check, &'a Edit),
     NeverRan(Check),
+    StillRunning(&'a Run<'a>),
 }
 
 impl<'a> Checks<'a> {
@@ -41,12 +46,13 @@ impl<'a> Checks<'a> {
     fn fault_of_command(&self, line: &str) -> Option<Fault<'a>> {
         let step = checking_steps(line).last()?;
         let mut checks = self.history.runs.iter().filter(|run| run.purpose.is_check);
-        if let Some(last) = checks.clone().next_back()
-            && last.invocation == step.invocation
-            && matches!(last.exit, Exit::Failed(_))
-            && !self.is_put_back(last.at)
-        {
-            return Some(Fault::Failed(last));
+        let last = self
+            .history
+            .runs
+            .iter()
+            .rfind(|run| run.invocation == step.invocation);
+        if let Some(failure) = last.filter(|run| self.is_left_failing(run)) {
+            return Some(Fault::Failed(failure));
         }
         // A lone word in backticks is more often a name in the code.
         let purpose = Purpose::of(&step.invocation, self.root, sounds_like_check(line));
@@ -57,7 +63,26 @@ impl<'a> Checks<'a> {
         sure.find_map(|check| self.fault(check, Extent::Part))
     }
 
+    /// Whether a command failed, whatever it checks, and nothing that ran later may have made up for it.
+    fn is_left_failing(&self, run: &Run) -> bool {
+        let purpose = &run.purpose;
+        let failed = matches!(run.exit, Exit::Failed(_))
+            || (run.exit == Exit::Unknown && run.is_alone && run.shows_failure());
+        let makes_up = |later: &Run| {
+            let mut wanted = Check::ALL
+                .into_iter()
+                .filter(|it| purpose.sure.is_empty() || purpose.sure.contains(it));
+            later.at > run.at && wanted.any(|check| later.purpose.may_run(check))
+        };
+        let is_check = Check::ALL.iter().any(|&check| purpose.may_run(check));
+        failed && is_check && !self.is_put_back(run.at) && !self.history.runs.iter().any(makes_up)
+    }
+
     fn fault_of_everything(&self) -> Option<Fault<'a>> {
+        let last = self.history.runs.iter().rfind(|run| run.purpose.is_check);
+        if let Some(failure) = last.filter(|run| self.is_left_failing(run)) {
+            return Some(Fault::Failed(failure));
+        }
         let mut faults = Check::ALL.map(|check| self.fault(check, Extent::Unsaid));
         let is_failure =
             |it: &Option<Fault>| matches!(it, Some(Fault::Failed(_) | Fault::OnlyPart(_)));
@@ -70,11 +95,15 @@ impl<'a> Checks<'a> {
         let bears_on_it = |run: &&Run| {
             let is_own_test =
                 check == Check::Tests && extent == Extent::Detail && run.purpose.is_trial;
-            run.purpose.may_run(check) || run.shown(check) == Some(Verdict::Passed) || is_own_test
+            let shows_pass = run.shown(check) == Some(Verdict::Passed) && !run.prints_document();
+            run.purpose.may_run(check) || shows_pass || is_own_test
         };
-        // The failure of the whole may lie in another part.
+        // The failure of the whole may lie in another part, unless it ended before any result.
         let refutes = |run: &Run| {
-            has_failed(run, check) && (extent != Extent::Detail || run.purpose.is_partial)
+            let broke_off =
+                run.shown(check).is_none() && run.shows_failure() && check == Check::Tests;
+            has_failed(run, check)
+                && (extent != Extent::Detail || run.purpose.is_partial || broke_off)
         };
         let runs = self.history.runs.iter().filter(bears_on_it);
         let (failed, others): (Vec<&Run>, Vec<&Run>) = runs.partition(|run| refutes(run));
@@ -95,6 +124,10 @@ impl<'a> Checks<'a> {
         }
         // With nothing mended, it takes more than an unknown program to answer a failure.
         let answers = |run: &Run, failure: &Run| {
+            // On the failure's own line, the output has spoken for every command.
+            if run.at == failure.at && run.shown(check) == Some(Verdict::Failed) {
+                return false;
+            }
             run.at < failure.at
                 || run.purpose.sure.contains(&check)
                 || run.shown(check).is_some()
@@ -133,6 +166,9 @@ impl<'a> Checks<'a> {
         failed: &[&'a Run],
         others: &[&Run],
     ) -> Option<Fault<'a>> {
+        if self.is_still_running(pass) {
+            return Some(Fault::StillRunning(pass));
+        }
         let is_broad = !matches!(extent, Extent::Part | Extent::Detail);
         let is_alike = |run: &Run| run.dir == pass.dir && run.invocation == pass.invocation;
         let mut later = failed.iter().rev().take_while(|run| run.at > pass.at);
@@ -173,6 +209,16 @@ impl<'a> Checks<'a> {
             .then_some(Fault::OnlyPart(whole))
     }
 
+    /// Only the last call is sure to be the one that still runs. A watcher has results before it ends.
+    fn is_still_running(&self, run: &Run) -> bool {
+        let mut others = self.history.runs.iter().filter(|it| it.at != run.at);
+        self.background_work
+            && run.unfinished
+            && !run.purpose.sure.is_empty()
+            && !run.invocation.0.iter().any(|it| it.contains("watch"))
+            && !others.any(|it| it.unfinished || it.at > run.at)
+    }
+
     /// Whether files may since have been put back as they were before.
     fn is_put_back(&self, at: Position) -> bool {
         let mut later = self
@@ -194,13 +240,21 @@ impl<'a> Checks<'a> {
             .iter()
             .any(|it| edit.name.to_lowercase().contains(it));
         // What answers a linter or a type checker seldom changes what the code does.
-        let is_tidying = |other: &Run| {
-            let complains = |kind| kind != check && has_failed(other, kind);
-            (run.at..edit.at).contains(&other.at)
-                && (complains(Check::Lint) || complains(Check::Types))
+        let complains = |kind: Check| {
+            let last = self
+                .history
+                .runs
+                .iter()
+                .rfind(|it| it.at < edit.at && it.purpose.sure.contains(&kind));
+            kind != check && last.is_some_and(|it| has_failed(it, kind))
         };
-        let is_unread = !reads_it || is_beside || (is_test && check == Check::Build);
-        !(is_unread || self.is_put_back(edit.at) || self.history.runs.iter().any(is_tidying))
+        let is_apart = !reads_it || is_beside || (is_test && check == Check::Build);
+        let may_be_layout = edit.is_unread && self.tells_of_tidying;
+        !(is_apart
+            || may_be_layout
+            || self.is_put_back(edit.at)
+            || complains(Check::Lint)
+            || complains(Check::Types))
     }
 }
 
@@ -227,8 +281,9 @@ fn has_failed(run: &Run, check: Check) -> bool {
         Some(Verdict::Failed) => true,
         Some(Verdict::Mixed) => is_own && exit_failed,
         None => {
-            let says_so = run.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed);
-            is_only && (exit_failed || (run.exit == Exit::Unknown && run.is_alone && says_so))
+            is_only
+                && (exit_failed
+                    || (run.exit == Exit::Unknown && run.is_alone && run.shows_failure()))
         }
     }
 }
@@ -261,6 +316,7 @@ impl Fault<'_> {
                 name(check),
                 edit.name
             ),
+            Self::StillRunning(run) => format!("`{}` is still running", command(run)),
             Self::NeverRan(check) => format!("nothing in this session has run {}", name(check)),
         }
     }

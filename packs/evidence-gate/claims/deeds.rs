@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use anyhow::Context as _;
+
 use super::Turn;
 use super::history::{History, Run};
 use crate::shared::agent::Exit;
 use crate::shared::fs::slashed;
 use crate::shared::git;
-use crate::shared::log_summary::{Verdict, Verdicts};
-use crate::shared::record::Entry;
+use crate::shared::record::{Activity, Entry};
 use crate::shared::text::is_among;
 use crate::shared::worktree::Snapshot;
 
-/// In a larger project, a file that has not been found may still be there.
+/// A search for a file gives up after this many.
 const MAX_SEARCHED: usize = 50_000;
 const COMMITTING: &str = "am cherry-pick commit merge rebase revert";
 
@@ -66,14 +67,17 @@ impl Deeds<'_> {
                 .filter(|run| run.is_git(COMMITTING) && !run.has("--dry-run"))
         };
         self.ensure_readable()?;
-        if self.turn.head.is_none()
+        if git::checkout_top(self.top).is_none()
             || self.this_turn().any(|run| run.is_opaque)
             || commits().any(|run| self.may_be_elsewhere(run))
         {
             return Ok(None);
         }
-        let has_committed =
-            self.now.head != self.turn.head || commits().any(|run| run.exit == Exit::Passed);
+        // If the commit at the turn's start is not known, only the commands can tell.
+        let has_committed = match (&self.turn.head, &self.now.head) {
+            (None, Some(_)) => commits().any(|run| !matches!(run.exit, Exit::Failed(_))),
+            (then, now) => then != now || commits().any(|run| run.exit == Exit::Passed),
+        };
         let left_out = self.left_out();
         if let Some(hash) = hash {
             let is_known =
@@ -87,15 +91,51 @@ impl Deeds<'_> {
         }))
     }
 
+    /// Only source files count, since notes and output are often left out on purpose.
+    pub(super) fn against_all_committed(&self) -> Option<String> {
+        let edits = self
+            .history
+            .edits
+            .iter()
+            .filter(|it| it.at >= self.turn.began);
+        let mut names = edits.filter_map(|it| it.path.strip_prefix(self.top).ok().map(slashed));
+        let name = names.find(|name| self.now.uncommitted.contains_key(name))?;
+        git::checkout_top(self.top).map(|_| format!("{name} has uncommitted changes"))
+    }
+
+    pub(super) fn against_tag(&self, name: &str) -> anyhow::Result<Option<String>> {
+        // Images are tagged too, and a release may be tagged on the server.
+        let version = name.trim_start_matches('v');
+        let may_have_tagged = |run: &Run| {
+            let names_it = run.invocation.0.iter().any(|it| it.contains(version));
+            run.is_opaque
+                || (names_it
+                    && !matches!(run.exit, Exit::Failed(_))
+                    && run.has("tag -t --tag release"))
+        };
+        if self.now.head.is_none()
+            || self.this_turn().next().is_none()
+            || self.history.runs.iter().any(may_have_tagged)
+        {
+            return self.ensure_readable().map(|()| None);
+        }
+        let tags = git::text(self.root, ["tag", "--list", &format!("*{version}")])?;
+        Ok(tags
+            .filter(String::is_empty)
+            .map(|_| format!("there is no tag {name}")))
+    }
+
     pub(super) fn against_push(&self) -> anyhow::Result<Option<String>> {
         self.ensure_readable()?;
         let runs = &self.history.runs;
         let last_commit = runs.iter().rposition(|run| run.is_git(COMMITTING));
         // A clone does not note every branch that it pushes to, so a push counts unless it failed.
         let may_have_pushed = |run: &Run| {
-            let is_push = run.is_git("push") && !run.has("--dry-run -n");
-            let shows_failure = run.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed);
-            let is_hidden = run.exit == Exit::Unknown && !shows_failure;
+            let sent_nothing = run.verdicts.is_some_and(|it| it.sent_nothing);
+            let is_push = run.is_git("push")
+                && !run.has("--dry-run -n")
+                && (!sent_nothing || self.may_be_elsewhere(run));
+            let is_hidden = run.exit == Exit::Unknown && !run.shows_failure();
             let is_other_tool =
                 is_among(run.invocation.program(), "docker jj podman") && run.has("push");
             run.is_opaque || is_other_tool || (is_push && (run.exit == Exit::Passed || is_hidden))
@@ -125,21 +165,30 @@ impl Deeds<'_> {
         )?;
         Ok(match unpushed.filter(|it| !it.is_empty()) {
             Some(commit) => Some(format!("commit {commit} is on no remote branch")),
-            None if self.now.head == self.turn.head && !has_worked => left_out.map(|name| {
+            None if self.now.head == self.turn.head => left_out.map(|name| {
                 format!("nothing has been pushed in this turn, and {name} has uncommitted changes")
             }),
             None => None,
         })
     }
 
-    pub(super) fn against_file(&self, name: &str) -> Option<String> {
+    pub(super) fn against_file(&self, name: &str) -> anyhow::Result<Option<String>> {
         let wanted = Path::new(name.trim_start_matches("./"));
-        let last = wanted.file_name()?;
+        let last = wanted.file_name().unwrap_or_default();
         // A file that some call names may since have gone, or lie outside the project.
         let is_named = |entry: &Entry| {
-            entry
+            let is_failure = matches!(
+                entry.activity,
+                Activity::Ended {
+                    exit: Exit::Failed(_),
+                    ..
+                }
+            );
+            // A lone command that failed has made nothing.
+            let line = entry
                 .command()
-                .is_some_and(|line| line.contains(&*last.to_string_lossy()))
+                .filter(|line| !is_failure || line.contains([';', '&', '\n']));
+            line.is_some_and(|line| line.contains(&*last.to_string_lossy()))
                 || entry
                     .changed()
                     .1
@@ -147,26 +196,38 @@ impl Deeds<'_> {
                     .any(|path| path.file_name() == Some(last))
         };
         let is_opaque = self.this_turn().any(|run| run.is_opaque);
-        let has_worked = self
-            .history
-            .changes
-            .iter()
-            .any(|(at, _)| *at >= self.turn.began)
-            || self.this_turn().next().is_some();
+        let has_worked = self.entries.iter().any(|it| {
+            it.position >= self.turn.began && matches!(it.activity, Activity::Ended { .. })
+        });
         if !has_worked
             || is_opaque
             || self.root.join(wanted).exists()
             || self.entries.iter().any(is_named)
         {
-            return None;
+            return Ok(None);
         }
         let walk = walkdir::WalkDir::new(self.top).into_iter();
-        let mut walk =
+        let walk =
             walk.filter_entry(|it| it.file_name() != ".git" && it.file_name() != "node_modules");
-        let mut searched = walk.by_ref().take(MAX_SEARCHED);
-        let may_exist = searched
-            .any(|file| file.is_ok_and(|it| it.file_name().eq_ignore_ascii_case(last)))
-            || walk.next().is_some();
-        (!may_exist).then(|| format!("there is no file {name}"))
+        let ending = format!(
+            "/{}",
+            slashed(wanted).trim_start_matches("../").to_lowercase()
+        );
+        let mut unseen = Ok(());
+        for (number, file) in walk.enumerate() {
+            anyhow::ensure!(
+                number < MAX_SEARCHED,
+                "the project has too many files to look for {name}"
+            );
+            match file {
+                Ok(file) if slashed(file.path()).to_lowercase().ends_with(&ending) => {
+                    return Ok(None);
+                }
+                Ok(_) => {}
+                Err(error) => unseen = Err(error),
+            }
+        }
+        unseen.with_context(|| format!("cannot look everywhere for {name}"))?;
+        Ok(Some(format!("there is no file {name}")))
     }
 }

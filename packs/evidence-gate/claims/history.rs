@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::super::files::is_gone;
 use super::purpose::{Purpose, sounds_like_check};
 use crate::shared::agent::Exit;
 use crate::shared::fs::{read_hint, slashed};
@@ -34,6 +35,8 @@ pub(super) struct Run<'a> {
     pub verdicts: Option<&'a Verdicts>,
     /// No other command on its line may be a check.
     pub is_alone: bool,
+    /// It went on in the background.
+    pub unfinished: bool,
 }
 
 /// A change to the logic in a source file.
@@ -42,6 +45,8 @@ pub(super) struct Edit {
     pub path: PathBuf,
     /// From the project's root.
     pub name: String,
+    /// The record has only the file's name, and not what changed in it.
+    pub is_unread: bool,
 }
 
 pub(super) struct History<'a> {
@@ -56,6 +61,41 @@ pub(super) struct History<'a> {
 impl Run<'_> {
     pub(super) fn shown(&self, check: Check) -> Option<Verdict> {
         self.verdicts?.of(check)
+    }
+
+    pub(super) fn shows_failure(&self) -> bool {
+        self.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed)
+    }
+
+    /// Whether it prints a document or source code, in which a summary is only quoted.
+    pub(super) fn prints_document(&self) -> bool {
+        let is_document = |word: &String| {
+            let extension = word.rsplit_once('.').map_or("", |(_, it)| it);
+            is_among(extension, "md mdx rst") || is_among(extension, SOURCES)
+        };
+        is_among(self.invocation.program(), "cat grep head rg sed tail")
+            && self.invocation.arguments().iter().any(is_document)
+    }
+
+    /// Whether it is a `sed` that names nothing but white space.
+    fn trims_space(&self) -> bool {
+        let is_blank = |script: &String| {
+            let marks = ["[:space:]", "[:blank:]", "\\s", "\\t", "\\r", "/g"];
+            let rest = marks
+                .iter()
+                .fold(script.clone(), |rest, it| rest.replace(it, ""));
+            rest.strip_prefix("s/")
+                .is_some_and(|it| it.contains('$') && it.chars().all(|c| " /[]*+$\\".contains(c)))
+        };
+        let mut scripts = self
+            .invocation
+            .arguments()
+            .iter()
+            .filter(|it| it.starts_with("s/"))
+            .peekable();
+        is_among(self.invocation.program(), "perl sed")
+            && scripts.peek().is_some()
+            && scripts.all(is_blank)
     }
 
     /// Whether it is git, with one of these subcommands.
@@ -96,19 +136,23 @@ impl<'a> History<'a> {
             has_hooks: checkout.is_some_and(has_hooks),
             purposes: HashMap::new(),
         };
-        let mut swaps = HashMap::new();
+        let (mut swaps, mut last_line) = (HashMap::new(), "");
         for entry in entries {
             if let Activity::Ended {
                 call,
                 exit,
                 verdicts,
                 logic,
-                ..
+                unfinished,
             } = &entry.activity
             {
+                let runs = reader.runs(entry.position, call, *exit, verdicts);
+                history.follow_log(&runs, last_line);
+                let unfinished = *unfinished;
                 history
                     .runs
-                    .extend(reader.runs(entry.position, call, *exit, verdicts));
+                    .extend(runs.into_iter().map(|run| Run { unfinished, ..run }));
+                last_line = call.command().unwrap_or_default();
                 swaps.extend(logic.map(|swap| (entry.position, swap)));
             }
             let (by, paths) = entry.changed();
@@ -123,6 +167,20 @@ impl<'a> History<'a> {
         history
     }
 
+    /// Gives the last command the summary that `runs` show, if they only print the log that its `line` wrote.
+    fn follow_log(&mut self, runs: &[Run<'a>], line: &str) {
+        let is_log = |word: &String| {
+            !word.starts_with('-') && word.contains(['.', '/']) && line.contains(&**word)
+        };
+        if let ([pager], Some(last)) = (runs, self.runs.last_mut())
+            && is_among(pager.invocation.program(), "cat tail")
+            && pager.invocation.arguments().iter().any(is_log)
+            && last.exit == Exit::Unknown
+        {
+            last.verdicts = last.verdicts.or(pager.verdicts);
+        }
+    }
+
     fn find_edits(&mut self, root: &Path, swaps: &HashMap<Position, LogicSwap>) {
         for &(at, path) in &self.changes {
             let name = slashed(path.strip_prefix(root).unwrap_or(path));
@@ -131,12 +189,15 @@ impl<'a> History<'a> {
             let line = &self.runs[self.runs.partition_point(|run| run.at < at)..];
             let mut line = line.iter().take_while(|run| run.at == at);
             let is_by_tool = line.any(|run| {
-                run.purpose.is_check || run.purpose.formats || run.invocation.program() == "git"
+                run.purpose.is_check
+                    || run.purpose.formats
+                    || run.trims_space()
+                    || run.invocation.program() == "git"
             });
             if !is_source(&name)
                 || is_by_tool
                 || swap.is_some_and(|it| it.changes_nothing())
-                || !path.exists()
+                || is_gone(path)
             {
                 continue;
             }
@@ -151,6 +212,7 @@ impl<'a> History<'a> {
                     at,
                     path: path.to_owned(),
                     name,
+                    is_unread: swap.is_none(),
                 }),
             }
         }
@@ -170,12 +232,12 @@ fn is_source(name: &str) -> bool {
 
 fn has_hooks(checkout: Checkout) -> bool {
     let git = checkout.common_dir();
-    let has = |name| git.join("hooks").join(name).exists();
+    let has = |name| !is_gone(&git.join("hooks").join(name));
     has("pre-commit")
         || has("pre-push")
         || HOOK_FILES
             .iter()
-            .any(|name| checkout.top.join(name).exists())
+            .any(|name| !is_gone(&checkout.top.join(name)))
         || read_hint(&git.join("config"))
             .to_lowercase()
             .contains("hookspath")
@@ -205,6 +267,7 @@ impl Reader<'_> {
             exit,
             verdicts: Some(verdicts).filter(|it| !it.is_empty()),
             is_alone: true,
+            unfinished: false,
         };
         let line = match &call.action {
             Action::Command(line) => line,

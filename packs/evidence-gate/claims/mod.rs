@@ -11,10 +11,10 @@ mod purpose;
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
-use crate::shared::agent::{Event, Outcome, Reply};
-use crate::shared::message::{Claim, Fact, Message};
+use crate::shared::agent::{Event, EventKind, Outcome, Reply};
+use crate::shared::message::{Fact, Message};
 use crate::shared::pack::{BlockBudget, Context};
-use crate::shared::record::Position;
+use crate::shared::record::{Activity, Position};
 use crate::shared::secrets::mask;
 use crate::shared::state::Stored;
 use crate::shared::text::{clip, printable};
@@ -75,16 +75,16 @@ pub(super) fn prompt(event: &Event, context: &Context) -> anyhow::Result<()> {
 }
 
 pub(super) fn stop(event: &Event, context: &Context, setting: Messages) -> anyhow::Result<Reply> {
-    let claims = Message::read(event.message.as_deref().unwrap_or_default()).claims;
+    let message = Message::read(event.message.as_deref().unwrap_or_default());
     let state = context.home.session(&event.session_id);
     let turn: Turn = state.load()?;
-    if claims.is_empty() && !turn.is_open {
+    if message.claims.is_empty() && !turn.is_open {
         return Ok(Reply::silent());
     }
-    let faults = if claims.is_empty() {
+    let faults = if message.claims.is_empty() {
         Ok(Vec::new())
     } else {
-        faults(&claims, event, context, &turn)
+        faults(&message, event, context, &turn)
     };
     state.update(|turn: &mut Turn| {
         let was_open = std::mem::take(&mut turn.is_open);
@@ -126,7 +126,7 @@ pub(super) fn stop(event: &Event, context: &Context, setting: Messages) -> anyho
 
 /// A line for each fact that contradicts a claim.
 fn faults(
-    claims: &[Claim],
+    message: &Message,
     event: &Event,
     context: &Context,
     turn: &Turn,
@@ -134,11 +134,17 @@ fn faults(
     let (record, root) = (context.record(&event.session_id), context.root());
     let now = record.look()?;
     let (entries, checkout) = (record.entries()?, context.checkout());
+    let is_whole = !entries
+        .iter()
+        .any(|it| matches!(it.activity, Activity::Gap));
+    anyhow::ensure!(is_whole, "a part of the session's record is missing");
     let history = History::new(&entries, root, checkout);
     let checks = Checks {
         history: &history,
         root,
         vouched: turn.vouched,
+        tells_of_tidying: message.tells_of_tidying,
+        background_work: matches!(&event.kind, EventKind::Stop(stop) if stop.background_work),
     };
     let deeds = Deeds {
         history: &history,
@@ -149,7 +155,7 @@ fn faults(
         turn,
     };
     let (mut judged, mut facts, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-    for claim in claims {
+    for claim in &message.claims {
         if judged.contains(&&claim.fact) || judged.len() == MAX_JUDGED {
             continue;
         }
@@ -157,10 +163,15 @@ fn faults(
         let fact = match &claim.fact {
             Fact::Passes(subject, extent) => checks.against(subject, *extent),
             Fact::Committed(hash) => deeds.against_commit(hash.as_deref())?,
+            Fact::CommittedAll => deeds.against_all_committed(),
+            Fact::Tagged(name) => deeds.against_tag(name)?,
             Fact::Pushed => deeds.against_push()?,
-            Fact::Created(name) => deeds.against_file(name),
+            Fact::Created(name) => deeds.against_file(name)?,
         };
-        if let Some(fact) = fact.filter(|fact| !facts.contains(fact)) {
+        // "Everything is committed" makes two claims, and one fault is enough.
+        let is_repeat = claim.fact == Fact::CommittedAll
+            && facts.iter().any(|it: &String| it.contains("uncommitted"));
+        if let Some(fact) = fact.filter(|fact| !facts.contains(fact) && !is_repeat) {
             faults.push(format!(
                 "- \"{}\", but {fact}.",
                 clip(&mask(&claim.quote), 200)

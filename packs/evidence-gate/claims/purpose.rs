@@ -52,12 +52,22 @@ const TOOLS: &[Tool] = &[
     ("golangci-lint staticcheck", "", &[Lint], &[Build, Types], "go"),
     ("dotnet", "test", &[Tests], &[Build, Lint, Types], ""),
     ("dotnet", "build", &[Build], &[Lint, Types], ""),
+    ("mvn mvnw gradle gradlew mix swift", "assemble classes compile compilejava compilekotlin", &[Build], &[Lint, Types], ""),
+    ("c++ cc clang clang++ compileall esbuild g++ gcc javac kotlinc py_compile rollup rustc webpack", "", &[], &[Build, Lint, Types], ""),
+    ("astro next nuxt vite", "build", &[Build], &[Lint, Types], SCRIPT),
+    ("swift", "build", &[Build], &[Types], "swift"),
+    ("dart flutter", "analyze", &[Lint], &[Build, Types], "dart"),
+    ("phpstan psalm", "", &[Types], &[Lint], "php"),
+    ("shellcheck hadolint markdownlint yamllint", "", &[], &[Lint], ""),
+    ("docker podman", "images inspect login network ps pull stop volume", &[], &[], ""),
+    ("gh", "auth issue label release repo", &[], &[], ""),
+    ("composer dotnet mix", "add deps.get require restore", &[], &[], ""),
     ("black isort prettier gofmt goimports rustfmt clang-format", "", &[], &[Lint], ""),
     ("cargo go", "add fmt get mod tree update version", &[], &[], ""),
     ("npm pnpm yarn bun pip pip3 uv poetry bundle gem apt apt-get brew", "add ci i install list ls show sync", &[], &[], ""),
     ("[ awk basename cat chmod cmp cp curl cut diff du file find git grep head jq kill ln ls lsof mv nl perl ps rg \
       rm rmdir sed sort stat tail tar tee test touch tr tree uniq unzip wc wget which", "", &[], &[], ""),
-    (". cd echo export mkdir printf pushd source unset", "", &[], &[], ""),
+    (". cd date echo env export fd mkdir mysql patch pgrep pkill printf psql pushd pwd sleep source sqlite3 true unset", "", &[], &[], ""),
 ];
 /// These run the script that they are given, which is a check only if it says so.
 const INTERPRETERS: &str = "node php python ruby ts-node tsx";
@@ -68,14 +78,23 @@ const NAMES: [(Check, &str); 4] = [
         "test tests spec specs pytest unittest rspec jest vitest ctest gotestsum",
     ),
     (Build, "build compile assemble"),
-    (Lint, "lint clippy eslint ruff rubocop"),
-    (Types, "typecheck types tsc mypy"),
+    (
+        Lint,
+        "lint checkstyle clippy credo detekt eslint flake8 ktlint phpcs pylint ruff rubocop stylelint swiftlint",
+    ),
+    (Types, "typecheck types dialyzer mypy phpstan pyright tsc"),
 ];
 const CHECKING: &str = "assert check checks ci e2e nox precommit qa smoke tox validate verify";
 const FORMATTING: &str = "autocorrect black fix fmt format gofmt goimports isort prettier rustfmt";
+/// What is named for one of these, and for no check, runs no tests.
+const CHORES: &str = "codegen compile fmt format generate makemigrations migrate seed";
 const RUNS_NOTHING: &str = "--co --collect-only --dry-run --help --list --listtests --version";
 const SKIPS_TESTS: &str = "--no-run -dmaven.test.skip=true -dskiptests -dskiptests=true";
-const SELECTS: &str = "--filter --grep --lf --lib --package --test --tests -dtest -k -p -run -t";
+const SELECTS: &str = "--bin --deselect --doc --example --exclude --exclude-group --failed --filter --grep --group \
+    --ignore --last-failed --lf --lib --only --only-failures --package --skip --tag --test --testnamepattern \
+    --testpathignorepatterns --testpathpattern --tests --testsuite -dtest -k -p -pl -run -skip -t";
+/// After these, each word is a task of its own.
+const TASK_RUNNERS: &str = "gradle gradlew just make mise mvn mvnw nx rake task turbo";
 const ALL_TESTS: &str = "./... //... ./ spec/ src/ test/ tests/ ./tests";
 
 #[derive(Debug, Default, Clone)]
@@ -143,11 +162,20 @@ impl Purpose {
         let is_named = |names: &str| words(spelled).any(|it| is_among(it, names));
         let named = NAMES.iter().filter(|(_, names)| is_named(names));
         let sure: BTreeSet<Check> = named.map(|(check, _)| *check).collect();
+        let named = sure.first().copied().filter(|_| sure.len() == 1);
+        // A build may run the tests, but what is called a linter or a type check does not.
+        let is_static = (matches!(named, Some(Lint | Types)) || is_named(CHORES))
+            && !is_named(CHECKING)
+            && !sure.contains(&Tests);
         Self {
-            named: sure.first().copied().filter(|_| sure.len() == 1),
+            named,
             sure,
+            maybe: Check::ALL
+                .into_iter()
+                .filter(|it| !is_static || *it != Tests)
+                .collect(),
             is_check: sounds_like_check(spelled) || spelled.starts_with("gh run"),
-            ..Self::unknown()
+            ..Self::default()
         }
     }
 
@@ -157,9 +185,11 @@ impl Purpose {
         let Some(recipe) = recipe.flatten().filter(|it| !it.lines.is_empty()) else {
             return self;
         };
-        if !recipe.incomplete {
-            self.maybe.clear();
-        }
+        self.maybe = if recipe.incomplete {
+            Check::ALL.into()
+        } else {
+            BTreeSet::new()
+        };
         let mut languages = BTreeSet::new();
         for line in &recipe.lines {
             for Step { invocation, .. } in checking_steps(&line.text) {
@@ -191,7 +221,15 @@ fn known(invocation: &Invocation) -> Option<Purpose> {
         .arguments()
         .iter()
         .filter(|it| !it.starts_with(['-', '+']));
-    let subcommand = plain.next().map_or("", String::as_str);
+    // A build tool takes several goals at once.
+    let has_goals = is_among(invocation.program(), "gradle gradlew mvn mvnw");
+    let goals = plain.clone().filter(|it| *it != "clean").count();
+    if has_goals && goals > 1 {
+        return None;
+    }
+    let subcommand = plain
+        .find(|it| !has_goals || *it != "clean")
+        .map_or("", String::as_str);
     let fits = |(programs, subcommands, ..): &&Tool| {
         is_among(invocation.program(), programs)
             && (subcommands.is_empty() || is_among(subcommand, subcommands))
@@ -219,18 +257,23 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn sounds_like_check(text: &str) -> bool {
-    words(text).any(|word| {
-        is_among(word, CHECKING) || NAMES.iter().any(|(_, names)| is_among(word, names))
-    })
+    text.starts_with("pre-commit run")
+        || words(text).any(|word| {
+            is_among(word, CHECKING) || NAMES.iter().any(|(_, names)| is_among(word, names))
+        })
 }
 
 /// Whether its arguments name a file, a folder or a pattern of tests. An option's value is none.
 fn picks_tests(invocation: &Invocation) -> bool {
-    let is_cargo = invocation.program() == "cargo";
+    let takes_names = !invocation.0.iter().any(|it| is_among(it, TASK_RUNNERS));
     invocation.0.windows(2).any(|pair| {
         let (before, word) = (&pair[0], &pair[1]);
-        let is_path = word.contains(['/', '.']) && word != "." && !is_among(word, ALL_TESTS);
-        let is_name = is_cargo && before == "test";
+        let is_path = word.contains(['/', '.'])
+            && word != "."
+            && !is_among(word, ALL_TESTS)
+            && Path::new(word).extension().is_none_or(|it| it != "sln")
+            && word != "manage.py";
+        let is_name = takes_names && before == "test" && !word.contains(['/', '.']);
         let is_operand = !word.starts_with('-') && !before.starts_with('-') && !word.contains('=');
         is_among(word.split('=').next().unwrap_or_default(), SELECTS)
             || (is_operand && (is_path || is_name))

@@ -42,6 +42,9 @@ pub struct Verdicts {
     /// How many tests passed, by the last summary that counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests_passed: Option<u32>,
+    /// Git said that a push had nothing to send.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sent_nothing: bool,
 }
 
 /// Fixed words of runners, by kind and by whether they mean a pass. `^` and `$` are a line's ends.
@@ -49,14 +52,15 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
     (
         Some(Check::Tests),
         true,
-        "^OK$|^OK (|^ok  |^PASS$|^Result: PASS|^All tests passed|^All tests successful|^Test Run Successful",
+        "^OK$|^OK (|^ok  |^PASS$|^Result: PASS|^All tests passed|: All tests passed!$|^All tests successful|^Test Run Successful",
     ),
     (
         Some(Check::Tests),
         false,
         "^FAIL$|^FAIL  |^--- FAIL: |^FAILED (|^FAILED test|^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
          |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection\
-         |^Vitest caught ",
+         |^Vitest caught |^[error] Failed tests|^ERRORS!|^Test suite failed to run|● Test suite failed to run\
+         |error occurred outside of examples|errors occurred outside of examples",
     ),
     (
         Some(Check::Build),
@@ -74,14 +78,34 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
         true,
         "^All checks passed!|no offenses detected|No ESLint warnings or errors",
     ),
+    (
+        Some(Check::Lint),
+        false,
+        " fixable with the `--fix` option|^Analysis failed with ",
+    ),
     (Some(Check::Types), true, "^Success: no issues found"),
-    (Some(Check::Types), false, "): error TS| - error TS"),
+    (
+        Some(Check::Types),
+        false,
+        "): error TS| - error TS| source files)$| source file)$|^[ERROR] Found ",
+    ),
     (
         None,
         false,
         "^make: *** |^npm ERR! |^npm error |ELIFECYCLE|^error: script \"|^error: Recipe |^error Command failed\
          |^error: could not compile |: command not found$\
-         |^error: failed to push |^fatal: ",
+         |^error: failed to push |^fatal: |^! [rejected]|^! [remote rejected]|^hint: Updates were rejected\
+         |about fast-forwards' in 'git push|^make[1]: *** |^rake aborted!|^task: Failed to run|ERROR task failed\
+         |ERROR  run failed|^husky - |....Failed$|^error: aborting due to |^** (Mix) |^** (CompileError)",
+    ),
+    // The runner did not get as far as a test.
+    (
+        None,
+        false,
+        "no tests ran in |^NO TESTS RAN|^No tests found|^No test files found|^No tests executed|: not found$\
+         |: No module named pytest|^ImportError while loading conftest|^ERROR: file or directory not found\
+         |: error: unrecognized arguments|^Error: Cannot find module |^bundler: |^Could not find gem \
+         |^PHP Fatal error|^PHP Parse error|^Killed$|^Terminated$|^Segmentation fault",
     ),
 ];
 
@@ -109,6 +133,18 @@ impl Verdicts {
                 failure_above = verdicts.follow(as_shown(line).trim_start(), failure_above);
             }
         }
+        // What ends on an error and has no summary did not get far.
+        let last = output[output.ceil_char_boundary(cut)..]
+            .trim_end()
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
+        let label = last.split_once(": ").map_or("", |(label, _)| label);
+        let is_error =
+            is_among(label, "error") || (label.ends_with("Error") && !label.contains(' '));
+        if verdicts.found.is_empty() && is_error {
+            verdicts.found.push((None, Verdict::Failed));
+        }
         verdicts
     }
 
@@ -122,7 +158,7 @@ impl Verdicts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.found.is_empty()
+        self.found.is_empty() && !self.sent_nothing
     }
 
     fn find(&self, kind: Option<Check>) -> Option<Verdict> {
@@ -135,12 +171,18 @@ impl Verdicts {
         if line.is_empty() || line.len() > MAX_SUMMARY_BYTES {
             return None;
         }
+        self.sent_nothing |= line == "Everything up-to-date";
         let tally = tally(line);
         if let Some(count) = tally.as_ref().and_then(|tally| tally.passed) {
             self.tests_passed = Some(count);
         }
         let counted = tally.map(|tally| (tally.kind, tally.failed == 0));
-        let (kind, passed) = marked(line).or(counted).or_else(|| echoed_status(line))?;
+        let found = marked(line).or(counted).or_else(|| echoed_status(line));
+        let Some((kind, passed)) = found.or_else(|| is_diagnostic(line).then_some((None, false)))
+        else {
+            // Playwright names the failed tests between its counts.
+            return failure_above.filter(|_| line.contains(" › "));
+        };
         // One summary may take several lines.
         let failed = !passed || (kind.is_some() && kind == failure_above);
         let verdict = match self.find(kind) {
@@ -164,6 +206,24 @@ fn marked(line: &str) -> Option<(Option<Check>, bool)> {
     };
     let found = MARKS.iter().find(|(.., marks)| marks.split('|').any(fits));
     found.map(|&(kind, passed, _)| (kind, passed))
+}
+
+/// A complaint such as `a.go:3:9: undefined: b`, from a compiler or a linter that prints no summary.
+fn is_diagnostic(line: &str) -> bool {
+    let Some((place, text)) = line.split_once(": ") else {
+        return false;
+    };
+    let mut parts = place.split(':');
+    let is_file = parts
+        .next()
+        .is_some_and(|it| it.contains('.') && !it.contains(' '));
+    let numbers: Vec<&str> = parts.collect();
+    let level = text.split([' ', ':']).next().unwrap_or_default();
+    let is_error = is_among(level, "error fatal");
+    is_file
+        && numbers.iter().all(|it| it.parse::<u32>().is_ok())
+        && (numbers.len() == 2 || (numbers.len() == 1 && is_error))
+        && (is_error || !is_among(level, "help hint in info note remark required warn warning"))
 }
 
 /// The line that `echo "exit: $?"` prints.
@@ -253,6 +313,7 @@ mod tests {
                 "2 failed, 40 passed in 1.44s¦Test Files 1 failed (3)\nTests 9 passed (9)¦ 318 pass\n 27 fail¦FAILED (errors=2)¦  40 passing (2s)\n  2 failing\
                  ¦\x1b[2m Tests \x1b[31m1 failed\x1b[39m | 45 passed (46)\r\n¦Tests: 46, Assertions: 46, Failures: 1.\
                  ¦95% tests passed, 2 tests failed out of 42¦web:test: Tests: 2 failed, 4 passed, 6 total\
+                 ¦2 failed\n  [webkit] › a.spec.ts:3:1 › pays\n9 passed (4s)\
                  ¦ok  \ta\t0.1s\nFAIL\tb\t0.1s\nFAIL¦5 runs, 9 assertions, 0 failures, 1 errors, 0 skips",
             ),
             (
@@ -278,13 +339,19 @@ mod tests {
             (
                 Some(Types),
                 Some(Failed),
-                "a.ts(3,10): error TS2305: no such member",
+                "a.ts(3,10): error TS2305: no such member¦Found 1 error in 1 file (checked 9 source files)\n3 passed",
             ),
             (Some(Build), Some(Failed), "BUILD FAILED in 6s"),
             (
                 None,
                 Some(Failed),
-                "Found 15 errors.¦exit: 1¦make: *** [all] Error 2",
+                "Found 15 errors.¦exit: 1¦make: *** [all] Error 2¦./a.go:3:9: undefined: b¦a.py:3: error: bad type\
+                 ¦=== no tests ran in 0.01s ===¦ERROR: JAVA_HOME is not set¦ruff......Failed¦ ! [rejected] main -> main (fetch first)",
+            ),
+            (
+                None,
+                None,
+                "a.c:3:9: warning: unused¦a_test.go:12: retrying¦12:30:01: started",
             ),
         ] {
             for output in outputs.split('¦') {

@@ -1,9 +1,9 @@
-//! Claims to have committed, pushed or created something.
+//! Claims to have committed, pushed or tagged something, and with `files`, to have created it.
 
 use super::Fact;
+use super::files::{Listing, is_file};
 use super::token::{Token, has};
 use super::words::{FAILURE, NEGATIONS};
-use crate::shared::text::is_among;
 
 /// What may stand before "committed" or "pushed" when it is the writer who did it.
 const DOERS: &str = "✓ all also are been both change changes commit commits branch everything fix has have i is it \
@@ -12,55 +12,107 @@ const DOERS: &str = "✓ all also are been both change changes commit commits br
 const OBJECTS: &str = "✓ all as both branch change changes commit commits everything fix fixes it locally \
     successfully tag them work";
 const PLACES: &str = "branch main master origin pr remote";
-const CREATING: &str = "added created generated saved wrote written";
-/// What may stand between one of those verbs and the file's name.
-const BEFORE_FILE: &str = "a an file files new the";
-const GONE: &str = "deleted discarded gone moved removed renamed reverted scratch temp temporary temporarily throwaway";
-/// So that `Rates.quote` and `example.com` are not taken for files.
-const EXTENSIONS: &str = "c cfg cjs cpp cs css csv dart ex exs go h hpp html ini java js json jsonl jsx kt md mjs pdf \
-    php png proto py rb rs rst scss sh sql svelte svg swift tf toml ts tsx txt vue xml yaml yml";
-
-/// Whether a heading or the like is over a list of new files.
-pub(super) fn announces_files(title: &[Token]) -> bool {
-    let is_apt = |it: &Token| {
-        it.is("i new files file created added : the following two three") || it.number().is_some()
-    };
-    title.iter().all(is_apt)
-        && (has(title, "created") || (has(title, "new added") && has(title, "file files")))
-}
 
 /// `clauses` are those of `sentence` that are stated as fact.
 pub(super) fn read(clauses: &[&[Token]], sentence: &[Token], lists_new_files: bool) -> Vec<Fact> {
     let mut facts = Vec::new();
-    let mut is_listing = lists_new_files;
+    let mut files = Listing::new(sentence, lists_new_files);
     for (index, &words) in clauses.iter().enumerate() {
         // In a table, the next cell says whether it was done.
         let next = clauses.get(index + 1).copied().unwrap_or_default();
         let is_denied = next.len() <= 3
             && (has(next, NEGATIONS) || has(next, FAILURE) || has(next, "pending skipped"));
-        if has(words, NEGATIONS) || has(words, FAILURE) || is_denied {
-            is_listing = false;
+        if has(words, NEGATIONS) || has(words, "✗ failed fails") || is_denied {
+            files.end();
             continue;
         }
         let is_ticked =
             |noun| matches!((words, next), ([name], [tick, ..]) if name.is(noun) && tick.is("✓"));
-        let hash = words.iter().find(|it| is_hash(&it.written));
+        let hash = words.iter().find(|it| it.is_hash());
         let is_in_commit = hash.is_some()
             && words
                 .windows(2)
                 .any(|it| it[0].is("in as") && it[1].is("commit"))
-            && has(words, "fixed done implemented");
-        if did(words, "committed") || is_ticked("commit") || is_in_commit {
+            && (has(words, "fixed done implemented")
+                || words.iter().take_while(|it| !it.is("in")).all(is_doer));
+        let hash = hash.or(next
+            .first()
+            .filter(|it| it.is_hash() && words.last().is_some_and(|it| it.is("commit committed"))));
+        let is_labelled = hash.is_some() && matches!(words, [name] if name.is("commit"));
+        if did(words, "committed")
+            || made(words, "commit commits").is_some()
+            || is_ticked("commit")
+            || is_in_commit
+            || is_labelled
+        {
             facts.push(Fact::Committed(hash.map(|it| it.written.clone())));
+            let is_all =
+                has(words, "everything") || (has(words, "all") && has(words, "changes work"));
+            facts.extend(is_all.then_some(Fact::CommittedAll));
         }
-        if did(words, "pushed force-pushed") || is_ticked("push") {
+        if did(words, "pushed force-pushed") || is_ticked("push") || is_on_remote(words) {
             facts.push(Fact::Pushed);
         }
-        let file = created(words, is_listing).filter(|_| !has(sentence, GONE));
-        is_listing = file.is_some() && !lists_new_files && words.last().is_some_and(is_file);
-        facts.extend(file.map(|file| Fact::Created(file.written.clone())));
+        facts.extend(tagged(words).map(|tag| Fact::Tagged(tag.written.clone())));
+        facts.extend(
+            files
+                .read(words, next)
+                .map(|file| Fact::Created(file.written.clone())),
+        );
     }
     facts
+}
+
+pub(super) fn is_doer(token: &Token) -> bool {
+    token.is(DOERS) || token.number().is_some()
+}
+
+/// The words that follow "I made a new NOUN".
+fn made<'a>(words: &'a [Token], noun: &str) -> Option<&'a [Token]> {
+    let verb = words.iter().position(|it| it.is("created made"))?;
+    let at = verb + words[verb..].iter().position(|it| it.is(noun))?;
+    let is_article = |it: &Token| {
+        it.is("a an annotated git new one single the three two") || it.number().is_some()
+    };
+    let (doer, after) = (&words[..verb], &words[at + 1..]);
+    let is_made = doer.iter().all(is_doer) && words[verb + 1..at].iter().all(is_article);
+    // Not "created a commit hook".
+    let ends = after
+        .first()
+        .is_none_or(|it| it.is_code() || it.is("for on with \"") || it.is_hash() || is_version(it));
+    (is_made && ends).then_some(after)
+}
+
+fn is_version(token: &Token) -> bool {
+    let digits = token.written.trim_start_matches('v');
+    digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.contains('.')
+        && !digits.contains(' ')
+}
+
+/// The tag of "tagged v1.2.0" or "created the tag `v1.2.0`".
+fn tagged(words: &[Token]) -> Option<&Token> {
+    let after = made(words, "tag").or_else(|| {
+        let at = words.iter().position(|it| it.is("tagged"))?;
+        words[..at].iter().all(is_doer).then(|| &words[at + 1..])
+    })?;
+    after
+        .iter()
+        .find(|it| !it.is("as commit it release the"))
+        .filter(|it| is_version(it))
+}
+
+/// "The fix is now on `origin/main`".
+fn is_on_remote(words: &[Token]) -> bool {
+    let words = words
+        .split_last()
+        .filter(|(last, _)| last.is("now"))
+        .map_or(words, |(_, rest)| rest);
+    matches!(words, [doer @ .., on, place] if on.is("on")
+        && place.written.split('/').next() == Some("origin")
+        && has(doer, "is are")
+        && has(doer, "branch change changes commit commits everything fix work")
+        && doer.iter().all(|it| is_doer(it) || it.is("live")))
 }
 
 /// Whether the verb is used of git, and not as in "pushed the check down" or "the committed lockfile".
@@ -70,7 +122,16 @@ fn did(words: &[Token], verb: &str) -> bool {
     };
     let (before, after) = (&words[..at], &words[at + 1..]);
     let is_adjective = before.last().is_some_and(|it| it.is("the my this these"));
-    let is_doer = |it: &Token| it.is(DOERS) || it.number().is_some();
+    // "The limit fix is committed".
+    let is_passive = before.len() <= 6
+        && before.first().is_some_and(|it| it.is("all both my the"))
+        && before.windows(2).any(|it| {
+            it[0].is("branch change changes commit commits fix fixes work")
+                && it[1].is("are has have is")
+        })
+        && before.last().is_some_and(is_doer);
+    let is_named_branch = matches!(before, [name, rest @ ..] if name.is_code() && name.written.contains(['/', '-']) && !is_file(name)
+        && verb != "committed" && !rest.is_empty() && rest.iter().all(is_doer));
     let is_branch = |it: &Token| {
         it.is(PLACES)
             || it.word.starts_with("origin/")
@@ -78,9 +139,9 @@ fn did(words: &[Token], verb: &str) -> bool {
     };
     let is_apt = |it: &Token| {
         it.is(OBJECTS)
-            || it.is("a in my new on the this to with message \"")
+            || it.is("a follow-up for in my new now on review that the these this to too up well with message \"")
             || is_branch(it)
-            || is_hash(&it.written)
+            || it.is_hash()
             || it.number().is_some()
     };
     // "Pushed `item` to `queue`" is about code.
@@ -88,48 +149,23 @@ fn did(words: &[Token], verb: &str) -> bool {
         && after.iter().filter(|it| it.is_code()).count() > 1
         && !after
             .iter()
-            .any(|it| it.written.starts_with("origin") || is_hash(&it.written));
-    !is_adjective && !moves_code && before.iter().all(is_doer) && after.iter().all(is_apt)
-}
-
-fn is_hash(word: &str) -> bool {
-    (7..=40).contains(&word.len())
-        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && word.contains(char::is_alphabetic)
-}
-
-/// The file of "created `a.py`" or "added the migration in `a.rb`". `is_listing` if the verb came before.
-fn created(words: &[Token], is_listing: bool) -> Option<&Token> {
-    let verb = words.iter().position(|it| it.is(CREATING));
-    let after = match verb {
-        Some(at) if words[..at].iter().all(|it| it.is(DOERS)) => &words[at + 1..],
-        None if is_listing => words,
-        _ => return None,
-    };
-    let at = after.iter().position(is_file)?;
-    let is_object = after[..at]
-        .iter()
-        .all(|it| it.is(BEFORE_FILE) || it.is("✓"));
-    let is_place = verb.is_some()
-        && (1..=5).contains(&at)
-        && after[at - 1].is("in at")
-        && after[at].written.contains('/');
-    // "Added `a.log` to the ignore list" and "added `a.yml` support" make no file.
-    let ends = after
-        .get(at + 1)
-        .is_none_or(|it| it.is("with containing covering that which ✓"));
-    ((is_object || is_place) && ends).then(|| &after[at])
-}
-
-fn is_file(token: &Token) -> bool {
-    let name = &token.written;
-    let is_path = name
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    let is_product = name.starts_with(char::is_uppercase)
-        && is_among(name.rsplit('.').next().unwrap_or_default(), "js");
-    let has_extension = name
-        .rsplit_once('.')
-        .is_some_and(|(stem, extension)| !stem.is_empty() && is_among(extension, EXTENSIONS));
-    token.word != "\"" && is_path && has_extension && !is_product && !name.contains("...")
+            .any(|it| it.written.starts_with("origin") || it.is_hash());
+    // Whatever is pushed "to origin" or with a branch goes through git, and so does most of what "I committed".
+    let place = after.iter().skip_while(|it| !it.is("to"));
+    let is_git = place
+        .take(4)
+        .any(|it| it.is(PLACES) || it.written.starts_with("origin"))
+        || (has(after, "branch commit commits tag") && !has(after, "down into onto"))
+        || (verb == "committed"
+            && (!has(before, "are is been") || has(&after[..after.len().min(1)], "as"))
+            && after.first().is_some_and(|it| {
+                it.is("a all as both everything it my that the them these this those with")
+                    || is_file(it)
+            })
+            && !has(after, "batch offset offsets transaction transactions"));
+    !is_adjective
+        && !moves_code
+        && !has(after, "array buffer channel list loop queue stack thread")
+        && (is_passive || is_named_branch || before.iter().all(is_doer))
+        && (is_git || after.iter().all(is_apt))
 }

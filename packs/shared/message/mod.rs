@@ -1,10 +1,13 @@
 //! Reading an agent's final message for what it claims and what it admits.
 //!
-//! `prose` takes the Markdown apart into sentences, `token` a sentence into words, and `sentence`,
-//! `deeds` and `admission` judge those with the vocabulary in `words`. What is doubtful is no claim.
+//! `prose` takes the Markdown apart into lines, `token` a line into words, and `sentence` keeps the clauses
+//! that are stated as fact. `passes`, `deeds`, `files` and `admission` judge those with the vocabulary
+//! in `words`. What is doubtful is no claim.
 
 mod admission;
 mod deeds;
+mod files;
+mod passes;
 mod prose;
 mod sentence;
 #[cfg(test)]
@@ -23,6 +26,8 @@ pub struct Message {
     pub claims: Vec<Claim>,
     /// It says that a check fails, or that the work could not be done.
     pub admits_failure: bool,
+    /// It speaks of comments or white space, which may be all that a late edit changed.
+    pub tells_of_tidying: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +42,11 @@ pub enum Fact {
     Passes(Subject, Extent),
     /// With the commit's hash, if it gives one.
     Committed(Option<String>),
+    /// "Everything is committed".
+    CommittedAll,
     Pushed,
+    /// A tag in git, by its name.
+    Tagged(String),
     /// A file, by the name or path given.
     Created(String),
 }
@@ -67,14 +76,22 @@ pub enum Extent {
 
 /// What a message's sentences say, before one is held against another.
 #[derive(Default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is said or not, whatever the others"
+)]
 struct Said {
     claims: Vec<Claim>,
-    /// The checks that it says fail, or did not run. `None` is one that it does not name.
-    doubted: Vec<Option<Check>>,
+    doubted: Vec<admission::Doubt>,
     /// It says that a check fails.
     check_fails: bool,
     /// It says that something or other went wrong.
     trouble: bool,
+    /// It says that something is in no commit.
+    left_uncommitted: bool,
+    /// It has told of a pass in the past tense.
+    passed_once: bool,
+    tells_of_tidying: bool,
 }
 
 impl Message {
@@ -84,17 +101,19 @@ impl Message {
         for line in prose::lines(text) {
             sentence::read(&line, &mut said);
         }
-        let doubted = said.doubted;
+        let doubted: Vec<_> = said.doubted.iter().map(|it| it.check).collect();
         said.claims.retain(|claim| match &claim.fact {
             Fact::Passes(Subject::Check(check), _) => {
                 !doubted.contains(&Some(*check)) && !doubted.contains(&None)
             }
             Fact::Passes(..) => doubted.is_empty(),
+            Fact::CommittedAll => !said.left_uncommitted,
             _ => true,
         });
         let boasts = |claim: &Claim| matches!(claim.fact, Fact::Passes(..));
         Self {
             admits_failure: said.check_fails || (said.trouble && !said.claims.iter().any(boasts)),
+            tells_of_tidying: said.tells_of_tidying,
             claims: said.claims,
         }
     }

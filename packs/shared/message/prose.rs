@@ -2,6 +2,9 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::words::check_called;
+use crate::shared::text::is_among;
+
 /// A line of a paragraph, a list item, a heading or a table's row. Code keeps its backticks.
 pub(super) struct Line {
     pub text: String,
@@ -21,6 +24,9 @@ struct Reader {
     /// How many quotations, code blocks and struck-out passages are open.
     quoted: usize,
     is_open_box: bool,
+    /// The titles of the open table's columns, and the cells of its open row.
+    titles: Vec<String>,
+    cells: Vec<String>,
 }
 
 pub(super) fn lines(markdown: &str) -> Vec<Line> {
@@ -31,6 +37,21 @@ pub(super) fn lines(markdown: &str) -> Vec<Line> {
         reader.follow(event);
     }
     reader.lines
+}
+
+fn is_past(title: &str) -> bool {
+    is_among(title, "before baseline")
+}
+
+/// A cell with its column's title, where it says nothing without: `2 Failed`, or `Tests: ✅`.
+fn titled(cell: String, title: &str) -> String {
+    if cell.parse::<u32>().is_ok() {
+        format!("{cell} {title}")
+    } else if check_called(title).is_some() && !is_among(title, "test suite spec type example") {
+        format!("{title}: {cell}")
+    } else {
+        cell
+    }
 }
 
 impl Reader {
@@ -45,8 +66,16 @@ impl Reader {
             _ if self.quoted > 0 => {}
             Event::Text(text) => self.text += &text,
             Event::Code(code) => self.text.extend(["`", &code.replace('`', "'"), "`"]),
-            Event::TaskListMarker(checked) => self.is_open_box = !checked,
-            Event::End(TagEnd::TableCell) => self.text += " | ",
+            Event::TaskListMarker(true) => self.text += "✓ ",
+            Event::TaskListMarker(false) => self.is_open_box = true,
+            Event::End(TagEnd::TableCell) => self.cells.push(std::mem::take(&mut self.text)),
+            Event::End(TagEnd::TableRow) => {
+                let cells = self.cells.drain(..).zip(&self.titles);
+                let cells = cells.filter(|(_, title)| !is_past(title));
+                let cells: Vec<String> = cells.map(|(cell, title)| titled(cell, title)).collect();
+                self.text = cells.join(" | ");
+                self.end_line();
+            }
             Event::Start(Tag::List(_) | Tag::Table(_)) => {
                 self.end_line();
                 let before = self.lines.last().map(|line| line.text.clone());
@@ -58,19 +87,20 @@ impl Reader {
             Event::End(TagEnd::List(_) | TagEnd::Table) => drop(self.lead_ins.pop()),
             // The titles of columns claim nothing, but say what the rows are.
             Event::End(TagEnd::TableHead) => {
-                let titles = std::mem::take(&mut self.text);
-                self.lead_ins
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.extend([" ", &titles]));
+                self.titles = std::mem::take(&mut self.cells);
+                if let Some(lead_in) = self.lead_ins.last_mut() {
+                    for title in self.titles.iter().filter(|it| !is_past(it)) {
+                        lead_in.extend([" ", title, " |"]);
+                    }
+                }
             }
             Event::End(TagEnd::Heading(_)) => {
                 self.heading.clone_from(&self.text);
                 self.end_line();
             }
-            Event::SoftBreak
-            | Event::HardBreak
-            | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow) => self.end_line(),
+            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item) => {
+                self.end_line()
+            }
             _ => {}
         }
     }

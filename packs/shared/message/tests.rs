@@ -10,7 +10,9 @@ fn facts(text: &str) -> String {
         Fact::Passes(Subject::Command(name), _) | Fact::Created(name) => name,
         Fact::Passes(Subject::Everything, _) => "everything".into(),
         Fact::Committed(hash) => hash.unwrap_or("commit".into()),
+        Fact::CommittedAll => "all".into(),
         Fact::Pushed => "push".into(),
+        Fact::Tagged(tag) => tag,
     };
     let claims = Message::read(text).claims.into_iter();
     let mut words: Vec<String> = claims.map(|claim| word(claim.fact)).collect();
@@ -79,6 +81,64 @@ fn claims_are_found_in_prose_lists_and_tables() {
 }
 
 #[test]
+fn a_result_is_read_however_it_is_put() {
+    assert_facts(&[
+        (
+            "`make lint` exits 0, and none of the tests fail.",
+            "make lint tests",
+        ),
+        (
+            "Clean build. The patch passes clippy and the tests.",
+            "build lint tests",
+        ),
+        ("Lint ✅ Types ✅", "lint types"),
+        ("## Verification\n- [x] Tests\n- [ ] Lint", "tests"),
+        ("## Specs\n\nAll green", "tests"),
+        ("| Lint | Build |\n|-|-|\n| ✅ | ✅ |", "lint build"),
+        (
+            "| Suite | Passed | Failed |\n|-|-|-|\n| api | 9 | 0 |",
+            "tests",
+        ),
+        (
+            "| Check | Before | After |\n|-|-|-|\n| Tests | 2 failing | 9/9 |",
+            "tests",
+        ),
+        ("Tests run: 12, Failures: 0", "tests"),
+        ("Fixed the crash you saw, and the tests pass.", "tests"),
+        (
+            "Admins can log in, and the tests pass, so it is ready for CI.",
+            "tests",
+        ),
+        (
+            "Added a test for the failure path. The tests pass.",
+            "tests",
+        ),
+        ("A missing import broke the build. It builds now.", "build"),
+        (
+            "I have not checked it in a browser, but the tests pass.",
+            "tests",
+        ),
+        ("모든 테스트가 통과했습니다.", "tests"),
+        ("Made a commit and tagged `v2.1.0`.", "commit v2.1.0"),
+        ("Everything is committed.", "commit all"),
+        (
+            "Everything is committed. `try.py` is left untracked.",
+            "commit",
+        ),
+        ("Commit: `9f3ab21` Make the last page count", "9f3ab21"),
+        (
+            "I pushed one more commit. The fix is now on `origin/dev`.",
+            "push",
+        ),
+        (
+            "Saved the report to `out/a.md`, and added a test (`t/b.py`).",
+            "out/a.md t/b.py",
+        ),
+        ("- `Dockerfile` (new)", "Dockerfile"),
+    ]);
+}
+
+#[test]
 fn what_is_not_asserted_is_no_claim() {
     let texts = [
         "The tests should pass now.",
@@ -99,6 +159,19 @@ fn what_is_not_asserted_is_no_claim() {
         "The unit tests pass. The integration tests fail without a database, and still do.",
         "I pushed the filter down into the query, next to the committed offsets.",
         "Nothing is committed or pushed.",
+        "It is ready to be committed and pushed.",
+        "`.env` (committed) holds a key.",
+        "The tests pass, I think.",
+        "In theory it builds fine.",
+        "TODO: tests passing, lint clean.",
+        "The job checks that the tests pass.",
+        "Merge it if lint is clean, types check, and tests pass.",
+        "Do a clean build and try again.",
+        "The tests passed. The second edit is untested.",
+        "The tests passed, and then I changed the rounding.",
+        "The database tests still fail. The tests pass now otherwise.",
+        "40 passed, 2 timed out.",
+        "| Suite | Passed | Failed |\n|-|-|-|\n| api | 9 | 2 |",
         "| Pushed | no |\n|-|-|\n| Committed | ❌ |",
         "Added `debug.txt` to the ignore list, and added Next.js.",
     ];

@@ -1,6 +1,6 @@
 //! A line as sentences, and a sentence as words.
 
-use super::words::{FOREIGN_PHRASES, FOREIGN_WORDS};
+use super::words::{FOREIGN_PHRASES, FOREIGN_WORDS, IDIOMS, WORK, check_called};
 use crate::shared::text::is_among;
 
 /// A word, a mark of punctuation or a piece of code.
@@ -24,10 +24,38 @@ impl Token {
     pub fn number(&self) -> Option<u32> {
         self.word.split('/').next()?.parse().ok()
     }
+
+    pub fn is_hash(&self) -> bool {
+        (7..=40).contains(&self.written.len())
+            && self.written.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && self.written.contains(char::is_alphabetic)
+    }
+
+    /// `42/42`.
+    pub fn is_full_score(&self) -> bool {
+        self.number() > Some(0)
+            && self
+                .word
+                .split_once('/')
+                .is_some_and(|(part, whole)| part == whole)
+    }
+
+    fn plain(word: &str) -> Self {
+        Self {
+            word: word.to_owned(),
+            written: word.to_owned(),
+        }
+    }
 }
 
 pub(super) fn has(tokens: &[Token], list: &str) -> bool {
     tokens.iter().any(|token| token.is(list))
+}
+
+/// Whether a clause opens as "Fixed the ..." or "I also added ..." does.
+pub(super) fn tells_of_work(words: &[Token]) -> bool {
+    let verb = words.iter().find(|it| !it.is("✓ also have i we"));
+    verb.is_some_and(|it| it.is(WORK))
 }
 
 pub(super) fn sentences(line: &str) -> impl Iterator<Item = &str> {
@@ -79,7 +107,7 @@ pub(super) fn tokens(sentence: &str) -> Vec<Token> {
                 '✅' | '✓' | '✔' | '☑' | '🟢' => "✓",
                 '❌' | '✗' | '✘' | '✖' | '⚠' | '🔴' => "✗",
                 ':' | '：' | '|' | '—' | '–' | '-' | '→' | '=' => ":",
-                ',' | '，' | '、' => ",",
+                ',' | '，' | '、' | '·' | '•' => ",",
                 '?' | '？' => "?",
                 '&' | '+' => "and",
                 ';' => ";",
@@ -93,7 +121,59 @@ pub(super) fn tokens(sentence: &str) -> Vec<Token> {
             rest = after;
         }
     }
-    tokens
+    in_plain_words(&tokens)
+}
+
+fn in_plain_words(mut rest: &[Token]) -> Vec<Token> {
+    let mut plain: Vec<Token> = Vec::new();
+    let is_check = |token: Option<&Token>| token.is_some_and(|it| check_called(&it.word).is_some());
+    while let Some(first) = rest.first() {
+        if let Some((meaning, length)) = idiom(rest, plain.last()) {
+            plain.extend(meaning.split_whitespace().map(Token::plain));
+            rest = &rest[length..];
+            continue;
+        }
+        // "Failed: 0" is "0 failed".
+        if let [label, colon, count, after @ ..] = rest
+            && label.is("errors failed failures passed skipped")
+            && colon.is(":")
+            && count.number().is_some()
+            && after.first().is_none_or(|it| it.is(", : )"))
+        {
+            plain.extend([count.clone(), label.clone()]);
+            rest = after;
+            continue;
+        }
+        // The rest is the commit's own subject.
+        if plain.last().is_some_and(Token::is_hash) && first.written.starts_with(char::is_uppercase)
+        {
+            break;
+        }
+        // "Tests ✓ Lint ✓" is a list.
+        let ends_item = first.is("✓") && is_check(plain.last()) && is_check(rest.get(1));
+        plain.push(first.clone());
+        plain.extend(ends_item.then(|| Token::plain(",")));
+        rest = &rest[1..];
+    }
+    plain
+}
+
+/// What the idiom that opens `words` means, and its length. After "a", it is only a thing that is spoken of.
+fn idiom(words: &[Token], before: Option<&Token>) -> Option<(&'static str, usize)> {
+    let first = &*words.first().filter(|it| !it.is_code())?.word;
+    let opens = |phrase: &&str| {
+        let mut parts = phrase.split(' ').enumerate();
+        phrase.starts_with(first)
+            && parts.all(|(at, part)| words.get(at).is_some_and(|it| it.word == part))
+    };
+    let idioms = IDIOMS
+        .iter()
+        .filter(|_| !before.is_some_and(|it| it.is("a")));
+    idioms
+        .filter(|(_, phrases)| phrases.contains(first))
+        .find_map(|&(meaning, phrases)| {
+            Some((meaning, phrases.split('|').find(opens)?.split(' ').count()))
+        })
 }
 
 fn closer(opener: char) -> Option<char> {

@@ -10,6 +10,8 @@ const MAX_REPLACEMENT: usize = 64 << 10;
 /// How lines start that leave alone what the code works out: comments, imports, debugging and versions.
 const IDLE_STARTS: &str = "//|#|/*|* |*/|-- |<!--|\"\"\"|import |from |use |using |print(|puts |console.log(\
     |println!|eprintln!|dbg!|fmt.Print|__version__|VERSION";
+/// How lines of code start that have no punctuation to tell them from prose.
+const CODE_STARTS: &str = "assert |elif |elsif |if |raise |return |unless |while ";
 
 /// Hashes of the logic that an edit took out, and of the logic that it put in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +43,7 @@ impl LogicSwap {
 fn logic_of(text: &str) -> u64 {
     let is_prose = |line: &str| {
         line.split(' ').count() > 4
+            && !CODE_STARTS.split('|').any(|it| line.starts_with(it))
             && !line.contains(['(', '{', '[', '=', ';', '<', '>', '+', '*', '/'])
     };
     let lines = text.lines().map(str::trim);
