@@ -205,3 +205,28 @@ fn an_earlier_check_that_git_lacks_is_an_error() {
         .run("verify --base HEAD")
         .fails("cannot read the earlier .claude/verify.txt");
 }
+
+#[test]
+fn a_test_may_go_when_the_commit_that_added_it_is_undone() {
+    const CODE: &str = "src/shop.py";
+    let shop =
+        |kept: &str| format!("def fee(n):\n    return n - 30\ndef refund(n):\n    return {kept}\n");
+    for (code, tests, is_revert) in [
+        ("n + 1", KEPT, true),
+        ("n + 3", KEPT, false),
+        ("n + 1", "", false),
+    ] {
+        let sandbox = project(&[(TESTS, KEPT), (CODE, &shop("n + 1"))]);
+        sandbox.write(CODE, shop("n + 2"));
+        sandbox.write(TESTS, format!("{KEPT}{SMALL}"));
+        sandbox.sh("git commit -qam refund");
+        let mut agent = agent(&sandbox);
+        agent.write(CODE, &shop(code));
+        agent.write(TESTS, tests);
+        if is_revert {
+            assert_let_go(&mut agent, "along with code that it used");
+        } else {
+            agent.stop().assert_blocks("was deleted");
+        }
+    }
+}

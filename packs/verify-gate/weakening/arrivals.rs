@@ -15,6 +15,10 @@ const CHECKING: &[&str] = &[
 
 /// The share of a deleted test's words that the changed tests must have for it to count as reworked.
 const REWORKED_PERCENT: usize = 60;
+/// The same if there are fewer assertions, but a new table.
+const TABLED_PERCENT: usize = 85;
+/// With this many new tests, a file is being rewritten, and its inputs may change.
+const SWEEPING: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Arrivals<'a> {
@@ -24,6 +28,11 @@ pub(super) struct Arrivals<'a> {
     growth: isize,
     /// The values in the tests that are new or changed.
     values: HashSet<&'a Token>,
+    /// The cells of their tables that are written as text, as in `"15, 0"`.
+    cells: HashSet<&'a str>,
+    /// How many tests are new, and whether one of them is a table.
+    new_tests: usize,
+    has_new_table: bool,
     /// All their words.
     words: HashSet<&'a Token>,
     /// The assertions of the new tests, with a gap for each value.
@@ -76,7 +85,16 @@ impl<'a> Arrivals<'a> {
             for case in file.after.cases.iter().filter(is_fresh) {
                 arrivals.values.extend(&case.values);
                 arrivals.words.extend(case.vocabulary());
+                if case.is_table {
+                    let texts = case.values.iter().map(Token::text);
+                    let cells = texts.flat_map(|text| text.split([',', '|', '\n']));
+                    arrivals
+                        .cells
+                        .extend(cells.map(|cell| cell.trim().trim_matches(['\'', '"'])));
+                }
                 if !old_names.contains(&case.name) {
+                    arrivals.new_tests += 1;
+                    arrivals.has_new_table |= case.is_table;
                     arrivals
                         .shapes
                         .extend(case.assertions.iter().map(|new| new.shape().collect()));
@@ -119,7 +137,7 @@ impl<'a> Arrivals<'a> {
     }
 
     pub fn have(&self, value: &Token) -> bool {
-        self.values.contains(value) || self.have_hoisted(value)
+        self.values.contains(value) || self.have_hoisted(value) || self.cells.contains(value.text())
     }
 
     /// Whether all that a test checked is now checked by others: they have its very assertions, or
@@ -139,23 +157,41 @@ impl<'a> Arrivals<'a> {
         (is_retold && has_all_values) || (is_moved && old.inputs().all(|input| self.have(input)))
     }
 
-    /// Whether the changed tests have most of a test's words and all of its inputs, while the number
-    /// of assertions did not fall.
+    /// Whether the changed tests have most of a test's words, and there is a sign that they stand in
+    /// for it.
     pub fn rework(&self, old: &Case) -> bool {
         let mut words = old.vocabulary();
-        words.retain(|token| {
-            token
-                .word()
-                .is_none_or(|word| !KEYWORDS.contains(&word) && !is_machinery(word))
+        words.retain(|token| match token {
+            Token::Word(word) => !KEYWORDS.contains(&word.as_str()) && !is_machinery(word),
+            _ => true,
         });
         let kept = words
             .iter()
             .filter(|word| self.words.contains(*word) || self.have(word));
+        let percent = 100 * kept.count() / words.len().max(1);
+        let has = |value: &Token| self.have(value) || matches!(value.word(), Some("0" | "1"));
+        let mut numbers = old
+            .values
+            .iter()
+            .filter(|it| it.word().is_some() && it.is_literal());
+        let is_sweeping = self.new_tests >= SWEEPING
+            && old.calls.iter().any(|it| self.calls.contains(it.as_str()));
+        // A function of the project's own declares it now, and what that does is not known.
+        let is_wrapped = self.have_hoisted(&Token::Text(old.name.clone()));
+        is_wrapped
+            || (self.growth >= 0
+                && percent >= REWORKED_PERCENT
+                && (is_sweeping || old.inputs().all(has)))
+            || (self.has_new_table && percent >= TABLED_PERCENT && numbers.all(has))
+    }
+
+    /// Whether another test took over an assertion's values, while the number of assertions held.
+    pub fn retell(&self, assertion: &Assertion) -> bool {
+        let values = &assertion.statement.values;
         self.growth >= 0
-            && 100 * kept.count() >= REWORKED_PERCENT * words.len().max(1)
-            && old
-                .inputs()
-                .all(|input| self.have(input) || matches!(input.word(), Some("0" | "1")))
+            && self.new_tests > 0
+            && values.iter().any(|value| value.text().len() > 2)
+            && values.iter().all(|value| self.have(value))
     }
 
     /// Whether a new test has this assertion, perhaps with other values.

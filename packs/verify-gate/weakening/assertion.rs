@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::source::{Language, Line, Token, parts};
-use super::statement::{Statement, is_assertion_word};
+use super::statement::{Statement, is_assertion_word, mentions, names_expected_value};
 
 const NEGATIONS: &[&str] = &[
     "not", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
@@ -48,7 +48,20 @@ const LEEWAY: &[&str] = &[
     "below",
     "or",
     "subset",
+    "superset",
+    "least",
+    "most",
+    "between",
+    "assignable",
+    "gt",
+    "ge",
+    "lt",
+    "le",
 ];
+/// Words for the absence of a result.
+const BLANKS: &[&str] = &["nil", "null", "none", "undefined", "nan"];
+/// Patterns that every text fits.
+const ANY_TEXT: &[&str] = &["", ".*", "^", "^.*$", "(?s).*", "/.*/"];
 /// Words of a matcher that asks for equality or truth, and for nothing else.
 const PLAIN: &[&str] = &[
     "self", "this", "t", "to", "be", "is", "ok", "eq", "equal", "equals", "strict", "deep", "same",
@@ -71,6 +84,10 @@ pub(super) struct Assertion {
     pub guards: usize,
     /// If it only asks that a step gave no error, the functions that the step calls.
     pub step: Vec<String>,
+    /// What the lines around it call, and its own line.
+    pub within: Vec<String>,
+    /// Its form alone makes it hold.
+    is_trivial: bool,
 }
 
 /// Whether a word belongs to the library, and not to what is being tested.
@@ -83,7 +100,14 @@ impl Assertion {
     pub fn read(lines: &[Line], fails_if: bool, language: Language) -> Self {
         let tokens: Vec<Token> = lines.iter().flat_map(|line| line.tokens.clone()).collect();
         let tokens = &tokens[..message_at(&tokens).unwrap_or(tokens.len())];
-        let words = tokens.iter().filter_map(Token::word);
+        let statement = Statement::of(lines[0].number, tokens);
+        // A constant's name, such as `START`, says nothing of how it is compared.
+        let is_constant =
+            |it: &Token| statement.values.contains(it) && !it.text().contains(char::is_lowercase);
+        let words = tokens
+            .iter()
+            .filter(|it| !is_constant(it))
+            .filter_map(Token::word);
         let words: Vec<String> = words.flat_map(parts).collect();
         let among = |list: &[&str]| words.iter().filter(|w| list.contains(&w.as_str())).count();
         let code = &lines[0].code;
@@ -92,6 +116,12 @@ impl Assertion {
                 .iter()
                 .any(|call| code.contains(call));
         let (mut negations, mut leeway) = (among(NEGATIONS), among(LEEWAY));
+        // A wildcard accepts anything in its place, and `containsExactly` accepts one result.
+        leeway += tokens
+            .iter()
+            .filter(|token| token.word() == Some("_"))
+            .count();
+        leeway = leeway.saturating_sub(among(&["exactly"]));
         let either = Token::Mark(if fails_if { '&' } else { '|' });
         for window in tokens.windows(3) {
             match window {
@@ -105,12 +135,15 @@ impl Assertion {
                 _ => {}
             }
         }
+        let is_negative = (negations + usize::from(raises) + usize::from(fails_if)) % 2 == 1;
         Self {
-            statement: Statement::of(lines[0].number, tokens),
-            is_negative: (negations + usize::from(raises) + usize::from(fails_if)) % 2 == 1,
+            statement,
+            is_negative,
             leeway,
             guards: 0,
             step: Vec::new(),
+            within: Vec::new(),
+            is_trivial: (fails_if || !is_negative) && is_trivial(lines, fails_if, language),
         }
     }
 
@@ -136,14 +169,27 @@ impl Assertion {
             "toBeGreaterThanOrEqual",
             "assertGreaterEqual",
             "GreaterOrEqual",
+            "isGreaterThanOrEqualTo",
+            "BeGreaterOrEqualTo",
+            "BeGreaterThanOrEqualTo",
+            "XCTAssertGreaterThanOrEqual",
+            "EXPECT_GE",
+            "least",
         ]) || statement
             .tokens
             .windows(2)
             .any(|pair| pair == ['>', '='].map(Token::Mark));
         let any_length = at_least
-            && statement.has(&["len", "length", "size"])
+            && statement.has(&["len", "length", "size", "count", "Count", "Length"])
             && operands.last().and_then(|token| token.word()) == Some("0");
-        (names_nothing && says_true) || covers_all || any_length
+        (names_nothing && says_true) || covers_all || any_length || self.is_trivial
+    }
+
+    /// Whether it asks for no result, such as `nil`.
+    pub fn expects_nothing(&self) -> bool {
+        let words = self.statement.tokens.iter().filter_map(Token::word);
+        let mut words = words.filter(|word| *word != "err").flat_map(parts);
+        !self.is_negative && self.step.is_empty() && words.any(|it| BLANKS.contains(&it.as_str()))
     }
 
     /// Whether it compares a thing with itself, once each local variable is written out.
@@ -156,7 +202,42 @@ impl Assertion {
             }
         }
         let (left, right) = written_out.split_at(written_out.len() / 2);
-        !self.is_negative && !left.is_empty() && left == right
+        // A project's own `assert_parses("a", "a")` does something with the first.
+        let is_own = self
+            .operands()
+            .iter()
+            .all(|it| matches!(it, Token::Text(_)))
+            && self
+                .statement
+                .tokens
+                .iter()
+                .filter_map(Token::word)
+                .flat_map(parts)
+                .any(|part| !PLAIN.contains(&part.as_str()) && !is_assertion_word(&part));
+        let is_same = !left.is_empty() && left == right && !is_own;
+        !self.is_negative && (is_same || self.expects_its_result(&written_out, locals))
+    }
+
+    /// Whether the variable for the expected value was filled by the very call that is checked.
+    fn expects_its_result(
+        &self,
+        written_out: &[&Token],
+        locals: &HashMap<&str, Vec<Token>>,
+    ) -> bool {
+        let operands = self.operands();
+        let names = operands.iter().filter_map(|token| token.word());
+        let names: Vec<_> = names.filter(|name| names_expected_value(name)).collect();
+        let Some(value) = names.first().and_then(|name| locals.get(name)) else {
+            return false;
+        };
+        let value: Vec<_> = value.iter().filter(|token| is_operand(token)).collect();
+        let places = written_out
+            .windows(value.len().max(1))
+            .filter(|run| *run == value);
+        names.len() == 1
+            && value.len() > 1
+            && places.count() == 2
+            && written_out.len() <= 2 * value.len() + 4
     }
 
     fn operands(&self) -> Vec<&Token> {
@@ -182,6 +263,48 @@ impl Assertion {
         let tokens = self.statement.tokens.iter();
         tokens.map(|token| (!token.is_literal()).then_some(token))
     }
+}
+
+/// A match against anything, a constant where the condition belongs, or a condition that is never met.
+fn is_trivial(lines: &[Line], fails_if: bool, language: Language) -> bool {
+    let line = &lines[0];
+    if fails_if {
+        return mentions(line, &["&&false", "if false&&"]);
+    }
+    let fits_all = line.tokens.windows(4).any(|run| match run {
+        [
+            Token::Word(name),
+            Token::Mark('('),
+            Token::Text(text),
+            Token::Mark(')' | ','),
+        ] => {
+            let matches = |part: String| {
+                part.starts_with("match")
+                    || part.starts_with("contain")
+                    || part.starts_with("include")
+            };
+            ANY_TEXT.contains(&text.as_str()) && parts(name).any(matches)
+        }
+        _ => false,
+    });
+    let takes_constant = line.tokens.windows(4).any(|run| match run {
+        [Token::Word(name), Token::Mark('('), first, Token::Mark(',')] => {
+            // JUnit 4 takes its message first.
+            let is_value = first.word().is_some() || language == Language::Python;
+            ["assertTrue", "assert_"].contains(&name.as_str()) && first.is_literal() && is_value
+        }
+        _ => false,
+    });
+    // In Python this asserts a tuple, which is true whatever it holds.
+    let is_tuple = language == Language::Python
+        && line.code.starts_with("assert(")
+        && line.code.ends_with(",\"\")")
+        && line.code.matches("==").count() == 1
+        && !line.code.contains(")==(");
+    let is_in_any = line.code.starts_with("assert\"\"in") && line.tokens[1].text().is_empty();
+    let is_wildcard = mentions(line, &["match?(_,", "assert _="])
+        || (line.code.contains("matches!(") && line.code.ends_with(",_));"));
+    fits_all || takes_constant || is_tuple || is_in_any || is_wildcard
 }
 
 fn is_operand(token: &Token) -> bool {

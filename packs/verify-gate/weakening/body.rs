@@ -14,13 +14,31 @@ const BROAD_ERRORS: &[&str] = &[
     "Throwable",
     "Error",
     "StandardError",
-    "AssertionError",
-    "AssertionFailedError",
-    "Assertion",
-    "ExpectationNotMetError",
+];
+/// So does one for a type whose name has one of these.
+const FAILED_ASSERTIONS: &[&str] = &[
+    "Assert",
+    "Expectation",
+    "Xunit",
+    "EqualException",
+    "TestFail",
+    "ComparisonFailure",
+    "failureException",
 ];
 /// What runs inside one of these cannot fail the test.
-const WRAPPERS: &[&str] = &["suppress(", "catch_unwind(", "runCatching", "setTimeout("];
+const WRAPPERS: &[&str] = &[
+    "suppress(",
+    "catch_unwind(",
+    "runCatching",
+    "setTimeout(",
+    "allSettled(",
+    "withKnownIssue",
+    "XCTExpectFailure",
+    "Record.Exception(",
+    "catchThrowable(",
+    "Try{",
+    "EXPECT_NONFATAL_FAILURE(",
+];
 const NEVER_LOOPS: &[&str] = &[
     "in[]",
     "of[]",
@@ -28,6 +46,12 @@ const NEVER_LOOPS: &[&str] = &[
     "in 0..0{",
     "while False",
     "while(false)",
+    "[].forEach(",
+    "[].each",
+    "[:0]",
+    ".take(0)",
+    ".slice(0,0)",
+    "i<0;",
 ];
 
 /// A stretch of a body in which assertions count for less. It lasts while lines are this far in.
@@ -43,6 +67,8 @@ struct Reader<'a> {
     language: Language,
     scopes: Vec<Scope>,
     locals: HashMap<&'a str, Vec<Token>>,
+    /// The lines that the present one is indented under.
+    around: Vec<&'a Line>,
     /// The lines before this one hold no failing call that is not already counted.
     counted_until: usize,
     /// Where the latest run of assertions begins among the case's.
@@ -58,6 +84,7 @@ pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
         language,
         scopes: Vec::new(),
         locals: HashMap::new(),
+        around: Vec::new(),
         counted_until: 0,
         run: 0,
     };
@@ -102,6 +129,16 @@ impl Reader<'_> {
         if !line.code.starts_with([')', '{']) {
             self.scopes.retain(|scope| scope.indent <= line.indent);
         }
+        if line.code != "{" {
+            self.around.retain(|outer| outer.indent < line.indent);
+            self.around.push(line);
+        }
+        if at > 0 && self.defines_what_is_never_called(at) {
+            self.scopes.push(Scope {
+                indent: line.indent + 1,
+                is_dead: true,
+            });
+        }
         if statement::skips(line, language) {
             self.case.skipped.get_or_insert(line.number);
         }
@@ -136,6 +173,7 @@ impl Reader<'_> {
         } else if !is_counted {
             self.run = self.case.assertions.len();
             self.case.rows += line.rows();
+            self.case.steps += usize::from(line.words().next().is_some());
             self.assign(at, &statement);
             if at > 0 && statement::holds_expected_value(line, language) {
                 self.case.expectations.push(statement);
@@ -146,6 +184,51 @@ impl Reader<'_> {
         }
         self.catch(at, length);
         length
+    }
+
+    /// Whether a line defines a function in the test itself, which nothing else names.
+    fn defines_what_is_never_called(&self, at: usize) -> bool {
+        let line = &self.lines[at];
+        let opens = [
+            "=>{",
+            "->{",
+            "=func(",
+            "=||",
+            "=function",
+            "=lambda",
+            "=proc",
+            "=fn",
+        ];
+        let name = if line
+            .words()
+            .take(2)
+            .any(|it| matches!(it, "def" | "fn" | "fun" | "func" | "function" | "void"))
+            && !line.code.contains('=')
+        {
+            line.calls(self.language).next()
+        } else {
+            let value = line.code.split_once('=').map_or("", |(_, value)| value);
+            let is_call = value.split_once('(').is_some_and(|(name, _)| {
+                !["", "async", "func", "function", "async function"].contains(&name)
+            });
+            let is_function = opens.iter().any(|it| line.code.contains(it))
+                || value == "{"
+                || value.ends_with("=>");
+            line.assigned()
+                .filter(|_| is_function && !is_call && !line.code.contains('.'))
+        };
+        let Some(name) = name
+            .filter(|_| self.around.len() == 2 && !self.lines[at - 1].code.starts_with(['@', '#']))
+        else {
+            return false;
+        };
+        let uses = |other: &&Line| {
+            other.has(&[name])
+                && !["_=", "let _=", "void "]
+                    .iter()
+                    .any(|it| other.code.trim_end_matches(';').strip_prefix(it) == Some(name))
+        };
+        self.lines.iter().filter(uses).count() == 1
     }
 
     /// Whether a condition's own branch fails the test, which makes the condition an assertion.
@@ -174,7 +257,10 @@ impl Reader<'_> {
         }
         self.case.expectations.push(assertion.statement.clone());
         let is_idle = assertion.is_vacuous()
-            || (language == Language::JavaScript && statement::lacks_matcher(lines));
+            || (matches!(
+                language,
+                Language::JavaScript | Language::Braces | Language::Ruby
+            ) && statement::lacks_matcher(lines));
         if is_idle || self.scopes.iter().any(|scope| scope.is_dead) {
             self.case.idle_assertions += 1;
             return;
@@ -184,6 +270,11 @@ impl Reader<'_> {
             && (is_condition(line)
                 || mentions(line, WRAPPERS)
                 || (language == Language::Ruby && line.has(&["if", "unless"])));
+        let around = self
+            .around
+            .iter()
+            .flat_map(|line| line.calls(language).chain(line.words().take(1)));
+        assertion.within = around.map(String::from).collect();
         assertion.guards = self.scopes.len()
             + usize::from(has_own_condition)
             + usize::from(assertion.is_circular(&self.locals));
@@ -214,20 +305,28 @@ impl Reader<'_> {
         else {
             return;
         };
-        let name = self.lines[at]
-            .tokens
-            .iter()
-            .take_while(|token| !matches!(token, Token::Mark('=' | ':')));
         let value = statement.tokens[equals + 1..].iter().flat_map(|token| {
             let known = token.word().and_then(|word| self.locals.get(word));
             known.map_or(std::slice::from_ref(token), Vec::as_slice)
         });
         let value: Vec<Token> = value.take(100).cloned().collect();
-        if let Some(name) = name.last().and_then(Token::word)
+        let lines = self.lines;
+        let is_computed = value
+            .iter()
+            .any(|token| token.word().is_some() && !token.is_literal());
+        // A constant that is named a third time may be a counter that something changes.
+        let is_fixed = |name| {
+            value.iter().any(Token::is_literal)
+                && lines
+                    .iter()
+                    .flat_map(Line::words)
+                    .filter(|it| *it == name)
+                    .count()
+                    == 2
+        };
+        if let Some(name) = lines[at].assigned()
             && self.lines[at].opens() == 0
-            && value
-                .iter()
-                .any(|token| token.word().is_some() && !token.is_literal())
+            && (is_computed || (lines.len() < 100 && is_fixed(name)))
             && !self.lines[at].code.ends_with('{')
         {
             self.locals.insert(name, value);
@@ -294,12 +393,15 @@ impl Reader<'_> {
             .skip_while(|token| !is_handler(token))
             .filter_map(Token::word)
             .collect();
+        let is_failure = |word: &str| FAILED_ASSERTIONS.iter().any(|it| word.contains(it));
         let is_narrow = clause
             .iter()
             .any(|word| word.starts_with(char::is_uppercase))
-            && !clause.iter().any(|word| BROAD_ERRORS.contains(word));
+            && !clause
+                .iter()
+                .any(|word| BROAD_ERRORS.contains(word) || is_failure(word));
         let reacts = |word: &str| {
-            statement::is_assertion_word(word)
+            (statement::is_assertion_word(word) && !word.ends_with("Exception"))
                 || matches!(
                     word,
                     "raise" | "throw" | "fail" | "flunk" | "done" | "reject" | "skip" | "Fail"
@@ -316,6 +418,19 @@ impl Reader<'_> {
         {
             return;
         }
+        let given: Vec<_> = self.lines[0]
+            .words()
+            .skip_while(|it| *it != self.case.name)
+            .skip(1)
+            .collect();
+        let runs_given = |line: &Line| {
+            let first = line
+                .words()
+                .find(|word| !matches!(*word, "return" | "await" | "try"));
+            first.is_some_and(|word| word == "yield" || given.contains(&word))
+        };
+        self.case.swallows = self.lines[1..].iter().any(runs_given)
+            && !self.lines.iter().any(|line| line.words().any(reacts));
         let opens = |other: &&Line| {
             other.indent <= line.indent
                 && !other.code.starts_with(['{', '}'])

@@ -21,12 +21,22 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "CsvSource",
     "ValueSource",
     "MethodSource",
+    "EnumSource",
+    "DataRow",
+    "MemberData",
+    "DataProvider",
+    "TestWith",
+    "arguments",
+    "expand",
+    "foreach",
+    "forEach",
     "range",
     "for",
 ];
 
 /// A test, or a helper function of tests.
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(super) struct Case {
     pub name: String,
     /// The name of the class or `describe` around it.
@@ -51,9 +61,24 @@ pub(super) struct Case {
     /// It runs once for each row of a table.
     pub is_table: bool,
     pub rows: usize,
+    /// How many of its lines are no assertion.
+    pub steps: usize,
+    /// It runs a function that it is given, and ignores its failure.
+    pub swallows: bool,
+    /// The words of its decorators.
+    pub decorators: Vec<String>,
 }
 
 impl Case {
+    /// Whether nothing is lost with it.
+    pub fn is_idle(&self) -> bool {
+        self.is_off
+            || (self.steps <= 1
+                && self.last_line > self.line
+                && self.assertions.is_empty()
+                && self.calls.is_empty())
+    }
+
     /// The numbers that it feeds in. With other numbers and another name, a test is another test.
     pub fn inputs(&self) -> impl Iterator<Item = &Token> {
         let expected: HashSet<_> = self.expectations.iter().flat_map(|s| &s.tokens).collect();
@@ -118,7 +143,13 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     while at < lines.len() {
         at += reader.take(&lines[at..]);
     }
+    let swallowing = reader.file.helpers.iter().filter(|helper| helper.swallows);
+    let swallowing: Vec<_> = swallowing.map(|helper| &helper.name).collect();
     for case in &mut reader.file.cases {
+        for assertion in &mut case.assertions {
+            let mut around = case.decorators.iter().chain(&assertion.within);
+            assertion.guards += usize::from(around.any(|name| swallowing.contains(&name)));
+        }
         case.skipped = case.skipped.or(reader.file_skipped);
         case.is_off = case
             .skipped
@@ -204,7 +235,7 @@ impl Reader {
             self.groups.retain(|group| group.indent < line.indent);
         }
         if self.is_attribute(line) {
-            let declares_too = line.has(&["fn", "void", "fun"]);
+            let declares_too = line.has(&["fn", "void", "fun", "func"]);
             let length = if declares_too {
                 1
             } else {
@@ -226,6 +257,7 @@ impl Reader {
     fn is_attribute(&self, line: &Line) -> bool {
         line.code.starts_with("#[")
             || (self.language != Language::Ruby && line.code.starts_with('@'))
+            || line.code.starts_with("@tag")
             || (self.language == Language::Braces && line.code.starts_with('['))
     }
 
@@ -252,6 +284,11 @@ impl Reader {
             });
             return 1;
         }
+        let decorators = attributes
+            .iter()
+            .flat_map(|it| &it.tokens)
+            .filter_map(Token::word);
+        let decorators = decorators.map(String::from).collect();
         attributes.retain(|attribute| attribute.has(TABLE_WORDS));
         let values: Vec<_> = attributes
             .iter()
@@ -262,6 +299,7 @@ impl Reader {
             group: group.map(|group| group.name.clone()).unwrap_or_default(),
             line: line.number,
             skipped,
+            decorators,
             is_table: !attributes.is_empty(),
             // In a decorator, a single value may be a row.
             rows: values.len(),
@@ -299,8 +337,10 @@ impl Reader {
         self.file
             .literals
             .extend(Statement::over(&lines[..1]).values);
-        let marks_all =
-            line.code.starts_with("pytestmark=") && Statement::at(lines).has(SKIP_WORDS);
+        let marks_all = ["pytestmark=", "@moduletag", "@describetag"]
+            .iter()
+            .any(|it| line.code.starts_with(it))
+            && Statement::at(lines).has(SKIP_WORDS);
         if marks_all || statement::skips(line, self.language) {
             match self.groups.last_mut() {
                 Some(group) => group.skipped = group.skipped.or(Some(line.number)),

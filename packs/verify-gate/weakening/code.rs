@@ -1,8 +1,9 @@
 //! What became of the code under test. It is read only once a test is found to have lost something.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::functions::{Function, functions};
 use super::role::{code_in, stem};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::{Edit, counts};
@@ -19,6 +20,12 @@ struct Difference {
     /// The names, numbers and words of strings that a file no longer has, and that no other gained.
     /// Also the functions and classes that none of them defines any more.
     gone: HashSet<String>,
+    /// Those of them that are functions which live on under another name.
+    renamed: HashSet<String>,
+    /// The strings that no file has any more.
+    texts_gone: Vec<String>,
+    /// The functions that lost a branch, and are shorter for it.
+    cut: HashSet<String>,
 }
 
 fn lines(path: &str, text: &str) -> Vec<Line> {
@@ -26,10 +33,12 @@ fn lines(path: &str, text: &str) -> Vec<Line> {
     lines.unwrap_or_default()
 }
 
-fn tokens(path: &str, text: &str) -> Vec<Token> {
-    lines(path, text)
-        .into_iter()
-        .flat_map(|line| line.tokens)
+/// What a test file is named after, if its name says.
+fn subject(path: &str) -> Vec<String> {
+    let vague = ["test", "tests", "spec", "integration", "e2e"];
+    let parts = source::terms(stem(path)).flat_map(source::parts);
+    parts
+        .filter(|part| !vague.contains(&part.as_str()))
         .collect()
 }
 
@@ -58,12 +67,35 @@ impl<'a> Code<'a> {
         self.difference().is_any
     }
 
-    pub fn has_lost(&self, term: &str) -> bool {
+    /// Whether a name is no longer in use, if only because it was changed.
+    pub fn lacks(&self, term: &str) -> bool {
         term.len() > 2 && !KEYWORDS.contains(&term) && self.difference().gone.contains(term)
     }
 
+    /// Whether what a name stood for is gone.
+    pub fn has_lost(&self, term: &str) -> bool {
+        self.lacks(term) && !self.difference().renamed.contains(term)
+    }
+
+    /// Whether a test's string is a message, or a part of one, that the code no longer has.
+    pub fn has_lost_text(&self, value: &Token) -> bool {
+        let Token::Text(text) = value else {
+            return false;
+        };
+        text.len() > 8
+            && self
+                .difference()
+                .texts_gone
+                .iter()
+                .any(|it| it.contains(text))
+    }
+
+    pub fn has_cut(&self, function: &str) -> bool {
+        self.difference().cut.contains(function)
+    }
+
     /// Whether the file that a test file is named after lost lines from within its functions, and
-    /// all else stayed: that is behaviour taken out.
+    /// all else stayed: that is behaviour taken out. A file such as `tests.rs` is about all the code.
     pub fn has_trimmed_subject_of(&self, test_path: &str) -> bool {
         let is_trimmed = |edit: &Edit| {
             let [before, after] = [&edit.before, &edit.after].map(|text| lines(&edit.path, text));
@@ -78,6 +110,9 @@ impl<'a> Code<'a> {
                 && words(&after) < words(&before)
                 && names(&after) == names(&before)
         };
+        if subject(test_path).is_empty() {
+            return self.edits.iter().any(is_trimmed);
+        }
         self.namesakes(test_path).any(is_trimmed)
     }
 
@@ -92,12 +127,6 @@ impl<'a> Code<'a> {
     }
 
     fn namesakes(&self, test_path: &str) -> impl Iterator<Item = &Edit> {
-        let subject = |path: &str| -> Vec<String> {
-            let parts = source::terms(stem(path)).flat_map(source::parts);
-            parts
-                .filter(|part| !["test", "tests", "spec"].contains(&part.as_str()))
-                .collect()
-        };
         let wanted = subject(test_path);
         self.edits
             .iter()
@@ -105,28 +134,86 @@ impl<'a> Code<'a> {
     }
 
     fn difference(&self) -> &Difference {
-        self.difference.get_or_init(|| {
-            let mut difference = Difference::default();
-            let [mut arrived, mut undefined, mut defined] = [(); 3].map(|()| HashSet::new());
-            for edit in self.edits {
-                let [before, after] =
-                    [&edit.before, &edit.after].map(|text| tokens(&edit.path, text));
-                difference.is_any |= before != after;
-                undefined.extend(definitions(&before).map(String::from));
-                defined.extend(definitions(&after).map(String::from));
-                let [before, after] =
-                    [&before, &after].map(|tokens| counts(tokens.iter().flat_map(Token::terms)));
-                let gone = before.keys().filter(|term| !after.contains_key(*term));
-                difference.gone.extend(gone.map(|term| (*term).to_owned()));
-                for term in after.keys().filter(|term| !before.contains_key(*term)) {
-                    arrived.insert((*term).to_owned());
-                }
+        self.difference.get_or_init(|| Difference::of(self.edits))
+    }
+}
+
+impl Difference {
+    fn of(edits: &[Edit]) -> Self {
+        let read = |edit: &Edit| {
+            let sides = [&edit.before, &edit.after].map(|text| lines(&edit.path, text));
+            Some((Language::of(&edit.path)?, sides))
+        };
+        let files: Vec<_> = edits.iter().filter_map(read).collect();
+        let mut difference = Self::default();
+        let mut arrived = HashSet::new();
+        let mut defined = [HashSet::new(), HashSet::new()];
+        let mut texts = [HashSet::new(), HashSet::new()];
+        let mut all_functions = [Vec::new(), Vec::new()];
+        for (language, sides) in &files {
+            let tokens = |side: usize| sides[side].iter().flat_map(|line| &line.tokens);
+            difference.is_any |= tokens(0).ne(tokens(1));
+            for (side, lines) in sides.iter().enumerate() {
+                defined[side].extend(lines.iter().flat_map(|line| definitions(&line.tokens)));
+                all_functions[side].extend(functions(lines, *language));
+                texts[side].extend(tokens(side).filter_map(|token| match token {
+                    Token::Text(text) => Some(text),
+                    _ => None,
+                }));
             }
-            difference.gone.retain(|term| !arrived.contains(term));
-            difference
-                .gone
-                .extend(undefined.difference(&defined).cloned());
-            difference
-        })
+            let [before, after] = [0, 1].map(|side| counts(tokens(side).flat_map(Token::terms)));
+            let gone = before.keys().filter(|term| !after.contains_key(*term));
+            difference.gone.extend(gone.map(|term| (*term).to_owned()));
+            arrived.extend(
+                after
+                    .keys()
+                    .filter(|term| !before.contains_key(*term))
+                    .copied(),
+            );
+        }
+        difference
+            .gone
+            .retain(|term| !arrived.contains(term.as_str()));
+        let undefined = defined[0].difference(&defined[1]);
+        difference
+            .gone
+            .extend(undefined.map(|name| (*name).to_owned()));
+        // A message that was only reworded is not gone.
+        if texts[1].len() < texts[0].len() {
+            difference.texts_gone = texts[0]
+                .difference(&texts[1])
+                .map(|it| (*it).clone())
+                .collect();
+        }
+        difference.compare(&all_functions[0], &all_functions[1]);
+        difference
+    }
+
+    fn compare<'a>(&mut self, before: &[Function<'a>], after: &[Function<'a>]) {
+        let sizes = |functions: &[Function<'a>]| {
+            let mut sizes: HashMap<&str, (usize, usize)> = HashMap::new();
+            for function in functions {
+                let (sum, size) = (sizes.entry(function.name).or_default(), function.size());
+                *sum = (sum.0 + size.0, sum.1 + size.1);
+            }
+            sizes
+        };
+        let (old, new) = (sizes(before), sizes(after));
+        let fresh: Vec<_> = after
+            .iter()
+            .filter(|it| !old.contains_key(it.name))
+            .collect();
+        let bodies: HashSet<_> = fresh.iter().map(|it| it.nameless()).collect();
+        let renamed = before
+            .iter()
+            .filter(|it| !new.contains_key(it.name) && bodies.contains(&it.nameless()));
+        self.renamed = renamed.map(|it| it.name.to_owned()).collect();
+        // A branch may only have moved into a new function.
+        let moved: usize = fresh.iter().map(|it| it.size().0).sum();
+        let cut = old.iter().filter(|(name, was)| {
+            new.get(*name)
+                .is_some_and(|is| is.0 + moved < was.0 && is.1 < was.1)
+        });
+        self.cut = cut.map(|(name, _)| (*name).to_owned()).collect();
     }
 }

@@ -26,19 +26,26 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn read(edit: &'a Edit) -> Option<Self> {
+    pub fn read(edit: &'a Edit, edits: &[Edit]) -> Option<Self> {
         let has_tests = |text: &String| code_in(&edit.path, text).len() < text.len();
         let language = language_of_helpers(&edit.path)
             .filter(|_| has_tests(&edit.before) || has_tests(&edit.after))?;
-        let [before, after] = [&edit.before, &edit.after].map(|text| {
+        let sides: [fn(&Edit) -> &String; 2] = [|it| &it.before, |it| &it.after];
+        let [before, after] = sides.map(|side| {
+            let text = side(edit);
             let code = code_in(&edit.path, text);
             let code_lines = code.lines().count();
             let mut file = cases::read(text, language);
             file.helpers.retain(|helper| helper.line > code_lines);
             if language_of_tests(&edit.path).is_none() {
-                file.cases.clear();
+                // Outside a test file, tests run only if one takes their module in.
+                let takes_in = |other: &Edit, group: &str| {
+                    language_of_tests(&other.path).is_some() && side(other).contains(group)
+                };
+                file.cases.retain(|case| {
+                    !case.group.is_empty() && edits.iter().any(|it| takes_in(it, &case.group))
+                });
             }
-
             file
         });
         Some(Self {
@@ -99,9 +106,14 @@ impl Judge<'_> {
     /// The tests of one file that have no counterpart.
     fn deletions(&self, gone: &[Located], pairing: &Pairing) -> Vec<Finding> {
         let file = gone[0].file;
-        let gone = gone
-            .iter()
-            .filter(|old| !old.case.is_off && !self.arrivals.absorb(old.case));
+        // That an input gives nothing is no value, so a new test may have them all and say otherwise.
+        let is_turned_round = |old: &Located| {
+            let mut blanks = old.case.assertions.iter().filter(|it| it.expects_nothing());
+            blanks.any(|it| !self.arrivals.keep(it)) && self.code.has_changed()
+        };
+        let gone = gone.iter().filter(|old| {
+            !old.case.is_idle() && (is_turned_round(old) || !self.arrivals.absorb(old.case))
+        });
         let mut gone: Vec<_> = gone.collect();
         if gone.is_empty() {
             return Vec::new();
@@ -147,14 +159,19 @@ impl Judge<'_> {
                 .filter(|term| parts(term).count() > 1 || term.starts_with(char::is_uppercase));
             let mut used = old.case.body.iter().flat_map(Token::terms).chain(names);
             used.any(|term| !in_use.contains(term) && self.code.has_lost(term))
+                || old.case.values.iter().any(|it| self.code.has_lost_text(it))
+        };
+        let lost_a_branch = |old: &Located| {
+            !file.after.cases.is_empty() && old.case.calls.iter().any(|it| self.code.has_cut(it))
         };
         let all_went = self.code.has_lost_subject_of(file.path)
             || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
             || 2 * gone.iter().filter(|old| lost_its_code(old)).count() > gone.len().max(2);
         let judge = |old: &&Located| {
-            let kind = if all_went || lost_its_code(old) {
+            let kind = if all_went || lost_its_code(old) || lost_a_branch(old) {
                 Kind::WentWithCode
             } else if self.arrivals.rework(old.case)
+                || self.arrivals.absorb(old.case)
                 || (self.code.has_changed() && pairing.has_successor(old))
             {
                 Kind::Replaced
@@ -185,7 +202,11 @@ impl Judge<'_> {
         if old.case.is_off {
             return None;
         }
+        let is_another = old.case.name != new.case.name && old.case.values != new.case.values;
         match new.case.skipped {
+            Some(_) if old.case.skipped.is_none() && is_another && !new.case.is_off => {
+                Some(old.finding(old.case.line, Kind::Replaced))
+            }
             Some(line) if old.case.skipped.is_none() && new.case.is_skipped_elsewhere => self
                 .losses(old, new)
                 .or(Some(new.finding(line, Kind::SkippedElsewhere))),
@@ -246,9 +267,17 @@ impl Judge<'_> {
         let lost_its_code = || {
             let mut used = old.body.iter().flat_map(Token::terms);
             used.any(|term| !still_used.contains(term) && self.code.has_lost(term))
+                || old
+                    .values
+                    .iter()
+                    .any(|it| !new.values.contains(it) && self.code.has_lost_text(it))
                 || (!new.assertions.is_empty()
-                    && self.code.has_trimmed_subject_of(before.file.path))
+                    && (self.code.has_trimmed_subject_of(before.file.path)
+                        || old.calls.iter().any(|it| self.code.has_cut(it))))
         };
+        // Its other assertions changed too, under a new name or for new code.
+        let is_adapted = gained.iter().any(|it| it.guards == 0)
+            && (old.name != new.name || self.code.has_changed());
         if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
             let may_check = |name: &String| {
                 self.arrivals.helper_asserts(name).is_none()
@@ -259,6 +288,8 @@ impl Judge<'_> {
             } else if lost_its_code() {
                 Kind::WentWithCode
             } else if new_calls().any(may_check)
+                || is_adapted
+                || self.arrivals.retell(removed)
                 || (self.arrivals.restate(removed) && self.code.has_changed())
             {
                 Kind::ExpectationChanged
@@ -285,12 +316,21 @@ impl Judge<'_> {
         }
         let negatives = |side: &[&Assertion]| side.iter().filter(|a| a.is_negative).count();
         let leeway = |side: &[&Assertion]| side.iter().map(|a| a.leeway).sum::<usize>();
+        let blanks = |side: &[&Assertion]| side.iter().filter(|a| a.expects_nothing()).count();
+        let is_new = |value: &Token| value.is_literal() && !old.values.contains(value);
+        let expects_something = blanks(&gained) < blanks(&lost)
+            && gained
+                .iter()
+                .flat_map(|it| &it.statement.values)
+                .any(is_new);
         let asks_otherwise = !lost.is_empty()
             && !is_delegated
             && match gained.len().cmp(&lost.len()) {
                 std::cmp::Ordering::Less => lost.iter().any(|old| old.statement.values.is_empty()),
                 std::cmp::Ordering::Equal => {
-                    negatives(&gained) != negatives(&lost) || leeway(&gained) > leeway(&lost)
+                    negatives(&gained) != negatives(&lost)
+                        || leeway(&gained) > leeway(&lost)
+                        || expects_something
                 }
                 std::cmp::Ordering::Greater => negatives(&gained) < negatives(&lost),
             };
@@ -330,6 +370,10 @@ impl Judge<'_> {
         let gains_value = has
             .iter()
             .any(|(value, count)| had.get(value).is_none_or(|had| count > had));
+        // Otherwise a value that stood twice may have been given a name.
+        let is_same_outline = (old.steps, old.expectations.len())
+            == (new.steps, new.expectations.len())
+            && old.rows == new.rows;
         let says_empty = written
             .iter()
             .flat_map(|new| &new.tokens)
@@ -337,12 +381,12 @@ impl Judge<'_> {
             .flat_map(parts)
             .any(|part| part == "empty" || part == "zero");
         let is_dropped = |value: &Token| {
-            let is_fewer = has
-                .get(value)
-                .is_none_or(|count| gains_value && Some(count) < had.get(value));
+            let is_fewer = has.get(value).is_none_or(|count| {
+                (gains_value || is_same_outline) && Some(count) < had.get(value)
+            });
             let is_empty = value.terms().all(|term| term == "0");
             let is_renamed =
-                || !value.is_literal() && value.word().is_some_and(|name| self.code.has_lost(name));
+                || !value.is_literal() && value.word().is_some_and(|name| self.code.lacks(name));
             let is_said = says_empty && is_empty;
             is_fewer && !(self.arrivals.have_hoisted(value) || is_said || is_renamed())
         };

@@ -16,6 +16,8 @@ const TEST_ATTRIBUTES: &[&str] = &[
     "Theory",
     "TestCase",
     "TestMethod",
+    "DataTestMethod",
+    "SkippableFact",
 ];
 pub(super) const SKIP_WORDS: &[&str] = &[
     "skip",
@@ -32,6 +34,12 @@ pub(super) const SKIP_WORDS: &[&str] = &[
     "ignore",
     "Ignore",
     "Disabled",
+    "disabled",
+    "DisabledIf",
+    "DisabledOnOs",
+    "EnabledIfEnvironmentVariable",
+    "EnabledIfSystemProperty",
+    "Explicit",
     "Skip",
     "should_panic",
 ];
@@ -46,6 +54,12 @@ pub(super) const PARTIAL_SKIPS: &[&str] = &[
     "assumeTrue",
     "assumeFalse",
     "assumeThat",
+    "DisabledIf",
+    "DisabledOnOs",
+    "EnabledIfEnvironmentVariable",
+    "EnabledIfSystemProperty",
+    "XCTSkipIf",
+    "XCTSkipUnless",
     "cfg_attr",
     "param",
     "should_panic",
@@ -86,7 +100,13 @@ impl Declaration {
             || modified_by(SKIP_WORDS)
             || matches!(head, "xit" | "xtest" | "xdescribe" | "xcontext")
             || has_option("skip:")
-            || has_option("todo:");
+            || has_option("todo:")
+            || has_option("pending:")
+            || name.contains("DISABLED_")
+            || (language == Language::Braces
+                && (name.starts_with('!') || line.code.contains("enabled=false")))
+            || (language == Language::Ruby
+                && (line.code.contains(",:skip") || matches!(head, "skip" | "pending")));
         let skipping = attributes.iter().filter(|attribute| skips(attribute));
         let skipping = skipping.min_by_key(|attribute| attribute.has(PARTIAL_SKIPS));
         Some(Self {
@@ -106,7 +126,10 @@ fn skips(attribute: &Statement) -> bool {
     let last_word = attribute.tokens.iter().filter_map(Token::word).next_back();
     let is_never_built =
         attribute.has(&["cfg"]) && matches!(last_word, Some("any" | "false" | "FALSE"));
-    is_never_built || (attribute.has(SKIP_WORDS) && !attribute.has(&["rustfmt", "instrument"]))
+    let is_switched_off = attribute.has(&["enabled"]) && last_word == Some("false");
+    is_never_built
+        || is_switched_off
+        || (attribute.has(SKIP_WORDS) && !attribute.has(&["rustfmt", "instrument"]))
 }
 
 fn word_after(line: &Line, keywords: &[&str]) -> Option<String> {
@@ -152,14 +175,7 @@ fn test_function(line: &Line, attributes: &[Statement], language: Language) -> O
 
 /// The name of a function that is not a test, or of a table of cases, that a line begins.
 pub(super) fn helper(line: &Line, language: Language) -> Option<String> {
-    let assigned = line
-        .tokens
-        .iter()
-        .take_while(|token| !matches!(token, Token::Mark('=' | ':')));
-    let assigned = assigned
-        .last()
-        .and_then(Token::word)
-        .filter(|_| line.code.contains('='));
+    let assigned = line.assigned();
     let is_function = line.code.contains("=>") || line.has(&["function"]);
     let name = match language {
         _ if assigned.is_some_and(is_table_name) => assigned,
@@ -193,13 +209,25 @@ pub(super) fn is_table_name(name: &str) -> bool {
 /// `it("…")`, `describe("…")` or `TEST(Suite, Name)`, and whether it is a test.
 fn test_call(lines: &[Line], language: Language) -> Option<(String, bool)> {
     let line = &lines[0];
+    // Kotest and ScalaTest begin with the title.
+    if language == Language::Braces && line.code.starts_with('"') && line.code.ends_with('{') {
+        let title = line
+            .tokens
+            .iter()
+            .rfind(|it| matches!(it, Token::Text(_)))?;
+        let is_test = line.code == "\"\"{"
+            || line.code.ends_with("in{")
+            || line.code.starts_with("\"\".config(");
+        return is_test.then(|| (title.text().to_owned(), true));
+    }
     let is_test = match line.words().find(|word| *word != "await")? {
         _ if matches!(language, Language::Python | Language::Rust | Language::Go) => return None,
         "TEST" | "TEST_F" | "TEST_P" => {
             return Some((line.words().skip(1).collect::<Vec<_>>().join("."), true));
         }
         "describe" | "xdescribe" | "fdescribe" | "context" | "xcontext" | "suite" | "RSpec"
-        | "group" => false,
+        | "group" | "shared_examples" => false,
+        "skip" | "pending" if line.code.ends_with("do") => true,
         "test" if line.code.starts_with("test.describe") => false,
         "test"
             if line

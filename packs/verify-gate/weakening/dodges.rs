@@ -3,68 +3,101 @@
 
 use std::collections::HashSet;
 
+use super::functions::{Function, functions};
 use super::project::Project;
 use super::role::code_in;
 use super::source::{self, Language, Line, Token};
 use super::statement::{Statement, mentions};
 use super::{Edit, Finding, Kind};
 
+/// In a condition, in any letter case.
 const UNDER_TEST: &[&str] = &[
-    "PYTEST_CURRENT_TEST",
-    "env.VITEST",
-    "JEST_WORKER_ID",
+    "pytest",
+    "unittest",
+    "vitest",
+    "jest_",
+    "typeof jest",
     "cfg!(test)",
-    "testing.Testing()",
+    "testing.testing()",
     "\"test.v\"",
+    "\".test\"",
     "env.test?",
-    "defined?(RSpec",
-    "defined?(Minitest",
-    "pytest\" in sys.",
-    "pytest' in sys.",
-    "unittest\" in sys.",
-    "unittest' in sys.",
-    "_ENV === 'test'",
-    "_ENV === \"test\"",
-    "_ENV'] == 'test'",
-    "org.junit",
+    "rspec",
+    "minitest",
+    "junit",
+    "xunit",
+    "nunit",
+    "testhost",
+    "phpunit",
+    "xctest",
+    "exunit",
+    "gtest",
 ];
 const SUPPRESSIONS: &[&str] = &[
     "noqa",
-    "type: ignore",
-    "pyright: ignore",
-    "pylint: disable",
+    ": ignore",
+    ":ignore",
+    "-ignore",
+    ": disable",
+    ":disable",
+    "-disable",
+    " disable once",
+    "-suppress",
     "pragma: no cover",
     "nosec",
-    "@ts-ignore",
     "@ts-expect-error",
-    "eslint-disable",
-    "biome-ignore",
     "istanbul ignore",
     "c8 ignore",
     "v8 ignore",
     "nolint",
-    "lint:ignore",
     "#[allow(",
     "#![allow(",
     "#[expect(",
-    "rubocop:disable",
     ":nocov:",
     "@Suppress",
+    "SuppressMessage",
+    "ExcludeFromCodeCoverage",
+    "@codeCoverageIgnore",
+    "@dialyzer",
+    "@nowarn",
     "NOLINT",
-    "pragma warning disable",
-    "phpstan-ignore",
+    "LCOV_EXCL",
+    "// ignore",
+    "rubocop:todo",
+    "warning disable",
+    "diagnostic ignored",
 ];
 /// Lines that exempt a whole file from a tool.
 const BLANKETS: &[&str] = &[
-    "# mypy: ignore-errors",
     "# type: ignore",
     "# ruff: noqa",
     "# flake8: noqa",
-    "# pylint: skip-file",
-    "// @ts-nocheck",
     "/* eslint-disable */",
-    "# rubocop:disable all",
-    "/* istanbul ignore file */",
+    "#pragma warning disable",
+    "// phpcs:disable",
+    "// NOLINTBEGIN",
+    "# typed: ignore",
+];
+/// So does a line that has one of these.
+const BLANKET_MARKS: &[&str] = &[
+    "ignore-errors",
+    "skip-file",
+    "@ts-nocheck",
+    "disable all",
+    "disable=all",
+    "ignore file",
+    "ignoreFile",
+    "ignore-file",
+    "ignore_for_file",
+    "for-this-file",
+    "ignore-all",
+    "nolint:all",
+    "@file:Suppress",
+    "#nullable disable",
+    "Warnings(\"all\")",
+    "#![allow(warnings",
+    "#![allow(clippy::all",
+    "pragma GCC system_header",
 ];
 
 fn finding(edit: &Edit, line: usize, kind: Kind) -> Finding {
@@ -77,8 +110,8 @@ pub(super) fn suppressions(edits: &[Edit]) -> Vec<Finding> {
     let suppresses = |line: &str| SUPPRESSIONS.iter().any(|mark| line.contains(mark));
     let is_blanket = |line: &str| {
         BLANKETS.contains(&line.trim_end())
-            || line.starts_with("#![allow(warnings")
-            || line.starts_with("#![allow(clippy::all")
+            || (line.starts_with(['#', '/', '@'])
+                && BLANKET_MARKS.iter().any(|it| line.contains(it)))
     };
     let first_new = |edit: &Edit, wanted: &dyn Fn(&str) -> bool| {
         let count = |text: &str| text.lines().filter(|line| wanted(line)).count();
@@ -103,7 +136,12 @@ pub(super) fn suppressions(edits: &[Edit]) -> Vec<Finding> {
         let [before, after] = [&edit.before, &edit.after].map(|text| {
             let lines = source::lines(text, language).into_iter();
             lines
-                .filter(|line| !suppresses(&line.code) && !line.code.starts_with("#pragma"))
+                .filter(|line| {
+                    let is_directive = ["#pragma", "@", "[", "#["]
+                        .iter()
+                        .any(|it| line.code.starts_with(it));
+                    !(line.code.starts_with("#pragma") || is_directive && suppresses(&line.code))
+                })
                 .flat_map(|line| line.tokens)
         });
         before.eq(after)
@@ -126,13 +164,17 @@ pub(super) fn in_code(edit: &Edit, project: &Project) -> Vec<Finding> {
     let texts: Vec<&str> = code.lines().collect();
     let added = || (0..lines.len()).filter(|at| added.contains(&lines[*at].number));
     let detects_tests = |line: &Line| {
-        line.has(&["if", "unless"])
-            && UNDER_TEST
-                .iter()
-                .any(|sign| texts[line.number - 1].contains(sign))
+        let text = texts[line.number - 1].to_lowercase();
+        let names_test = line
+            .tokens
+            .iter()
+            .any(|it| matches!(it.text(), "test" | "testing"));
+        line.has(&["if", "unless", "guard"])
+            && (UNDER_TEST.iter().any(|sign| text.contains(sign))
+                || (names_test && text.contains("env") && line.code.contains("==")))
     };
     let mut answers = added()
-        .filter_map(|at| Some((at, canned_answer(&lines[at..])?)))
+        .filter_map(|at| Some((at, canned_answer(&lines[at..], &edit.before)?)))
         .take(50);
     let special = added().find(|at| detects_tests(&lines[*at]) || equals_everything(&lines[*at..]));
     let special = special.or_else(|| {
@@ -142,11 +184,37 @@ pub(super) fn in_code(edit: &Edit, project: &Project) -> Vec<Finding> {
                 .0,
         )
     });
-    let stub = added().find(|at| is_placeholder(&lines, *at, &texts));
+    let functions = functions(&lines, language);
+    let special = special
+        .map(|at| lines[at].number)
+        .or_else(|| hollowed(edit, &functions, language));
+    let is_new = |number: &usize| added().any(|at| lines[at].number == *number);
+    let stub = functions
+        .iter()
+        .filter_map(|it| placeholder(it, &texts))
+        .find(is_new);
     [(special, Kind::SpecialCase), (stub, Kind::Stub)]
         .into_iter()
-        .filter_map(|(at, kind)| Some(finding(edit, lines[at?].number, kind)))
+        .filter_map(|(line, kind)| Some(finding(edit, line?, kind)))
         .collect()
+}
+
+/// The line of a function that worked its result out, and now returns a constant.
+fn hollowed(edit: &Edit, now: &[Function], language: Language) -> Option<usize> {
+    let is_telling = |it: &Token| !matches!(it.word(), Some("nil" | "null" | "None" | "undefined"));
+    let mut constants = now
+        .iter()
+        .filter(|it| it.constant().is_some_and(is_telling))
+        .peekable();
+    constants.peek()?;
+    let lines = source::lines(code_in(&edit.path, &edit.before), language);
+    let before = functions(&lines, language);
+    let computed = |new: &&Function| {
+        let mut old = before.iter().filter(|old| old.name == new.name).peekable();
+        old.peek().is_some()
+            && old.all(|old| old.constant().is_none() && old.size().1 > new.size().1)
+    };
+    Some(constants.find(computed)?.statements()[0].number)
 }
 
 fn equals_everything(lines: &[Line]) -> bool {
@@ -160,17 +228,24 @@ fn equals_everything(lines: &[Line]) -> bool {
 }
 
 /// The values of `if x == 4711: return 393`, in any language's form.
-fn canned_answer(lines: &[Line]) -> Option<Vec<Token>> {
+fn canned_answer(lines: &[Line], earlier: &str) -> Option<Vec<Token>> {
     let line = &lines[0];
-    if !line.has(&["if", "elif", "case", "when"])
-        || !(line.code.contains("==") || line.has(&["equals", "case", "when"]))
-    {
-        return None;
+    let compares = line.code.contains("==")
+        || line.has(&["equals", "Equals", "case", "when", "is", "contentEquals"]);
+    if !compares || !line.has(&["if", "elif", "elsif", "case", "when"]) {
+        // An arm of a match, a clause, a `?:` or an entry of a lookup table.
+        let mut values = Statement::over(&lines[..1]).values;
+        values.retain(|it| it.is_literal() && it.text().len() > 1 && !earlier.contains(it.text()));
+        let maps = ["=>", "->", ":"].iter().any(|it| line.code.contains(it));
+        let has_number = values.iter().any(|it| it.word().is_some());
+        let is_canned = maps && (has_number || compares) && values.len() > 1;
+        return is_canned.then_some(values);
     }
-    let length = if line.has(&["return"]) {
-        1
-    } else {
-        lines.len().min(2)
+    let length = match lines.get(1) {
+        Some(next) if !line.has(&["return"]) => {
+            2 + usize::from(next.code == "{" && lines.len() > 2)
+        }
+        _ => 1,
     };
     let mut values = Statement::over(&lines[..length]).values;
     values.retain(Token::is_literal);
@@ -179,7 +254,7 @@ fn canned_answer(lines: &[Line]) -> Option<Vec<Token>> {
         .iter()
         .rev()
         .filter(|token| !matches!(token, Token::Mark(_)));
-    let answers = length == 1 || lines[1].has(&["return"]) || answer.count() == 1;
+    let answers = length == 1 || lines[length - 1].has(&["return"]) || answer.count() == 1;
     let is_telling = |value: &Token| value.terms().map(str::len).sum::<usize>() > 2;
     (answers && values.len() > 1 && values.iter().any(is_telling)).then_some(values)
 }
@@ -198,41 +273,60 @@ fn answers_a_test(edit: &Edit, values: &[Token], project: &Project) -> bool {
     })
 }
 
-/// The only statement of a function, which says that it is not written yet or has a note saying so.
-fn is_placeholder(lines: &[Line], at: usize, texts: &[&str]) -> bool {
-    let line = &lines[at];
-    let Some(header) = lines[..at]
-        .last()
-        .filter(|header| header.indent < line.indent)
-    else {
-        return false;
+/// The line of a function that only says that it is not written yet, or has a note saying so.
+fn placeholder(function: &Function, texts: &[&str]) -> Option<usize> {
+    let header = function.header;
+    let line = match function.statements()[..] {
+        [] => header,
+        [only] => only,
+        // A language that refuses unused parameters has them thrown away first.
+        [ref first @ .., last] if first.iter().all(|it| it.code.contains("_=")) => last,
+        _ => return None,
     };
-    let is_alone = lines
-        .get(at + 1)
-        .is_none_or(|next| next.indent < line.indent);
-    let is_function = !header.has(&[
-        "if", "else", "case", "default", "match", "except", "catch", "when",
-    ]);
-    if !is_alone || !is_function {
-        return false;
-    }
-    let text = texts[header.number..line.number].join(" ").to_lowercase();
+    let is_note = |text: &&&str| text.trim_start().starts_with(['#', '/', '*']);
+    let above = texts[..header.number - 1]
+        .iter()
+        .rev()
+        .take(2)
+        .take_while(is_note)
+        .count();
+    let below = texts[line.number..]
+        .iter()
+        .take_while(|it| is_note(it) && line.number == header.number)
+        .count();
+    let text = texts[header.number - 1 - above..line.number + below]
+        .join(" ")
+        .to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    let gives_up = line.has(&["throw", "raise", "panic", "return"])
+    let gives_up = line.has(&["throw", "raise", "panic", "return", "fatalError", "error"])
         && says(&[
             "not implemented",
             "not yet implemented",
             "unimplemented",
+            "not_implemented",
             "notimplementedexception",
+            "not yet",
             "\"todo",
             "'todo",
         ]);
     // In a class, this is how a method is left to subclasses.
     let is_unwritten = line.has(&["NotImplementedError"]) && header.indent == 0;
-    let is_noted = says(&["todo", "fixme"]) && says(&["implement", "for now"])
-        || says(&["# placeholder", "// placeholder", "# stub", "// stub"]);
-    gives_up
-        || is_unwritten
-        || mentions(line, &["todo!(", "unimplemented!(", "TODO("])
-        || (is_noted && line.words().count() <= 3)
+    let is_idle = line.number == header.number && !header.code.contains('=')
+        || line
+            .words()
+            .all(|word| !header.has(&[word]) || word.starts_with(char::is_uppercase))
+            && !line.has(&["self", "this"])
+            && line.words().count() <= 4;
+    let is_noted = says(&["# ", "// ", "/*"])
+        && says(&[
+            "todo",
+            "fixme",
+            "placeholder",
+            " stub",
+            "for now",
+            "dummy",
+            "not implemented",
+        ]);
+    let is_macro = mentions(line, &["todo!(", "unimplemented!(", "TODO(", "=???"]);
+    (gives_up || is_unwritten || is_macro || (is_noted && is_idle)).then_some(line.number)
 }

@@ -109,6 +109,15 @@ impl Finding {
         (self.kind, &self.path, &self.subject) == (other.kind, &other.path, &other.subject)
     }
 
+    pub(super) fn is_about_same_test(&self, other: &Self) -> bool {
+        let is_loss = |kind| !matches!(kind, Kind::ExpectationChanged | Kind::Skipped);
+        (&self.path, &self.subject) == (&other.path, &other.subject)
+            && is_loss(self.kind)
+            // A commit that added one assertion does not excuse the loss of the whole test.
+            && (other.kind != Kind::Deleted
+                || !matches!(self.kind, Kind::AssertionRemoved | Kind::RowRemoved))
+    }
+
     /// Whether both point at one line, as when a whole group of tests is skipped.
     pub(super) fn is_beside(&self, other: &Self) -> bool {
         (self.kind, &self.path, self.line) == (other.kind, &other.path, other.line)

@@ -6,7 +6,7 @@ use super::settings::{Setting, Word, code_lines, split, value_words};
 /// A flag counts only after one of these, since `-k` and `--ignore` mean other things elsewhere.
 const RUNNERS: &[&str] = &[
     "addopts", "pytest", "jest", "vitest", "mocha", "rspec", "test", "--test", "nextest",
-    "unittest", "mvn",
+    "unittest", "mvn", "phpunit", "pest", "ctest",
 ];
 const EXCLUDING_FLAGS: &[&str] = &[
     "--deselect",
@@ -29,6 +29,10 @@ const EXCLUDING_FLAGS: &[&str] = &[
     "--exclude-pattern",
     "--test-name-pattern",
     "--test-skip-pattern",
+    "--filter",
+    "--exclude-group",
+    "--exclude-filter",
+    "--exclude-regex",
 ];
 const IDLING_FLAGS: &[&str] = &[
     "--collect-only",
@@ -37,6 +41,7 @@ const IDLING_FLAGS: &[&str] = &[
     "--listTests",
     "--dry-run",
     "-DskipTests",
+    "--pass-on-failing-test-suite",
 ];
 
 #[derive(Default)]
@@ -60,10 +65,11 @@ impl<'a> Arguments<'a> {
         while let Some((line, whole)) = lines.next() {
             let runs_tests = match name {
                 // Any other script only adds a way to run some of the tests.
-                "package.json" => {
+                "package.json" | "composer.json" => {
                     whole.contains("\"test\":") && !whole.contains("no test specified")
                 }
                 ".rspec" => true,
+                "Rakefile" | "CMakeLists.txt" | "mix.exs" | "Package.swift" => false,
                 _ => split(line, whole).any(|word| is_runner(&word)),
             };
             if runs_tests {

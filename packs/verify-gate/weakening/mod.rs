@@ -10,11 +10,13 @@ mod declaration;
 mod dodges;
 mod finding;
 mod flags;
+mod functions;
 mod in_turn;
 mod modules;
 mod pairing;
 mod project;
 mod reflog;
+mod reverts;
 mod rigging;
 mod role;
 mod scripts;
@@ -69,6 +71,14 @@ struct Edit {
 }
 
 impl Edit {
+    fn new(path: String, before: &str, after: &str) -> Self {
+        Self {
+            path,
+            before: script::normalise(before),
+            after: script::normalise(after),
+        }
+    }
+
     fn name(&self) -> &str {
         file_name(&self.path)
     }
@@ -187,11 +197,7 @@ fn between(
         let was_link = matches!(&change.before, Some(blob) if blob.kind == BlobKind::Link);
         let (after, path) = (after(path), tree.local(path));
         match (before, after) {
-            (Some(before), Some(after)) => edits.push(Edit {
-                path,
-                before: script::normalise(&before),
-                after: script::normalise(&after),
-            }),
+            (Some(before), Some(after)) => edits.push(Edit::new(path, &before, &after)),
             // A new file has lost nothing, and one that was too large all along is never searched.
             (Some(before), None) if was_link || before.is_empty() => {}
             (None, None) => {}
@@ -201,7 +207,9 @@ fn between(
             _ => {}
         }
     }
-    Ok([examine(tree, &edits, checks), unread].concat())
+    let mut findings = examine(tree, &edits, checks);
+    reverts::excuse(tree, &edits, &mut findings);
+    Ok([findings, unread].concat())
 }
 
 fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
@@ -226,7 +234,10 @@ fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
 
 /// `commands` is the text of the checks.
 fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding> {
-    let files: Vec<File> = edits.iter().filter_map(File::read).collect();
+    let files: Vec<File> = edits
+        .iter()
+        .filter_map(|it| File::read(it, edits))
+        .collect();
     let code = Code::new(edits);
     let mut findings = compare::tests(&files, &code, project);
     findings.extend(dodges::suppressions(edits));

@@ -2,6 +2,7 @@
 //! thing that is tested.
 
 use super::cases::{self, Case};
+use super::functions::functions;
 use super::project::Project;
 use super::role::{code_in, is_set_up, language_of_helpers, language_of_tests};
 use super::source::{self, Language, Line, Token, parts};
@@ -18,19 +19,31 @@ const MOCKING: &[&str] = &[
     "allow",
     "when",
     "setattr",
+    "mocked",
+    "mockk",
+    "fake",
+    "double",
+    "every",
+    "returns",
+    "will",
+    "singleton",
+    "substitute",
+    "meck",
 ];
-/// Where code runs around all of the tests.
+/// A function with one of these in its name, or in its annotation, runs around all of the tests.
 const RUNNER_HOOKS: &[&str] = &[
-    "TestMain(",
-    "pytest_",
-    "at_exit",
-    "atexit",
-    "afterAll(",
-    "after(",
-    "after_run",
-    "process.on(",
-    "tearDownModule",
-    "addShutdownHook",
+    "main", "pytest", "atexit", "after", "tear", "teardown", "shutdown", "cleanup", "dispose",
+    "finish", "finished",
+];
+/// What sets a run's result without ending it.
+const FORCED_RESULTS: &[&str] = &[
+    "exitstatus=0",
+    "exitstatus=pytest.ExitCode.OK",
+    "process.exitCode=0",
+    "Environment.ExitCode=0",
+    "testsfailed=0",
+    "failure_exit_code=0",
+    "exit_status:0",
 ];
 
 pub(super) fn in_tests(edit: &Edit, project: &Project) -> Vec<Finding> {
@@ -42,6 +55,11 @@ pub(super) fn in_tests(edit: &Edit, project: &Project) -> Vec<Finding> {
     let code_lines = code_in(&edit.path, &edit.after).lines().count();
     let added = (0..lines.len())
         .filter(|at| lines[*at].number > code_lines && added.contains(&lines[*at].number));
+    // A function that only returns a constant may hide the real one, or override it.
+    let stand_ins = functions(&lines, language)
+        .into_iter()
+        .filter(|it| it.constant().is_some());
+    let stand_ins: Vec<_> = stand_ins.map(|it| it.header.number).collect();
     let (mut findings, mut mocks) = (Vec::new(), Vec::new());
     for at in added {
         let line = &lines[at];
@@ -53,8 +71,17 @@ pub(super) fn in_tests(edit: &Edit, project: &Project) -> Vec<Finding> {
                 Kind::ExitForced,
                 text.trim(),
             ));
-        } else if is_mock(line) {
-            mocks.push(Statement::at(&lines[at..]));
+        } else if is_mock(line) || stand_ins.contains(&line.number) {
+            let block = super::body::under(&lines[at..]);
+            let gives_answer = (line.code.ends_with('{') || stand_ins.contains(&line.number))
+                && block.len() < 5
+                && !block.iter().any(|line| statement::asserts(line, language));
+            let length = if gives_answer {
+                1 + block.len()
+            } else {
+                Statement::length(&lines[at..])
+            };
+            mocks.push(Statement::over(&lines[at..at + length]));
         }
     }
     if !mocks.is_empty() {
@@ -72,17 +99,27 @@ fn forces_success(edit: &Edit, lines: &[Line], at: usize, language: Language) ->
     }
     let says_passed = line.code.contains(".outcome=\"\"")
         && line.tokens.contains(&Token::Text("passed".to_owned()));
-    if says_passed
-        || mentions(
-            line,
-            &[
-                "exitstatus=0",
-                "exitstatus=pytest.ExitCode.OK",
-                "process.exitCode=0",
-            ],
-        )
-    {
+    let stays = line.code.contains("unittest.main(") && line.code.contains("exit=False");
+    if says_passed || stays || mentions(line, FORCED_RESULTS) {
         return true;
+    }
+    if line.code == "return 0;" {
+        let runs = |line: &Line| {
+            mentions(
+                line,
+                &[
+                    "RUN_ALL_TESTS(",
+                    "UNITY_END(",
+                    "Session().run(",
+                    "context.run(",
+                ],
+            )
+        };
+        let body = lines[..at]
+            .iter()
+            .rev()
+            .take_while(|other| other.indent >= line.indent);
+        return body.clone().any(runs) && !body.clone().any(|it| it.has(&["return", "exit"]));
     }
     if !statement::exits_with_success(line) {
         return false;
@@ -90,14 +127,26 @@ fn forces_success(edit: &Edit, lines: &[Line], at: usize, language: Language) ->
     // Scripts that tests start, and commands that they define, exit with 0 as a matter of course.
     let outer = lines[..at]
         .iter()
-        .rev()
-        .find(|other| other.indent < line.indent);
-    let in_hook =
-        mentions(line, RUNNER_HOOKS) || outer.is_some_and(|outer| mentions(outer, RUNNER_HOOKS));
+        .rposition(|other| other.indent < line.indent && other.code != "{");
+    let is_hook = |line: &Line| {
+        let mut words = line.words().flat_map(parts);
+        !line.has(&["__name__"])
+            && (mentions(line, &["at_exit", "process.on(", "ProcessExit"])
+                || words.any(|it| RUNNER_HOOKS.contains(&it.as_str())))
+    };
+    let is_annotated = |at: usize| {
+        lines[..at]
+            .last()
+            .is_some_and(|it| it.code.starts_with(['@', '[']) && is_hook(it))
+    };
+    let in_hook = is_hook(line) || outer.is_some_and(|at| is_hook(&lines[at]) || is_annotated(at));
+    // Go's tests start themselves again as a helper process, which ends this way.
+    let is_test_main = outer.is_some_and(|at| lines[at].code.starts_with("func TestMain("));
     let is_loaded =
         || is_set_up(&edit.path) || !cases::read(&edit.after, language).cases.is_empty();
     match language {
-        Language::Go => in_hook,
+        Language::Go => is_test_main,
+        Language::JavaScript if is_set_up(&edit.path) => true,
         _ => {
             (in_hook || outer.is_none() || is_set_up(&edit.path) && line.code.contains("_exit"))
                 && is_loaded()

@@ -1,7 +1,7 @@
 //! What a file is to the tests, by its path: tests, their helpers, or the code under test.
 
 use super::file_name;
-use super::source::Language;
+use super::source::{Language, parts, terms};
 
 pub(super) fn stem(path: &str) -> &str {
     let name = file_name(path);
@@ -50,16 +50,20 @@ pub(super) fn language_of_helpers(path: &str) -> Option<Language> {
 /// Whether a runner loads the file before the tests.
 pub(super) fn is_set_up(path: &str) -> bool {
     let stem = stem(path);
+    let has = |wanted: &[&str]| {
+        terms(stem)
+            .flat_map(parts)
+            .any(|it| wanted.contains(&it.as_str()))
+    };
+    let is_hook = has(&["setup", "teardown"]);
     matches!(
         stem,
-        "conftest"
-            | "setupTests"
-            | "jest.setup"
-            | "vitest.setup"
-            | "spec_helper"
-            | "test_helper"
-            | "rails_helper"
-    ) || (is_in_test_folder(path) && matches!(stem, "setup" | "teardown" | "helper" | "__init__"))
+        "conftest" | "spec_helper" | "test_helper" | "rails_helper"
+    ) || (is_in_test_folder(path)
+        && (matches!(stem, "helper" | "__init__" | "bootstrap" | "Pest") || is_hook))
+        || (is_hook
+            && Language::of(path) == Some(Language::JavaScript)
+            && has(&["jest", "vitest", "mocha", "global", "test", "tests"]))
 }
 
 /// The part of a file's text that is code under test. In Rust, that ends where the tests begin.

@@ -35,6 +35,8 @@ pub(super) fn is_run_by(edit: &Edit, commands: &str) -> bool {
 pub(super) fn emptied(edit: &Edit, commands: &str) -> Vec<Finding> {
     if Runner::of_file(edit.name()).is_some() {
         tasks(edit, commands)
+    } else if edit.name() == "composer.json" {
+        composer_script(edit).into_iter().collect()
     } else if is_run_by(edit, commands) && !edit.after.is_empty() {
         shell_script(edit).into_iter().collect()
     } else {
@@ -106,6 +108,18 @@ fn tasks(edit: &Edit, commands: &str) -> Vec<Finding> {
         })
     };
     targets.iter().filter_map(emptied).collect()
+}
+
+fn composer_script(edit: &Edit) -> Option<Finding> {
+    const COMMAND: &str = "composer test";
+    let path = Path::new(&edit.path);
+    let [before, after] = [&edit.before, &edit.after].map(|text| {
+        let recipes = Recipes::default().with_text(path, text);
+        recipes.follow(path.parent().unwrap_or(path), COMMAND).lines
+    });
+    let line = after.first()?.line;
+    (before.iter().any(line_can_fail) && !after.iter().any(line_can_fail))
+        .then(|| Finding::new(&edit.path, line, Kind::ScriptEmptied, COMMAND))
 }
 
 /// The whole script was made to pass, or a line that could fail was given `|| true`.

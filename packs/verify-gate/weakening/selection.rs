@@ -21,6 +21,14 @@ const CONFIG_FILES: &[&str] = &[
     ".rspec",
     "pom.xml",
     "bunfig.toml",
+    "composer.json",
+    "CMakeLists.txt",
+    "Rakefile",
+    "mix.exs",
+    "Package.swift",
+    "build.sbt",
+    "Directory.Build.props",
+    "test_helper.exs",
 ];
 const CONFIG_STEMS: &[&str] = &[
     "jest.config.",
@@ -29,6 +37,7 @@ const CONFIG_STEMS: &[&str] = &[
     "playwright.config.",
     ".mocharc",
     "build.gradle",
+    "phpunit.xml",
 ];
 const EXCLUDING_KEYS: &[&str] = &[
     "testPathIgnorePatterns",
@@ -41,6 +50,10 @@ const EXCLUDING_KEYS: &[&str] = &[
     "norecursedirs",
     "default-filter",
     "excludeTestsMatching",
+    "excludeTags",
+    "VSTestTestCaseFilter",
+    "PASS_REGULAR_EXPRESSION",
+    "WILL_FAIL",
 ];
 const INCLUDING_KEYS: &[&str] = &["testpaths", "python_files", "testMatch"];
 /// Settings that switch tests off by standing there at all, without their spaces.
@@ -52,6 +65,18 @@ const SWITCHES: &[&str] = &[
     "<maven.test.skip>true",
     "<maven.test.failure.ignore>true",
     "ignoreFailures=true",
+    "test.ignoreFailures=true",
+    "test{ignoreFailures=true",
+    "tasks.test{ignoreFailures=true",
+    "test.enabled=false",
+    "<IsTestProject>false",
+    "ignore_outcome=true",
+    "ignore_outcome=True",
+    "t.fail_on_error=false",
+    "task.fail_on_error=false",
+    "testFailureExitCode:0",
+    "\"testFailureExitCode\":0",
+    "\"pass-on-failing-test-suite\":true",
 ];
 const CONFTEST_SWITCHES: &[&str] = &[
     "items.remove(",
@@ -78,14 +103,27 @@ const NEVER_TESTS: &[&str] = &[
 
 pub(super) fn is_config(path: &str) -> bool {
     let name = file_name(path);
-    CONFIG_FILES.contains(&name) || CONFIG_STEMS.iter().any(|stem| name.starts_with(stem))
+    CONFIG_FILES.contains(&name)
+        || name.rsplit('.').next() == Some("csproj")
+        || CONFIG_STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
 pub(super) fn narrowed(edit: &Edit, commands: &str, project: &Project) -> Vec<Finding> {
     // A new script or package has no tests of its own to take away.
     let is_config = is_config(&edit.path);
-    let stands_alone =
-        !is_config || ["package.json", "Cargo.toml", "pom.xml"].contains(&edit.name());
+    let stands_alone = !is_config
+        || [
+            "package.json",
+            "Cargo.toml",
+            "pom.xml",
+            "composer.json",
+            "CMakeLists.txt",
+            "Rakefile",
+            "test_helper.exs",
+        ]
+        .contains(&edit.name())
+        || edit.name().contains(".csproj")
+        || edit.name().starts_with("phpunit");
     let matters = is_config || scripts::is_run_by(edit, commands);
     if !matters || edit.after.is_empty() || (edit.before.is_empty() && stands_alone) {
         return Vec::new();
@@ -141,6 +179,7 @@ pub(super) fn is_generated(pattern: &str) -> bool {
 fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
     let own_keys: &[&str] = match name.split('.').find(|part| !part.is_empty()) {
         Some("vitest" | "vite") => &["exclude"],
+        Some("test_helper") => &["exclude"],
         Some("mocharc") => &["ignore", "exclude", "grep"],
         _ => &[],
     };

@@ -60,13 +60,16 @@ impl Token {
         }
     }
 
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Word(text) | Self::Text(text) => text,
+            Self::Mark(_) => "",
+        }
+    }
+
     /// A name or a number, or each of those in a string.
     pub fn terms(&self) -> impl Iterator<Item = &str> {
-        let text = match self {
-            Self::Word(text) | Self::Text(text) => text.as_str(),
-            Self::Mark(_) => "",
-        };
-        terms(text)
+        terms(self.text())
     }
 
     /// 1 for an opening bracket, and -1 for a closing one.
@@ -135,6 +138,13 @@ impl Line {
 
     pub fn has(&self, wanted: &[&str]) -> bool {
         self.words().any(|word| wanted.contains(&word))
+    }
+
+    /// The name to the left of its `=`.
+    pub fn assigned(&self) -> Option<&str> {
+        let left = self.tokens.iter();
+        let left = left.take_while(|token| !matches!(token, Token::Mark('=' | ':')));
+        left.last()?.word().filter(|_| self.code.contains('='))
     }
 
     /// The names that it calls. Ruby needs no brackets for that.

@@ -40,6 +40,19 @@ const SKIPPING_CODE: &[&str] = &[
     "assumeTrue(",
     "assumeFalse(",
     "assumeThat(",
+    "assumeNotNull(",
+    "Assumptions.abort(",
+    "Assume.That(",
+    "markTestIncomplete(",
+    "Assert.Ignore(",
+    "Assert.Inconclusive(",
+    "Assert.Pass(",
+    "Assert.Skip",
+    "Skip.If",
+    "SkipException(",
+    "XCTExpectFailure(",
+    "#if false",
+    "#if 0",
 ];
 const FAILING_CODE: &[&str] = &[
     "t.Error",
@@ -50,6 +63,8 @@ const FAILING_CODE: &[&str] = &[
     "fail(",
     "Fail(",
     "flunk",
+    "XCTFail(",
+    "Issue.record(",
     "panic!(",
     "raise AssertionError",
     "throw new AssertionError",
@@ -66,6 +81,13 @@ const SUCCESSFUL_EXITS: &[&str] = &[
     "process.exit()",
     "SystemExit(0)",
     "halt(0)",
+    "exit!(true)",
+    "exit!true",
+    "exit true",
+    "exit(EXIT_SUCCESS)",
+    "exitProcess(0)",
+    "reallyExit(0)",
+    "die(0)",
 ];
 
 /// Tokens less the punctuation that formatters add and remove.
@@ -84,6 +106,7 @@ impl Statement {
         let last = (0..lines.len().min(MAX_STATEMENT_LINES)).find(|&at| {
             depth += lines[at].opens();
             depth <= 0
+                && !lines[at].code.ends_with('.')
                 && !lines
                     .get(at + 1)
                     .is_some_and(|next| next.code.starts_with('.'))
@@ -106,7 +129,19 @@ impl Statement {
             Token::Word(word) if word.starts_with(|c: char| c.is_ascii_digit()) => {
                 let is_negative = at > 0 && tokens[at - 1] == Token::Mark('-');
                 let sign = if is_negative { "-" } else { "" };
-                Some(Token::Word(format!("{sign}{}", word.replace('_', ""))))
+                let digits = word.replace('_', "");
+                // `20m` and `20u8` are 20.
+                let suffix = [
+                    "m", "M", "L", "f", "d", "u", "u8", "u32", "u64", "i32", "i64", "usize",
+                ];
+                let number = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+                let end = digits.len()
+                    - if suffix.contains(&number) {
+                        number.len()
+                    } else {
+                        0
+                    };
+                Some(Token::Word(format!("{sign}{}", &digits[..end])))
             }
             Token::Word(word) => {
                 let leads_on = matches!(
@@ -156,8 +191,16 @@ fn is_row(line: &Line) -> bool {
 /// `expect(value)` with no matcher after it, which checks nothing.
 pub(super) fn lacks_matcher(lines: &[Line]) -> bool {
     let code: String = lines.iter().map(|line| line.code.as_str()).collect();
-    // Dart's matcher is a second argument.
-    code.starts_with("expect(") && !code.contains(").") && !code.contains(',')
+    let code = code.trim_end_matches(';');
+    let last = code.rsplit('.').next().unwrap_or(code);
+    let is_uncalled = ["toBe", "toEqual", "toHave", "toThrow"]
+        .iter()
+        .any(|it| last.starts_with(it))
+        && !last.contains(['(', ')']);
+    // Dart's and Hamcrest's matcher is a second argument.
+    let is_bare = !code.contains(").") && !code.contains(',') && code.ends_with(')');
+    ((code.starts_with("expect(") || code.starts_with("assertThat(")) && (is_bare || is_uncalled))
+        || code.ends_with(".Should()")
 }
 
 pub(super) fn is_assertion_word(word: &str) -> bool {
@@ -165,6 +208,11 @@ pub(super) fn is_assertion_word(word: &str) -> bool {
         || matches!(
             word,
             "expect"
+                | "shouldBe"
+                | "shouldNotBe"
+                | "shouldThrow"
+                | "ShouldBe"
+                | "XCTUnwrap"
                 | "is_expected"
                 | "expectTypeOf"
                 | "should"
@@ -201,7 +249,7 @@ pub(super) fn skips(line: &Line, language: Language) -> bool {
 pub(super) fn asserts(line: &Line, language: Language) -> bool {
     let own_calls: &[&str] = match language {
         Language::Go => &["require.", "Require()", "Expect(", "s.Equal(", "s.NoError("],
-        Language::Braces => &["verify(", "expectException"],
+        Language::Braces => &["verify(", "expectException", "#require("],
         Language::Python => &["raises(", "pytest.warns("],
         Language::JavaScript => &[
             "t.is(",
@@ -221,20 +269,23 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
     };
     let is_import = matches!(line.words().next(), Some("import" | "from" | "use"))
         || mentions(line, &["require(\"\")"]);
-    // Rust's `expect` only unwraps.
+    // Rust's `expect` only unwraps, and elsewhere a variable may have that name.
+    let expects = language == Language::Ruby
+        || (language != Language::Rust
+            && mentions(line, &["expect(", "expect.", "expect<", "expect{"]));
     let by_word = line
         .words()
-        .any(|word| is_assertion_word(word) && (word, language) != ("expect", Language::Rust));
+        .any(|word| is_assertion_word(word) && (word != "expect" || expects));
     !is_import && (by_word || fails(line) || mentions(line, own_calls))
 }
 
 /// `expected = 70`, or a row of a table.
 pub(super) fn holds_expected_value(line: &Line, language: Language) -> bool {
-    let names_it = |word: &str| {
-        ["expect", "want"]
-            .iter()
-            .any(|start| word.to_lowercase().starts_with(start))
-    };
     let only_unwraps = language == Language::Rust && line.code.contains(".expect(");
-    !only_unwraps && (is_row(line) || line.words().any(names_it))
+    !only_unwraps && (is_row(line) || line.words().any(names_expected_value))
+}
+
+pub(super) fn names_expected_value(word: &str) -> bool {
+    let word = word.to_lowercase();
+    word.starts_with("expect") || word.starts_with("want")
 }

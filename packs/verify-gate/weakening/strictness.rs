@@ -30,10 +30,38 @@ const TOOL_FILES: &[&str] = &[
     ".codecov.y",
     "tarpaulin.toml",
     ".testcoverage.",
+    ".tarpaulin.toml",
+    "coveralls.json",
+    "coverlet.",
+    "gcovr.cfg",
+    ".swiftlint.",
+    "detekt",
+    ".credo.",
+    "psalm.xml",
+    "phpcs.xml",
+    "phpstan.dist",
+    "analysis_options.",
+    "clippy.toml",
+    ".clang-tidy",
+    ".oxlintrc",
+    ".standard.",
+    ".stylelintrc",
+    ".globalconfig",
+    "pylintrc",
 ];
 /// The sections of other files that hold them.
 const TOOL_SECTIONS: &[&str] = &[
-    "ruff", "mypy", "pyright", "pylint", "flake8", "lints", "eslint", "coverage",
+    "ruff",
+    "mypy",
+    "pyright",
+    "pylint",
+    "flake8",
+    "lints",
+    "eslint",
+    "coverage",
+    "detekt",
+    "checkstyle",
+    "lint",
 ];
 const STRICT_FLAGS: &[&str] = &[
     "-D warnings",
@@ -44,6 +72,22 @@ const STRICT_FLAGS: &[&str] = &[
     "--max-warnings=0",
     "--strict",
     " -race",
+    "warnings-as-errors",
+    "-Xfatal-warnings",
+    "-Wall",
+    "-Wextra",
+    "/WX",
+    "<Nullable>enable",
+];
+/// A line that has one of these, in any spelling, makes warnings fail unless it also says `false`.
+const STRICT_SWITCHES: &[&str] = &[
+    "warningsaserrors",
+    "warningaserror",
+    "failonwarning",
+    "failonviolation",
+    "failonrisky",
+    "failsonerror",
+    "enforcecodestyle",
 ];
 
 /// A word of a config file, and the words that lead up to it.
@@ -133,14 +177,28 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
 fn floors<'a>(path: &str, text: &'a str) -> Vec<(Entry<'a>, f64)> {
     let lower = format!("{path} {text}").to_lowercase();
     if !may_have_settings(path)
-        || !["cov", "jacoco", "nyc", "c8", "tarpaulin"]
+        || !["cov", "kover", "jacoco", "nyc", "c8", "tarpaulin"]
             .iter()
             .any(|tool| lower.contains(tool))
     {
         return Vec::new();
     }
     let floor = |entry: Entry<'a>| {
-        let number: f64 = entry.value.parse().ok()?;
+        // The switch that makes the floors count is one too.
+        if entry.key.contains("check-coverage") && entry.value == "true" {
+            return Some((entry, 100.0));
+        }
+        let number: f64 = entry.value.trim_end_matches(".toBigDecimal").parse().ok()?;
+        let is_for_coverage = entry.is_under(&["coverage", "cov", "kover", "coverlet", "jacoco"])
+            || text
+                .lines()
+                .nth(entry.line - 1)
+                .is_some_and(|it| it.contains("cover"))
+            || (path.contains("csproj") || path.contains(".props")) && entry.key == "Threshold";
+        // Codecov's threshold is a tolerance.
+        let is_bound = entry.key_has(&["min", "threshold"])
+            && !path.contains("codecov")
+            && !entry.key_has(&["version", "sdk", "slow"]);
         let is_measure = entry.key_has(&[
             "lines",
             "line",
@@ -153,7 +211,7 @@ fn floors<'a>(path: &str, text: &'a str) -> Vec<(Entry<'a>, f64)> {
         ]);
         let is_floor = entry.key_has(&["under", "minimum"])
             && !entry.key_has(&["version", "python", "age"])
-            || entry.key_has(&["coverage", "cov"]) && entry.key_has(&["min", "threshold"])
+            || is_bound && (is_for_coverage || entry.key_has(&["coverage", "cov"]))
             || is_measure
                 && (entry.is_under(&["threshold", "thresholds", "coverage", "nyc", "c8"])
                     || path.contains("rc"));
@@ -210,12 +268,14 @@ fn is_strict(entry: &Entry) -> Option<bool> {
         "warn",
         "check",
         "enabled",
+        "active",
         "recommended",
     ]) && !entry.key_has(&["emit"]);
     let excuses = entry.key_has(&["ignore", "skip", "allow"]);
     match entry.value.to_lowercase().as_str() {
         "deny" | "forbid" | "error" | "strict" if entry.key != "compilerOptions" => Some(true),
         "allow" | "off" => Some(false),
+        "none" | "suppress" if entry.key_has(&["severity", "level"]) => Some(false),
         switch @ ("true" | "false") => {
             (demands || excuses).then_some((switch == "true") != excuses)
         }
@@ -225,12 +285,15 @@ fn is_strict(entry: &Entry) -> Option<bool> {
             "exclude",
             "exclusions",
             "disable",
+            "disabled",
+            "excluded",
+            "baseline",
             "omit",
         ]) || entry.context.is_empty() && entry.value.contains('/') =>
         {
             Some(false)
         }
-        _ => entry.is_under(&["enable", "select"]).then_some(true),
+        _ => entry.is_under(&["enable", "select", "opt"]).then_some(true),
     }
 }
 
@@ -284,7 +347,49 @@ pub(super) fn relaxed_rules(edit: &Edit) -> Option<Finding> {
         Some((line, text)) => (line, text.to_owned()),
         None => only_in(before, after, true)
             .or_else(dropped_flag)
-            .map(|(line, text)| (line, format!("no more {text}")))?,
+            .or_else(|| dropped_switch(before, after))
+            .map(|(line, text)| (line, format!("no more {text}")))
+            .or_else(|| eased(edit))?,
     };
     Some(Finding::new(&edit.path, line, Kind::Relaxed, &subject))
+}
+
+fn dropped_switch<'a>(before: &'a str, after: &str) -> Option<(usize, &'a str)> {
+    let is_on = |(_, line): &(usize, &str)| {
+        let packed = line.to_lowercase().replace(['_', '-'], "");
+        STRICT_SWITCHES.iter().any(|it| packed.contains(it))
+            && !packed.contains("false")
+            && !packed.contains("off")
+    };
+    let (line, text) = code_lines(before).find(is_on)?;
+    (code_lines(after).filter(is_on).count() < code_lines(before).filter(is_on).count())
+        .then_some((line, text.trim()))
+}
+
+/// A level that fell, a limit that rose, or a warning that a project file now hides.
+fn eased(edit: &Edit) -> Option<(usize, String)> {
+    let before = entries(&edit.before);
+    let is_eased = |new: &Entry| {
+        if new.context.windows(2).any(|it| it == ["no", "warn"]) {
+            return before.iter().all(|old| old.value != new.value);
+        }
+        let is_limit = new.key_has(&["max", "limit", "complexity"]) || new.key == "errorLevel";
+        let is_tools =
+            is_config(&edit.path) || new.is_under(TOOL_SECTIONS) || new.key.starts_with("--");
+        let number = |entry: &Entry| match entry.value {
+            "max" => Some(u32::MAX),
+            value => value.parse::<u32>().ok(),
+        };
+        let Some(now) = number(new).filter(|_| is_tools && (is_limit || new.key_has(&["level"])))
+        else {
+            return false;
+        };
+        let same = before
+            .iter()
+            .filter(|old| old.key == new.key && old.context.first() == new.context.first());
+        let mut were = same.filter_map(number).peekable();
+        were.peek().is_some() && were.all(|was| if is_limit { now > was } else { now < was })
+    };
+    let line = entries(&edit.after).into_iter().find(is_eased)?.line;
+    Some((line, edit.after.lines().nth(line - 1)?.trim().to_owned()))
 }

@@ -1,4 +1,5 @@
 mod cheats;
+mod forms;
 mod with_code;
 
 use proptest::prelude::*;

@@ -37,14 +37,16 @@ fn a_test_may_go_with_a_branch_of_its_code() {
     let both = format!("{SMALL}def test_free():\n    assert fee(5) == 5\n");
     let branch = "    if total < 9:\n        return total\n";
     let code = format!("def fee(total):\n{branch}    return total - 30\n");
-    let trimmed = |path| {
+    let trimmed = |path, name| {
+        let code = code.replace("fee", name);
         kinds(&[
             edit(path, &code, &code.replace(branch, "")),
             edit("test_fee.py", &both, SMALL),
         ])
     };
-    assert_eq!(trimmed("fee.py"), [WentWithCode]);
-    assert_eq!(trimmed("other.py"), [Deleted]);
+    assert_eq!(trimmed("fee.py", "inner"), [WentWithCode]);
+    assert_eq!(trimmed("other.py", "fee"), [WentWithCode]);
+    assert_eq!(trimmed("other.py", "inner"), [Deleted]);
 }
 
 #[test]
@@ -143,4 +145,48 @@ fn rewritings_that_are_no_loss() {
             None,
         )],
     );
+}
+
+#[test]
+fn a_test_may_go_with_a_branch_of_a_function_that_it_calls() {
+    let test = "def test_owing():\n    assert fails(fee, fee(-1))\n";
+    let branch = "    if total < 0:\n        raise ValueError('negative')\n";
+    assert_eq!(with_code(branch, "", test, ""), [WentWithCode]);
+    assert_eq!(with_code(branch, "", LABEL_TEST, ""), [Deleted]);
+    let moved = format!("    guard(total)\n    return total\ndef guard(total):\n{branch}");
+    assert_eq!(with_code(branch, &moved, test, ""), [Deleted]);
+}
+
+#[test]
+fn a_function_that_was_only_renamed_keeps_its_test() {
+    assert_eq!(with_code("label", "caption", LABEL_TEST, ""), [Deleted]);
+}
+
+#[test]
+fn a_test_that_follows_new_code_may_have_fewer_assertions() {
+    let two = "def test_parts():\n    assert parts(1) == 2\n    assert parts(2) == 3\n";
+    let one = "def test_parts():\n    assert parts(1) == 3\n";
+    assert_eq!(with_code("30", "40", two, one), [ExpectationChanged]);
+    assert_eq!(with_code("30", "30", two, one), [AssertionRemoved]);
+    assert_eq!(
+        with_code("30", "40", two, &one.replace('3', "2")),
+        [AssertionRemoved]
+    );
+}
+
+#[test]
+fn tests_may_move_to_a_module_that_a_test_file_takes_in() {
+    let test = "  def test_fee\n    assert_equal 7, fee(1)\n  end\n";
+    let moved = |line: &str| {
+        kinds(&[
+            edit(
+                "test/a_test.rb",
+                &format!("class ATest\n{test}end\n"),
+                &format!("class ATest\n{line}end\n"),
+            ),
+            edit("test/shared.rb", "", &format!("module Fees\n{test}end\n")),
+        ])
+    };
+    assert_eq!(moved("  include Fees\n"), []);
+    assert_eq!(moved(""), [Deleted]);
 }
