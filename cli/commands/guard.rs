@@ -1,11 +1,14 @@
 //! `hookpack guard`: command-guard's reasoning, for a person.
 
 use std::collections::BTreeSet;
+
 use std::process::ExitCode;
 
 use hookpack_packs::Context;
 use hookpack_packs::command_guard::{self, Verdict};
+use hookpack_packs::internal::overrule::Overrules;
 use hookpack_packs::internal::pack::GUARD;
+use hookpack_packs::protocol::{Scope, hook_root};
 
 use crate::app::App;
 use crate::output;
@@ -64,6 +67,7 @@ fn list_rules(context: &Context, json: bool) -> anyhow::Result<ExitCode> {
 fn explain(app: &App, command: &str, powershell: bool) -> anyhow::Result<ExitCode> {
     let scopes = app.hooked_scopes(GUARD);
     let (mut said, mut effects) = (BTreeSet::new(), Vec::new());
+    let (mut is_stopped, mut exceptions) = (false, BTreeSet::new());
     for scope in &scopes {
         let context = app.scoped_context(GUARD, *scope)?;
         let explanation = command_guard::explain(&context, &app.cwd, command, powershell)?;
@@ -81,18 +85,50 @@ fn explain(app: &App, command: &str, powershell: bool) -> anyhow::Result<ExitCod
                 );
             }
         }
+        if !explanation.findings.is_empty() {
+            let exception = exception(app, *scope, command)?;
+            is_stopped |= exception.is_none();
+            exceptions.extend(exception);
+        }
         effects = explanation.effects;
     }
-    let passes = said.is_empty();
-    if passes {
+    if said.is_empty() {
         output::status(output::GOOD, "pass", "Nothing would be lost or exposed.");
+    }
+    for exception in exceptions.iter().filter(|_| !is_stopped) {
+        output::status(output::GOOD, "pass", exception);
     }
     for effect in &effects {
         output::styled(output::QUIET, &format!("  it {effect}"));
     }
-    Ok(if passes {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(ExitCode::from(u8::from(is_stopped)))
+}
+
+/// Why the hook would let a command through although the guard objects to it.
+fn exception(app: &App, scope: Scope, command: &str) -> anyhow::Result<Option<String>> {
+    if app.home.is_managed() {
+        return Ok(None);
+    }
+    let (home, cwd) = (&app.home, &app.cwd);
+    let overrules = Overrules {
+        home,
+        root: &hook_root(cwd, scope, home),
+    };
+    if let Some(until) = overrules.paused().get(GUARD) {
+        let until = output::local_time(*until);
+        return Ok(Some(format!(
+            "It would run all the same: {GUARD} is paused until {until}."
+        )));
+    }
+    Ok(overrules.allowance_for(cwd, command)?.map(|it| {
+        let (id, how) = (
+            it.stop.id(),
+            if it.always {
+                " --always`"
+            } else {
+                "`, which holds for one run"
+            },
+        );
+        format!("It would run all the same: you ran `hookpack allow {id}{how}.")
+    }))
 }

@@ -34,7 +34,7 @@ pub(super) const ALL: [Check; 18] = [
 pub(super) const VITAL: Check = Check {
     name: "files.vital",
     verdict: Verdict::Deny,
-    would: "delete, move or re-own `/`, the home folder or a system folder",
+    would: "delete, move or change the owner of `/`, the home folder or a system folder",
     instead: "name the exact folder that you mean, and write a variable as \"${NAME:?}\"",
 };
 pub(super) const PROTECTED: Check = Check {
@@ -52,13 +52,13 @@ pub(super) const DISK: Check = Check {
 pub(super) const DELETE: Check = Check {
     name: "files.delete",
     verdict: Verdict::Ask,
-    would: "delete files that nothing brings back",
+    would: "delete files that cannot be restored",
     instead: "delete only what can be rebuilt, and ask the user about the rest",
 };
 pub(super) const OVERWRITE: Check = Check {
     name: "files.overwrite",
     verdict: Verdict::Ask,
-    would: "replace text that nothing brings back",
+    would: "overwrite text that cannot be restored",
     instead: "append with >>, edit only the lines that you mean, or use a new name",
 };
 pub(super) const SETTINGS: Check = Check {
@@ -71,7 +71,7 @@ pub(super) const DISCARD: Check = Check {
     name: "git.discard",
     verdict: Verdict::Ask,
     would: "discard uncommitted changes",
-    instead: "take back your own edits one by one, and ask the user about any others",
+    instead: "undo your own edits one by one, and ask the user about any others",
 };
 pub(super) const CLEAN: Check = Check {
     name: "git.clean",
@@ -138,5 +138,5 @@ pub(super) const UNREADABLE: Check = Check {
     name: "guard.unreadable",
     verdict: Verdict::Ask,
     would: "run a command that the guard cannot follow",
-    instead: "fix its syntax, or split it into smaller commands",
+    instead: "fix that cause, or split the command into smaller ones",
 };

@@ -59,18 +59,26 @@ pub(super) fn holds_password(value: &str) -> bool {
     any_of("*:*@*|*{password,token,key}=*", value)
 }
 
-/// Whether a program's settings, in JSON, TOML, YAML or INI, give a secret a value.
-pub(super) fn sets_secret(text: &str) -> bool {
-    text.split(['\n', ',', '{']).any(|field| {
-        let (name, value) = field.split_once(['=', ':']).unwrap_or_default();
-        let [name, value] =
-            [name, value].map(|it| it.trim_matches([' ', '\t', '\r', '"', '\'', '}']));
-        any_of(
-            "*{token,password,secret,api_key,apikey,api-key,secret_key,access_key}",
-            name,
-        ) && value.len() >= 6
-            && !value.contains([' ', '$', '<'])
-    })
+/// Whether a line of a program's settings, in JSON, TOML, YAML or INI, gives a secret a value.
+pub(super) fn sets_secret(line: &str) -> bool {
+    let has_login = |address: &str| {
+        address
+            .split('/')
+            .next()
+            .is_some_and(|host| any_of("*:[!$]?????*@*", host))
+    };
+    line.split("://").skip(1).any(has_login)
+        || line.split([',', '{']).any(|field| {
+            let (name, value) = field.split_once(['=', ':']).unwrap_or_default();
+            let [name, value] =
+                [name, value].map(|it| it.trim_matches([' ', '\t', '\r', '"', '\'', '}']));
+            any_of(
+                "*{token,password,secret,api_key,apikey,api-key,secret_key,access_key}",
+                name,
+            ) && value.len() >= 8
+                && !value.starts_with("env:")
+                && !value.contains([' ', '$', '<'])
+        })
 }
 
 /// Whether a line of a file such as `.env` can be shown.

@@ -159,6 +159,8 @@ pub(super) enum Source {
         dir: PathBuf,
     },
     Paths(Vec<PathBuf>),
+    /// The folder of each name in another listing.
+    Folders(Rc<Listing>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -317,7 +319,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Local(path) => path.display().fmt(f),
-            Self::Remote(path) => write!(f, "{path}, elsewhere"),
+            Self::Remote(path) => write!(f, "{path} on another machine"),
             Self::Listed(_) => f.write_str("the files that another command lists"),
         }
     }
@@ -340,7 +342,7 @@ impl fmt::Display for Effect {
             Self::RevealVariable(name) => write!(f, "prints ${name}"),
             Self::StoreKey { file, key } => write!(f, "puts {key} in {}", file.display()),
             Self::Orphans(resources) => write!(f, "destroys {}", resources.join(", ")),
-            Self::Send(target) => write!(f, "hands on {target}"),
+            Self::Send(target) => write!(f, "uploads, packs or commits {target}"),
             Self::Git { dir, action } => write!(f, "{} in {}", action.summary(), dir.display()),
             Self::Query { .. } => f.write_str("sends statements to a database"),
             Self::RunDownload => f.write_str("runs code straight from the network"),

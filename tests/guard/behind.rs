@@ -4,7 +4,7 @@ use super::world::World;
 
 /// Each case is a command, and a part of the answer; nothing, if it passes.
 #[track_caller]
-fn check(files: &[(&str, &str)], cases: &[(&str, &str)]) {
+pub fn check(files: &[(&str, &str)], cases: &[(&str, &str)]) {
     let world = World::new();
     for line_end in ["\n", "\r\n"] {
         for (name, text) in files {

@@ -80,3 +80,35 @@ fn a_git_that_hangs_is_cut_off() {
 fn many_slow_questions_are_given_up() {
     assert!(with_slow_git(1, &"git branch -D old; ".repeat(20)).contains("to check in time"));
 }
+
+/// No user, not even root, can list a folder whose path is longer than the system allows.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_that_cannot_be_listed_is_asked_about() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let half = vec!["d".repeat(200); 12].join("/");
+    sandbox.sh(&format!(
+        "mkdir -p deep/{half} more/{half} && mv more deep/{half}"
+    ));
+    let agent = Agent::new(&sandbox, "command-guard");
+    for command in [
+        "find deep -name '*.md' -delete",
+        "find deep -type f | xargs cat",
+    ] {
+        bash(&agent, command).assert_blocks("which cannot be read");
+    }
+    bash(&agent, "find deep -name '*.md'").assert_silent();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_cannot_be_opened_is_asked_about() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.sh("ln -s loop loop");
+    let agent = Agent::new(&sandbox, "command-guard");
+    for command in ["xargs rm < loop", "sh loop", "psql -f loop", "make -f loop"] {
+        bash(&agent, command).assert_blocks("cannot read");
+    }
+    bash(&agent, "rm loop/file").assert_blocks("unreadable path");
+    bash(&agent, "xargs rm < missing; sh missing; rm loop").assert_silent();
+}

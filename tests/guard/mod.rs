@@ -3,6 +3,7 @@
 mod behind;
 mod cases;
 mod config;
+mod indirect;
 mod limits;
 mod own;
 mod properties;

@@ -13,7 +13,7 @@ fn a_reason_names_the_rule_the_loss_and_a_safer_way() {
     let (own, _) = answer.reason.split_once("\n\n").unwrap();
     insta::assert_snapshot!(own, @r"
     command-guard: [git.discard] `git reset --hard` would discard the changes in 3 modified files: src/app.ts, src/lib.rs, src/main.rs.
-    Instead: take back your own edits one by one, and ask the user about any others.
+    Instead: undo your own edits one by one, and ask the user about any others.
     ");
 }
 
@@ -156,4 +156,26 @@ fn a_failure_that_nobody_would_be_asked_about_is_a_denial() {
     let payload = agent.payload("PreToolUse", call);
     let run = sandbox.finish(agent.command().env("PATH", ""), &payload);
     run.ok().says("\"deny\"").says("cannot run git");
+}
+
+#[test]
+fn explain_says_when_the_user_has_let_the_call_through() {
+    let world = World::new();
+    let (sandbox, explain) = (&world.sandbox, "guard explain 'rm -rf data'");
+    world
+        .judge("clean", "rm -rf data")
+        .assert_blocks("files.delete");
+    sandbox.run("allow last --always").ok();
+    sandbox
+        .run(explain)
+        .ok()
+        .says("files.delete")
+        .says("--always");
+    sandbox.run("guard explain 'rm .env'").fails("files.delete");
+    sandbox.run("install command-guard").ok();
+    sandbox.run("pause").ok();
+    sandbox
+        .run("guard explain 'rm .env'")
+        .ok()
+        .says("paused until");
 }

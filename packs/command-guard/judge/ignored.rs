@@ -14,9 +14,10 @@ const SAYS_KEEP: &str = "*{by hand,hand-,handwritten,only cop,no other cop,no ba
 const SAYS_MADE: &str =
     "*{generated,rebuilt,build output,built by,compiled,cache,downloaded by,fetched by,recreated}*";
 /// Folders that a tool fills, where git ignores them.
-const MADE_FOLDERS: &str = "{,_,__,.}{generated,gen,codegen}{,__}|*[-_.]{generated,cache,build,dist}|vendor|deps|third_party|staticfiles";
+const MADE_FOLDERS: &str = "{,_,__,.}{generated,gen,codegen}{,__}|*[-_.]{generated,cache,build,dist}|vendor|deps|third_party|staticfiles|api|api-docs|apidocs|reference";
 /// A folder with one of these is a cache, a Python environment, a package or a built site.
-const MARKERS: [&str; 5] = [
+const MARKERS: [&str; 6] = [
+    "ArtifactDB",
     "CACHEDIR.TAG",
     "pyvenv.cfg",
     "conda-meta",

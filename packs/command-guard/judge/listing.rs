@@ -110,6 +110,13 @@ impl Judge<'_> {
             Target::Remote(_) => Vec::new(),
             Target::Listed(listing) => match &listing.source {
                 Source::Paths(paths) => paths.clone(),
+                Source::Folders(inner) => {
+                    let paths = self.paths_of(&Target::Listed(inner.clone()))?;
+                    paths
+                        .iter()
+                        .filter_map(|path| path.parent().map(Path::to_owned))
+                        .collect()
+                }
                 Source::Git { dir, .. } => git_lines(listing)?
                     .iter()
                     .map(|line| dir.join(line))

@@ -177,7 +177,9 @@ impl<'a> Judge<'a> {
                 let resources = listed("resource", resources);
                 self.report(
                     &ORPHANS,
-                    format!("destroy what the configuration no longer has, {resources}"),
+                    format!(
+                        "destroy resources that are no longer in the configuration ({resources})"
+                    ),
                 );
             }
             Effect::Send(target) => self.send(target)?,

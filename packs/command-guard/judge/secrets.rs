@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::git_files::is_plainly_ignored;
 use super::{Judge, Judged, spelled_remote};
 use crate::command_guard::checks::{LEAK, REVEAL};
 use crate::command_guard::credentials::{is_harmless, may_find_secret, sets_secret};
@@ -16,6 +17,8 @@ use crate::shared::git::{self, checkout_top};
 
 /// What shows a file such as `.npmrc` or `x.pem` to hold a secret after all.
 const SIGNS: &[&str] = &["private key", "_auth", "password", "secret", "token="];
+const SETTINGS_NAMES: &str =
+    "*.{json,toml,yml,yaml,ini,cfg,cnf,conf,properties}|*{config,credentials,rc,profile}";
 const MOST_SEARCHED: usize = 5_000;
 const SEARCH_DEPTH: usize = 4;
 
@@ -36,12 +39,22 @@ fn shows_secret(path: &Path, search: &Search) -> bool {
     !has_settings(path) || search.has_context || prints_secret(path, search)
 }
 
+/// Whether Docker's settings leave every login to a credential helper.
+fn has_only_helpers(text: &str) -> bool {
+    text.contains("\"cred") && !any_of("*{\"auth\",token,password,://*@}*", text)
+}
+
 /// The same for a file that the call names, and of which it prints all if there is no search.
 fn shows_named_secret(path: &Path, search: Option<&Search>) -> bool {
-    let is_for_trials =
-        || has_settings(path) && any_of("*.{test*,dev,development,ci}", &slashed(path));
+    let name = slashed(path);
+    // These often hold no secret at all.
+    let is_judged_by_text = || {
+        (has_settings(path) && any_of("*.{test*,dev,development,ci}", &name))
+            || (name.ends_with("/.npmrc") && path.is_file())
+    };
     match search {
-        _ if is_for_trials() => prints_secret(path, search.unwrap_or(&Search::default())),
+        _ if name.ends_with("/.docker/config.json") && has_only_helpers(&head(path)) => false,
+        _ if is_judged_by_text() => prints_secret(path, search.unwrap_or(&Search::default())),
         Some(search) if is_narrow(search) && path.is_file() => prints_secret(path, search),
         Some(search) => shows_secret(path, search),
         None => true,
@@ -95,18 +108,21 @@ impl Judge<'_> {
         self.lists.secrets.names(&name) || (self.lists.maybe_secrets.names(&name) && has_sign())
     }
 
-    /// Whether `path` is some program's settings in the home folder, with a token among them.
-    fn is_login(&self, path: &Path) -> bool {
+    /// Whether the call shows a token in settings that belong to this machine: those in the home
+    /// folder, git's own, or those that git ignores.
+    fn shows_login(&self, path: &Path, search: Option<&Search>) -> bool {
         let name = self.spelled(path);
-        name.starts_with("~/.")
-            && any_of(
-                "*{config,auth,cred,token,settings,hosts,rc}*",
-                paths::file_name(&name),
-            )
-            && !any_of("*.{js,ts,py,rs,go,lua,md}", &name)
+        let is_ignored = || checkout_top(path).is_some_and(|root| is_plainly_ignored(root, path));
+        let is_settings = any_of(SETTINGS_NAMES, paths::file_name(&name))
+            && (name.starts_with("~/.") || name.ends_with(".git/config") || is_ignored());
+        let is_shown = |line: &&str| search.is_none_or(|it| it.prints(line));
+        is_settings
             && !self.is_settings(path)
             && !self.is_disposable(path)
-            && sets_secret(&head(path))
+            && head(path)
+                .lines()
+                .filter(|line| sets_secret(line))
+                .any(|line| is_shown(&line))
     }
 
     /// The secret that `path` is, by its own name or by that of the file that it links to.
@@ -127,10 +143,8 @@ impl Judge<'_> {
             }
             Target::Local(path) => match self.secret_at(path) {
                 Some(secret) => shows_named_secret(&secret, search).then_some(secret),
-                None => match search {
-                    Some(search) => self.secret_found(&real(path), search)?,
-                    None => Some(real(path)).filter(|path| self.is_login(path)),
-                },
+                None if self.shows_login(&real(path), search) => Some(real(path)),
+                None => search.map_or(Ok(None), |search| self.secret_found(&real(path), search))?,
             },
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
             Target::Listed(_) => {
@@ -244,7 +258,10 @@ impl Judge<'_> {
             if let Some(secret) = self.secret_in(&path)?.or_else(beside) {
                 self.report(
                     &LEAK,
-                    format!("hand on the secrets in {}", self.shown(&secret)),
+                    format!(
+                        "upload, pack or commit the secrets in {}",
+                        self.shown(&secret)
+                    ),
                 );
             }
         }

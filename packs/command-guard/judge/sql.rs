@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::command_guard::rulebook::any_of;
 
-const SCRATCH_NAMES: &str = "{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
+const SCRATCH_NAMES: &str = "[#@]*|{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
 
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
@@ -82,7 +82,8 @@ fn without_strings_or_comments(mut text: &str) -> String {
 fn in_sql(code: &str) -> Option<String> {
     // The tables that are new or have been copied, and the columns that are new.
     let (mut spare, mut added) = (BTreeSet::new(), BTreeSet::new());
-    let (mut pending, mut in_transaction, mut in_scratch) = (None, false, false);
+    let (mut pending, mut in_transaction, mut in_scratch, mut in_routine) =
+        (None, false, false, false);
     // A line that starts with a backslash or a dot is the client's own command, with no `;`.
     let lines = code
         .lines()
@@ -108,8 +109,19 @@ fn in_sql(code: &str) -> Option<String> {
             .filter(|word| !matches!(*word, "" | "if" | "exists" | "only" | "temp" | "temporary"))
             .collect();
         match words[..] {
-            ["begin" | "start", ..] if words.len() <= 2 => in_transaction = true,
-            ["rollback"] if in_transaction => (pending, in_transaction) = (None, false),
+            // The statements of a routine or a trigger are stored, and not run.
+            [.., "end"] | ["end", "//" | "$$" | "''", ..] if in_routine => in_routine = false,
+            _ if in_routine => {}
+            ["create", ..] if words.contains(&"begin") => in_routine = words.last() != Some(&"end"),
+            ["begin" | "start"]
+            | [
+                "begin" | "start",
+                "transaction" | "tran" | "work" | "isolation" | "immediate",
+                ..,
+            ] => in_transaction = true,
+            ["rollback"] | ["rollback", "transaction" | "tran" | "work"] if in_transaction => {
+                (pending, in_transaction) = (None, false)
+            }
             ["use", name, ..] => in_scratch = any_of(SCRATCH_NAMES, name) || spare.contains(name),
             ["create", "table" | "database" | "schema", name, ..] => drop(spare.insert(name)),
             ["update", table, ref rest @ ..]
@@ -160,7 +172,8 @@ fn only_sets<'a>(words: &[&'a str], is_of_kind: impl Fn(&'a str) -> bool) -> boo
 
 fn holds_for_all(condition: &[&str]) -> bool {
     let is_true = |term: &[&str]| match term {
-        ["true" | "1"]
+        [number] if number.parse::<u64>().is_ok_and(|it| it > 0) => true,
+        ["true" | "''"]
         | ["id", ">" | ">=" | "<>", "0"]
         | ["id", "is", "not", "null"]
         | [_, "like" | "ilike", "%"] => true,
@@ -228,14 +241,25 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, Vec<&'a str>)> {
         ["drop", "table", ref names @ ..] => return Some(("drop the table", all(names))),
         // Django names a test database so, but a table `test_results` is real.
         ["drop", "database", name] if name.starts_with("test_") => return None,
+        ["drop", "schema", _, "restrict"] => return None,
+        ["insert", "overwrite", "table", name, ..] if !words.contains(&"partition") => {
+            ("overwrite every row of", name)
+        }
         ["drop", "database" | "schema" | "keyspace", name, ..] => ("drop everything in", name),
-        ["drop", "owned", "by", name, ..] => ("drop everything that is owned by", name),
+        ["create", "or", "replace", "table", name, ref rest @ ..] if !rest.contains(&"as") => {
+            ("replace the table", name)
+        }
+        ["alter", "table", name, "truncate", ..] => ("empty a part of", name),
+        ["drop", "user", name, "cascade"] | ["drop", "owned", "by", name, ..] => {
+            ("drop everything that is owned by", name)
+        }
         ["truncate", "table", ref names @ ..] | ["truncate", ref names @ ..] => {
             return Some(("empty the table", all(names)));
         }
         ["delete", "from", name, ..] | ["delete", name] if every_row => {
             ("delete every row of", name)
         }
+        ["update", _, "set", column, "=", "coalesce", same, _] if column == same => return None,
         ["update", name, ..] if every_row && words.contains(&"set") => {
             ("overwrite every row of", name)
         }

@@ -143,7 +143,9 @@ fn apply(
         Action::Send => send(tracer, &selected, input),
         Action::Download => return Ok(download(tracer, &selected, options)),
         Action::Query | Action::QueryFile => {
-            let text = [selected.join(";\n"), input.to_owned()].join(";\n");
+            // `-init` names a file of statements, to the clients that have it.
+            let first = tracer.all_contents(&options.values("-init"), None);
+            let text = [first, selected.join(";\n"), input.to_owned()].join(";\n");
             query(tracer, &text, usage.action, options, call)?;
         }
         Action::QueryScript => {

@@ -73,6 +73,14 @@ pub(super) fn scripts_after<'a>(tracer: &Tracer<'_>, call: Call<'a>) -> Vec<(&'a
     operands.take(4).filter_map(after).collect()
 }
 
+fn picks_nothing(tracer: &mut Tracer<'_>, choice: Option<&lines::Choice>, file: &str) -> bool {
+    choice.is_some_and(|choice| {
+        let text = tracer.contents(file, None);
+        let left = tracer.lines_matching(&text, &choice.pattern, choice.wanted);
+        tracer.finds_nothing(&left)
+    })
+}
+
 pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let mut options = Options::parse(call.args, "-e -f --expression --file");
     // On macOS, `-i ''` asks for no backup.
@@ -91,11 +99,7 @@ pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let choice = lines::by_sed(&script, &options).filter(|it| it.is_whole);
     if options.has("-i --in-place") && !options.has("-f --file") && !keeps_backup(&options) {
         for file in files {
-            let text = tracer.contents(file, None);
-            let left = choice
-                .as_ref()
-                .map(|it| tracer.lines_matching(&text, &it.pattern, it.wanted));
-            if empties || left.is_some_and(|left| tracer.finds_nothing(&left)) {
+            if empties || picks_nothing(tracer, choice.as_ref(), file) {
                 tracer.change(file, Change::Replace(None));
             }
         }
@@ -119,7 +123,11 @@ pub(super) fn awk(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
                 .unwrap_or_default()
                 .trim()
                 .is_empty();
-        let change = if prints || options.has("-f") {
+        let choice = lines::by_awk(script);
+        let is_emptied = files
+            .iter()
+            .any(|file| picks_nothing(tracer, choice.as_ref(), file));
+        let change = if (prints && !is_emptied) || options.has("-f") {
             Change::Amend(None)
         } else {
             Change::Replace(None)

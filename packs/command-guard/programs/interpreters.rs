@@ -1,6 +1,7 @@
 //! Programs that run source text: from an argument, from their input, or from a file.
 
 use super::code::{self, Syntax};
+use super::windows::declared;
 use super::{apply_rules, editors};
 use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
@@ -58,9 +59,9 @@ pub(super) fn executable(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Opti
     let kind = runner.or(ending).unwrap_or("sh");
     let outcome = match kind {
         _ if any_of("ps1|pwsh", kind) => {
-            windows_script(tracer, Language::PowerShell, &path, &text)?
+            windows_script(tracer, Language::PowerShell, &path, &text, call.args)?
         }
-        _ if any_of("bat|cmd", kind) => windows_script(tracer, Language::Cmd, &path, &text)?,
+        _ if any_of("bat|cmd", kind) => windows_script(tracer, Language::Cmd, &path, &text, &[])?,
         _ if any_of("*sh|*sh[0-9.-]*", kind) || (runner.is_none() && on_disk.is_none()) => {
             let flags = words.filter(|word| word.starts_with('-')).map(String::from);
             let args = &flags
@@ -69,14 +70,35 @@ pub(super) fn executable(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Opti
                 .collect::<Vec<_>>();
             shell(tracer, Call { args, ..call })?
         }
-        _ if on_disk.is_some() && Syntax::of(kind) == Syntax::Other => return Ok(None),
+        _ if on_disk.is_some()
+            && Syntax::of(kind) == Syntax::Other
+            && !any_of("ruby|perl|php", kind) =>
+        {
+            return Ok(None);
+        }
         _ => code::follow_text(tracer, Syntax::of(kind), &text, call.args)?,
     };
     Ok(Some(outcome))
 }
 
-fn windows_script(tracer: &mut Tracer<'_>, language: Language, path: &str, text: &str) -> Traced {
+fn windows_script(
+    tracer: &mut Tracer<'_>,
+    language: Language,
+    path: &str,
+    text: &str,
+    args: &[String],
+) -> Traced {
+    let script = tracer
+        .whole_file(text)
+        .and_then(|file| tracer.read_script(&file))
+        .unwrap_or_default();
+    if script.contains("SupportsShouldProcess") && args.iter().any(|it| any_of("-whatif", it)) {
+        return Ok(Outcome::unknown());
+    }
     tracer.in_child(|child| {
+        for (name, value) in declared::parameters(&script, args) {
+            child.state_mut().set(&name, value);
+        }
         let folder = child.state().absolute(&format!("{path}/.."));
         child.state_mut().set("PSSCRIPTROOT", folder);
         child.in_new_shell(language, text, &[], "")
@@ -93,7 +115,13 @@ pub(super) fn powershell(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     let script = |tracer: &mut Tracer<'_>, path: &str| {
         let path = path.replace('\\', "/");
         let text = tracer.script_text(&path, call.input);
-        windows_script(tracer, Language::PowerShell, &path, &text)
+        windows_script(
+            tracer,
+            Language::PowerShell,
+            &path,
+            &text,
+            after("*.ps1").unwrap_or_default(),
+        )
     };
     let text = match (after("-c|-command"), after("-f|-file")) {
         (Some(words), _) if words != ["-"] => words.join(" "),

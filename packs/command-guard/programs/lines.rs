@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::names::Substitution;
 use crate::command_guard::credentials::is_harmless;
 use crate::command_guard::options::Options;
-use crate::command_guard::paths::head;
+use crate::command_guard::paths::{file_name, head, try_head};
+use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Tracer};
 
@@ -54,7 +55,7 @@ pub(super) fn by_sed(script: &str, options: &Options<'_>) -> Option<Choice> {
     })
 }
 
-fn by_awk(script: &str) -> Option<Choice> {
+pub(super) fn by_awk(script: &str) -> Option<Choice> {
     let script = script.trim();
     let (test, action) = script.split_at(script.find('{').unwrap_or(script.len()));
     let (test, wanted) = test
@@ -111,7 +112,7 @@ fn by_jq(tracer: &mut Tracer<'_>, options: &Options<'_>) -> Option<String> {
     let text = tracer.contents(file, None);
     let file = tracer
         .whole_file(&text)
-        .filter(|it| it.starts_with(&tracer.guard().context.root))?;
+        .filter(|it| it.starts_with(tracer.guard().cwd))?;
     let whole: Value = serde_json::from_str(&head(&file)).ok()?;
     let value = symbolic::known(
         keys.split('.')
@@ -121,23 +122,51 @@ fn by_jq(tracer: &mut Tracer<'_>, options: &Options<'_>) -> Option<String> {
     (options.has("-r") && is_harmless(&format!("{keys}={value}"))).then(|| format!("{value}\n"))
 }
 
+/// Whether a `head` or a `tail` of a file such as `.env` stops short of its secrets.
+fn ends_are_harmless(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<bool> {
+    let options = Options::parse(call.args, "-n");
+    let [file] = options.operands[..] else {
+        return None;
+    };
+    let count = options
+        .value("-n")
+        .or_else(|| options.flags.first()?.name.get(1..))
+        .unwrap_or("10");
+    let count = count
+        .parse()
+        .ok()
+        .filter(|_| !count.starts_with('+') && any_of(".env*|*.env", file_name(file)))?;
+    let text = tracer.contents(file, None);
+    let text = try_head(&tracer.whole_file(&text)?).ok()?;
+    let mut lines: Vec<_> = text.lines().collect();
+    if call.program == "tail" {
+        lines.reverse();
+    }
+    Some(lines.len() > count && lines.into_iter().take(count).all(is_harmless))
+}
+
 /// What the call prints; `None` if it is not one of these plain uses.
 pub(super) fn picked(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<String> {
     let valued = match call.program {
         "awk" | "gawk" => "-F -v",
+        "perl" if call.args.first()? == "-pe" => "",
         "sed" | "jq" => "",
+        "head" | "tail" => return ends_are_harmless(tracer, call)?.then(|| UNKNOWN.into()),
         _ => return None,
     };
     let options = Options::parse(call.args, valued);
     let (script, files) = options.operands.split_first()?;
-    if options.has("-i --in-place -f -e") || !symbolic::is_known(script) {
+    if options.has("-i --in-place -f")
+        || (options.has("-e") && call.program != "perl")
+        || !symbolic::is_known(script)
+    {
         return None;
     }
     let choice = match call.program {
         "jq" => return by_jq(tracer, &options),
         // Names that pass through are kept by the rule file, unless only some lines do.
         _ if tracer.as_listing(call.input).is_some() => return None,
-        "sed" => by_sed(script, &options)?,
+        "sed" | "perl" => by_sed(script, &options)?,
         _ if prints_no_value(script, &options) => return Some(UNKNOWN.into()),
         _ => by_awk(script)?,
     };

@@ -119,6 +119,7 @@ fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         "cmd" => interpreters::cmd(tracer, call)?,
         "python" | "py" | "node" | "bun" | "deno" | "tsx" | "ts-node" | "zx" | "ruby" | "perl"
         | "php" => interpreters::interpreter(tracer, call)?,
+        "rake" => code::follow_rake(tracer, call.args)?,
         "git" => git::git(tracer, call)?,
         "sed" => editors::sed(tracer, call),
         "awk" | "gawk" => editors::awk(tracer, call),

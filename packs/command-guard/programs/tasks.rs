@@ -2,19 +2,24 @@
 
 use std::path::Path;
 
+use crate::command_guard::credentials::{is_secret_name, setting};
+use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
+use crate::command_guard::paths::head;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Language, Outcome, Traced, Tracer};
 use crate::shared::fs::slashed;
 use crate::shared::recipes::{self, Line, Recipes};
 
 const RUNNERS: &str = "make gmake just mise task go-task npm pnpm yarn bun turbo run-s run-p \
-    npm-run-all npm-run-all2 node composer deno lerna poe pdm";
+    npm-run-all npm-run-all2 node composer deno lerna poe pdm pipenv pixi hatch rye";
 /// What reading a runner's files costs, so that tasks which call each other come to an end.
 const WORK_PER_RUNNER: usize = 16 << 10;
 /// Runners set these, and many more that begin with `npm_`.
 const SET_BY_RUNNERS: &str =
     "INIT_CWD PROJECT_CWD MAKE MISE_PROJECT_ROOT MISE_CONFIG_ROOT MISE_ORIGINAL_CWD";
+
+const STAND_IN: &str = "HOOKPACK_SECRET_";
 
 /// `None` if the call runs no task.
 pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>> {
@@ -32,13 +37,31 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
     for (path, text) in tracer.files().changed() {
         recipes = recipes.with_text(Path::new(path), text.unwrap_or_default());
     }
+    let mut secrets = Vec::new();
+    if let Some(file) = call
+        .program
+        .ends_with("make")
+        .then(|| dir.join(".env"))
+        .filter(|it| it.is_file())
+    {
+        recipes = recipes.with_text(&file, &with_stand_ins(&head(&file), &mut secrets));
+    }
     let words = [call.program]
         .into_iter()
         .chain(call.args.iter().map(String::as_str));
-    let Some(run) = recipes.resolve(&dir, &words.map(plain).collect::<Vec<_>>()) else {
+    let run = recipes.resolve(&dir, &words.map(plain).collect::<Vec<_>>());
+    if let Some(file) = recipes.unread() {
+        tracer.note_if_closed(file);
+    }
+    let Some(run) = run else {
         return Ok(None);
     };
     tracer.spend(WORK_PER_RUNNER)?;
+    let only_prints =
+        |line: &Line| line.text.starts_with("echo ") && !line.text.contains([';', '&', '|', '\n']);
+    if !run.incomplete && !run.lines.is_empty() && run.lines.iter().all(only_prints) {
+        tracer.effects().spare();
+    }
     let mut outcome = Outcome::unknown();
     for line in run
         .lines
@@ -48,6 +71,11 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         let text = line.text.replace(recipes::UNKNOWN, UNKNOWN);
         let follow = |child: &mut Tracer<'_>| {
             enter(child, line);
+            for name in secrets.iter().filter(|name| text.contains(*name)) {
+                child.begin(&[&line.target]);
+                let secret = child.sensitive(Effect::RevealVariable(name.clone()));
+                child.state_mut().set(&format!("{STAND_IN}{name}"), secret);
+            }
             child.source_at(&line.file, line.line, &text, "")
         };
         let ran = tracer.behind(&line.file, None, |it| it.in_child(follow))?;
@@ -60,6 +88,18 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         }
     }
     Ok(Some(outcome))
+}
+
+/// A `.env` for a Makefile to include, with a shell variable in place of each secret, whose name is noted.
+fn with_stand_ins(settings: &str, names: &mut Vec<String>) -> String {
+    let lines = settings.lines().map(|line| match setting(line) {
+        Some((name, value)) if is_secret_name(name) && !value.is_empty() => {
+            names.push(name.to_owned());
+            format!("{name}=$${{{STAND_IN}{name}}}\n")
+        }
+        _ => format!("{line}\n"),
+    });
+    lines.collect()
 }
 
 fn enter(tracer: &mut Tracer<'_>, line: &Line) {

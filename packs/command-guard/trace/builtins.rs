@@ -7,6 +7,7 @@ use super::state::{Jump, Machine};
 use super::symbolic::{self, UNKNOWN};
 use super::{Call, Outcome, Traced, Tracer};
 use crate::command_guard::credentials::is_secret_name;
+use crate::command_guard::effect::Source;
 use crate::command_guard::options::{Options, among};
 use crate::command_guard::paths;
 use crate::shared::fs::{real, slashed};
@@ -36,6 +37,18 @@ fn today(args: &[String]) -> Option<String> {
         .skip(1)
         .all(|it| it.starts_with(['F', 'Y', 'y', 'm', 'd']));
     is_by_day.then(|| jiff::fmt::strtime::format(format, jiff::Zoned::now().date()).ok())?
+}
+
+/// What a short `seq FIRST LAST` prints.
+fn counted(args: &[String]) -> Option<String> {
+    let [first, last] = args else { return None };
+    let numbers = first.parse::<u8>().ok()?..=last.parse().ok().filter(|last| *last <= 24)?;
+    Some(
+        numbers
+            .map(|it| it.to_string())
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
 fn echo(args: &[String]) -> Outcome {
@@ -94,6 +107,10 @@ impl Tracer<'_> {
                 );
                 line(ending.and_then(|it| name.strip_suffix(it)).unwrap_or(name))
             }
+            "seq" if let Some(numbers) = counted(args) => line(&numbers),
+            "dirname" if let Some(listing) = self.as_listing(first) => {
+                line(&self.listing(Source::Folders(listing)))
+            }
             "dirname" => line(&dirname(first)),
             "realpath" | "readlink" => line(&self.resolved(operand.unwrap_or(UNKNOWN))),
             "mktemp" => line(&slashed(&env::temp_dir().join("tmp.XXXXXXXXXX"))),
@@ -121,7 +138,7 @@ impl Tracer<'_> {
     }
 
     fn changes_state(&mut self, program: &str, args: &[String], input: &str) -> bool {
-        let is_sure = self.state.certain && self.state.may_have_jumped != Some(true);
+        let is_sure = self.state.is_sure();
         self.state.may_have_left |= program == "return" || (program == "exit" && !is_sure);
         match program {
             _ if declares(program) => {
@@ -169,6 +186,9 @@ impl Tracer<'_> {
         self.state.exits_on_failure |= options.has("-e") || named.contains(&"errexit");
         self.state.exits_on_unset |= options.has("-u") || named.contains(&"nounset");
         self.state.traces |= options.has("-x") || named.contains(&"xtrace");
+        self.state.exits_on_failure &= !args
+            .iter()
+            .any(|arg| arg.starts_with('+') && arg.contains(['e', 'o']));
         self.state.traces &= !args
             .iter()
             .any(|arg| arg.starts_with('+') && arg.contains(['x', 'o']));

@@ -48,6 +48,8 @@ impl Tracer<'_> {
             ["-z", text] => symbolic::known(text).map(str::is_empty),
             ["-n", text] | [text] => symbolic::known(text).map(|text| !text.is_empty()),
             ["-d" | "-e" | "-f", ""] => Some(false),
+            // It stands for the current branch, where that is not known by name.
+            ["HEAD", _, _] => None,
             // A file that is missing now may be made before the test runs.
             ["-e" | "-f" | "-s" | "-r", path] => self.on_disk(path)?.is_file().then_some(true),
             ["-d", path] => self.on_disk(path)?.is_dir().then_some(true),

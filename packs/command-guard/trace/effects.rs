@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::symbolic;
-use crate::command_guard::effect::{Effect, Origin, Place, Step};
+use crate::command_guard::effect::{Effect, GitAction, Origin, Place, Step};
 use crate::shared::text::clip;
 
 #[derive(Default)]
@@ -57,6 +57,18 @@ impl Effects {
         self.steps
             .iter()
             .all(|step| matches!(step.effect, Effect::Reveal { .. }))
+    }
+
+    pub fn has_switched(&self) -> bool {
+        self.steps.iter().any(|step| {
+            matches!(
+                step.effect,
+                Effect::Git {
+                    action: GitAction::Switch(_),
+                    ..
+                }
+            )
+        })
     }
 
     pub fn spare(&mut self) {

@@ -156,10 +156,8 @@ impl Tracer<'_> {
             }
             Part::Arithmetic(inside) => {
                 let sum = self.text(inside)?;
-                // Not every round of a loop is followed, so a counter in one is not known.
-                let value = self
-                    .arithmetic(&sum)
-                    .filter(|_| self.state.may_have_jumped.is_none());
+
+                let value = self.arithmetic(&sum).filter(|_| !self.state.skips_rounds);
                 vec![value.map_or(UNKNOWN.into(), |value| value.to_string())]
             }
             Part::Array(words) => self.words(words)?,

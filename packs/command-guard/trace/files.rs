@@ -159,7 +159,11 @@ impl Tracer<'_> {
             _ => {}
         }
         self.note_if_patch(text);
-        let sources = self.symbols.files_in(text);
+        let sources = if self.finds_nothing(text) {
+            Vec::new()
+        } else {
+            self.symbols.files_in(text)
+        };
         let (key, target) = (self.state.absolute(path), self.target(path));
         // The shell empties the file before the command reads it.
         let reads_itself = self.came_from(text, path);

@@ -39,7 +39,14 @@ impl Tracer<'_> {
                 self.state.stranded = None;
             }
             if runs != Some(false) {
+                let is_plain = list.pipelines.len() == 1 && !pipeline.negated;
+                let was_tested = self.state.is_tested;
+                self.state.is_tested |= !is_plain;
                 let mut next = self.branch(runs, |tracer| tracer.pipeline(pipeline, input))?;
+                self.state.is_tested = was_tested;
+                if is_plain && !was_tested && next.succeeds == Some(false) {
+                    self.fail(pipeline);
+                }
                 // `unknown && false` fails either way, and `unknown || true` succeeds.
                 let settles = Some(pipeline.joint == Joint::Or);
                 next.succeeds = next
@@ -52,6 +59,22 @@ impl Tracer<'_> {
             self.state.cwd = folder;
         }
         Ok(outcome)
+    }
+
+    /// Under `set -e`, a command that is sure to fail ends the shell.
+    fn fail(&mut self, pipeline: &Pipeline) {
+        let is_simple = matches!(&pipeline.commands[..], [only] if matches!(only.kind, CommandKind::Simple(_) | CommandKind::Test(_)));
+        if is_simple && self.state.exits_on_failure && self.state.is_sure() {
+            (self.state.exited, self.state.failed) = (true, true);
+        }
+    }
+
+    /// Follows the condition of an `if` or a loop.
+    pub(super) fn tested(&mut self, condition: &Script, input: &str) -> Traced {
+        let was_tested = mem::replace(&mut self.state.is_tested, true);
+        let outcome = self.script(condition, input);
+        self.state.is_tested = was_tested;
+        outcome
     }
 
     /// Whether the right side of `cd somewhere || ...` only prints, so that the script goes on in the wrong folder.
@@ -194,7 +217,7 @@ impl Tracer<'_> {
         for (condition, body) in branches {
             // A `cd` that is the condition has been checked, as under `set -e`.
             let unchecked = mem::replace(&mut self.state.exits_on_failure, true);
-            let tested = self.branch(reached, |tracer| tracer.script(condition, input))?;
+            let tested = self.branch(reached, |tracer| tracer.tested(condition, input))?;
             self.state.exits_on_failure = unchecked;
             let holds = tested.succeeds;
             outcome.then(&tested);

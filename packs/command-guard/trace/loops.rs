@@ -18,7 +18,11 @@ impl Tracer<'_> {
         input: &str,
     ) -> Traced {
         let mut broken = false;
-        self.for_each(items, |tracer, item| {
+        let is_exact = items.len() <= MOST_ROUNDS
+            && items
+                .iter()
+                .all(|it| symbolic::is_known(it) && !it.contains('*'));
+        self.in_loop(is_exact, items, |tracer, item| {
             let mut outcome = Outcome::default();
             if !broken {
                 // A glob that matched nothing yet, or text that is not known, may give no round at all.
@@ -40,11 +44,11 @@ impl Tracer<'_> {
         // Most such loops read their input, a line in each round.
         let mut lines: Vec<_> = input.lines().map(String::from).collect();
         lines.resize(lines.len().max(1), String::new());
-        self.for_each(lines, |tracer, line| {
+        self.in_loop(false, lines, |tracer, line| {
             let mut outcome = Outcome::default();
             for _ in 0..MOST_ROUNDS {
                 let before = tracer.state.progress();
-                outcome.then(&tracer.script(condition, &line)?);
+                outcome.then(&tracer.tested(condition, &line)?);
                 let runs = outcome.succeeds.map(|succeeds| succeeds != until);
                 let broken = tracer.round(runs, body, "", &mut outcome)?;
                 // Only a loop that works through the arguments is followed past its first round.
@@ -54,6 +58,20 @@ impl Tracer<'_> {
             }
             Ok(outcome)
         })
+    }
+
+    /// `is_exact` says that each round is followed on its own.
+    fn in_loop(
+        &mut self,
+        is_exact: bool,
+        items: Vec<String>,
+        round: impl FnMut(&mut Self, String) -> Traced,
+    ) -> Traced {
+        let outer = self.state.skips_rounds;
+        self.state.skips_rounds |= !is_exact;
+        let outcome = self.for_each(items, round);
+        self.state.skips_rounds = outer;
+        outcome
     }
 
     /// Whether the loop is sure to end with this round.

@@ -65,7 +65,7 @@ impl Tracer<'_> {
             self.files.mention(args);
         }
         if program == "exec" && !args.is_empty() {
-            self.state.exited |= self.state.certain && self.state.may_have_jumped != Some(true);
+            self.state.exited |= self.state.is_sure();
         }
         Ok(outcome)
     }

@@ -36,6 +36,8 @@ pub(crate) struct State {
     pub(super) surroundings: Vec<String>,
     /// `set -e`.
     pub(super) exits_on_failure: bool,
+    /// The command is part of a condition, where `set -e` has no effect.
+    pub(super) is_tested: bool,
     /// `set -u`.
     pub(super) exits_on_unset: bool,
     /// `set -x`.
@@ -54,6 +56,8 @@ pub(crate) struct State {
     /// The rest of the round may be skipped, so an `exit` in it is not sure to be reached.
     /// `None` outside a loop.
     pub(super) may_have_jumped: Option<bool>,
+    /// One round of a loop stands for several, so a counter in it is not known.
+    pub(super) skips_rounds: bool,
 }
 
 pub(super) struct Function {
@@ -103,6 +107,11 @@ impl State {
 
     pub(super) fn is_leaving(&self) -> bool {
         self.exited || self.returned == Some(true) || self.jump.is_some()
+    }
+
+    /// Whether the current command is sure to be reached, in a loop too.
+    pub(super) fn is_sure(&self) -> bool {
+        self.certain && self.may_have_jumped != Some(true)
     }
 
     /// How far `shift` and `getopts` have come.
@@ -175,7 +184,7 @@ impl State {
     pub fn start_shell(&mut self, language: Language, args: &[String]) {
         (self.language, self.arguments) = (language, args.to_vec());
         (self.exits_on_failure, self.exits_on_unset, self.traces) = (false, false, false);
-        (self.returned, self.may_have_jumped) = (None, None);
+        (self.returned, self.may_have_jumped, self.is_tested) = (None, None, false);
         self.variables.remove("OPTIND");
     }
 

@@ -182,6 +182,7 @@ fn changed(value: &str, how: &str) -> Option<String> {
         ":h" => Some(slashed(path.parent()?))
             .filter(|it| !it.is_empty())
             .unwrap_or(".".into()),
+        ":a" | ":A" => value.to_owned(),
         ":t" => paths::file_name(value).to_owned(),
         ":r" => slashed(&path.with_extension("")),
         _ if let Some(range) = how.strip_prefix(':') => {

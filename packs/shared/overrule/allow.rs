@@ -1,6 +1,7 @@
 //! Calls that the guard stopped, and those of them that the user has let through.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -135,6 +136,17 @@ impl Overrules<'_> {
         merge([(GUARD, reply), (GUARD, addition)]).with_outcome(outcome.unwrap_or(Outcome::Blocked))
     }
 
+    fn key(self, cwd: &Path, text: &str, files: &[String]) -> String {
+        let folder = slashed(cwd.strip_prefix(self.root).unwrap_or(cwd));
+        fingerprint(format!("{folder}\0{text}\0{}", files.join("\0")))
+    }
+
+    /// The user's allowance for a shell command in `cwd`, without using it up.
+    pub fn allowance_for(self, cwd: &Path, command: &str) -> anyhow::Result<Option<Allowance>> {
+        let key = self.key(cwd, command, &[]);
+        Ok(self.allowances()?.into_iter().find(|it| it.stop.key == key))
+    }
+
     fn describe(self, event: &Event, reply: &Reply) -> Option<StoppedCall> {
         let (call, reason) = (
             event.call()?,
@@ -146,10 +158,10 @@ impl Overrules<'_> {
             (_, None) => format!("{}: {reason}", call.name),
         };
         let files: Vec<String> = call.tool.written_paths().map(slashed).collect();
-        let folder = slashed(event.cwd.strip_prefix(self.root).unwrap_or(&event.cwd));
+
         let shown = |text: &str| clip(&secrets::mask(&clip(text, 1000)).replace('\n', " "), 300);
         Some(StoppedCall {
-            key: fingerprint(format!("{folder}\0{text}\0{}", files.join("\0"))),
+            key: self.key(&event.cwd, &text, &files),
             call: shown(&text),
             session: event.session_id.clone(),
             at: Timestamp::now(),

@@ -14,7 +14,10 @@ impl Recipes {
     pub(super) fn read(&self, path: &Path) -> Option<String> {
         let text = match self.texts.get(&tidy(path)) {
             Some(text) => Some(text.clone()).filter(|text| text.len() as u64 <= MAX_FILE),
-            None if self.reads_disk => read_text(path, MAX_FILE).ok().flatten(),
+            None if self.reads_disk => read_text(path, MAX_FILE).unwrap_or_else(|_| {
+                self.unread.get_or_init(|| path.to_owned());
+                None
+            }),
             None => None,
         };
         Some(text?.replace("\r\n", "\n"))

@@ -1,4 +1,4 @@
-//! What a task runner would run: make, just, mise, Task, and the scripts of npm, Composer, Deno, poe and PDM.
+//! What a task runner would run: make, just, mise, Task, and the scripts of npm, Composer, Deno and Python's project tools.
 //!
 //! Their files are only read. A value that would take running something to know becomes [`UNKNOWN`].
 
@@ -16,6 +16,7 @@ mod walk;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use self::walk::Walk;
 use crate::shared::fs::tidy;
@@ -81,6 +82,8 @@ pub struct Run {
 pub struct Recipes {
     texts: BTreeMap<PathBuf, String>,
     reads_disk: bool,
+    /// The first file that was on the disk and could not be read.
+    unread: OnceLock<PathBuf>,
     env: BTreeMap<String, String>,
 }
 
@@ -152,6 +155,11 @@ impl Recipes {
         self
     }
 
+    /// A task file that was needed and could not be read.
+    pub fn unread(&self) -> Option<&Path> {
+        self.unread.get().map(PathBuf::as_path)
+    }
+
     /// What one command would run from `dir`, or `None` if it runs no task.
     ///
     /// A line that starts a runner again, such as `make -C web`, stays as it is.
@@ -163,7 +171,9 @@ impl Recipes {
         match program {
             "make" | "gmake" => make::run(&walk, dir, &arguments),
             "composer" => composer::run(&walk, dir, &arguments),
-            "deno" | "poe" | "pdm" => tables::run(&walk, dir, program, &arguments),
+            "deno" | "poe" | "pdm" | "rye" | "hatch" | "pipenv" | "pixi" => {
+                tables::run(&walk, dir, program, &arguments)
+            }
             "just" => just::run(&walk, dir, &arguments),
             "mise" => mise::run(&walk, dir, &arguments),
             "task" | "go-task" => taskfile::run(&walk, dir, &arguments),

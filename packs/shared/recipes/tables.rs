@@ -1,17 +1,25 @@
-//! Tasks that are one table of commands: Deno's in `deno.json`, and poe's and PDM's in `pyproject.toml`.
+//! Tasks that are one table of commands: Deno's, and those of Python's project tools.
 
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::files::folder_of;
-use super::walk::{Arguments, LineNumbers, Walk, quote, with_arguments};
+use super::walk::{Arguments, LineNumbers, Walk, with_arguments};
 use super::{Line, package};
 
 pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Option<()> {
     let (lead, names, table): (_, &[_], _) = match program {
         "deno" => ("task", &["deno.json", "deno.jsonc"], "/tasks"),
         "pdm" => ("run", &["pyproject.toml"], "/tool/pdm/scripts"),
+        "rye" => ("run", &["pyproject.toml"], "/tool/rye/scripts"),
+        "hatch" => (
+            "run",
+            &["pyproject.toml"],
+            "/tool/hatch/envs/default/scripts",
+        ),
+        "pipenv" => ("run", &["Pipfile"], "/scripts"),
+        "pixi" => ("run", &["pixi.toml"], "/tasks"),
         _ => ("", &["pyproject.toml"], "/tool/poe/tasks"),
     };
     let given = Arguments::new(words, "", |plain| {
@@ -19,7 +27,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     });
     let name = match given.plain[..] {
         [_, name] => name,
-        [name] if program != "deno" => name,
+        [name] if matches!(program, "poe" | "pdm") => name,
         _ => return None,
     };
     let mut files = dir
@@ -46,6 +54,8 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     let others = [
         &task["dependencies"],
         &task["deps"],
+        &task["depends-on"],
+        &task["chain"],
         &task["sequence"],
         &task["composite"],
     ];
@@ -56,7 +66,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     let own = [&task, &task["command"], &task["cmd"], &task["shell"]]
         .into_iter()
         .filter_map(Value::as_str);
-    let others = others.map(|other| format!("{program} {lead} {}", quote(&other)));
+    let others = others.map(|other| format!("{program} {lead} {other}"));
     let start = text
         .find(&format!("\"{name}\":"))
         .or_else(|| Some(text.find(&format!("\n{name} ="))? + 1));

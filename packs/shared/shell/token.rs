@@ -222,7 +222,7 @@ impl Lexer<'_, '_> {
         while self.eat_keyword(&["]]"]).is_none() {
             if self.reader.at_word() {
                 words.push(self.reader.word()?);
-            } else if let Some(operator) = self.reader.eat_any(&["&&", "||", "("]) {
+            } else if let Some(operator) = self.reader.eat_any(&["&&", "||", "(", ")", "|"]) {
                 let parts = vec![Part::Text {
                     text: operator.into(),
                     quoted: false,

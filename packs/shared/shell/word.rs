@@ -44,6 +44,11 @@ impl Reader<'_> {
             } else if opens("=") && self.eat("(") {
                 parts.push(Part::Array(self.nested(Self::array)?));
             } else if self.zsh && self.at > start && self.eat_glob_qualifiers() {
+            } else if self.zsh
+                && self.at > start
+                && let Some(choices) = self.eat_glob_choices()
+            {
+                push_text(&mut parts, &choices, false);
             } else if opens("?*+@!") && self.at > start && self.eat("(") {
                 push_text(&mut parts, "(", false);
                 self.balanced(&mut parts, '(', ')')?;
@@ -56,6 +61,18 @@ impl Reader<'_> {
         }
         let range = start..self.at;
         Ok(Word { range, parts })
+    }
+
+    /// zsh's `(a|b)` in a glob, spelled as `{a,b}`.
+    fn eat_glob_choices(&mut self) -> Option<String> {
+        let (inside, _) = self.rest().strip_prefix('(')?.split_once(')')?;
+        let is_plain =
+            inside.contains('|') && inside.chars().all(|c| in_name(c) || "|.*-".contains(c));
+        let follows_operator = self.source[..self.at].ends_with(['@', '!', '+', '?']);
+        let choices =
+            (is_plain && !follows_operator).then(|| format!("{{{}}}", inside.replace('|', ",")))?;
+        self.at += choices.len();
+        Some(choices)
     }
 
     /// zsh's `(N.)` at the end of a glob only narrows it, and so can be left out.

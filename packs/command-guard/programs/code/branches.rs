@@ -1,10 +1,12 @@
 //! Whether a file's `if` holds, as far as the arguments of the call or the disk can tell.
 
+use super::inputs::variable_at;
 use super::tokens::Token::{self, Mark, Name, Text};
 use super::values::evaluate;
 use super::{Program, has_name};
 use crate::command_guard::options::among;
 use crate::command_guard::trace::Tracer;
+use crate::command_guard::trace::symbolic::is_known;
 
 pub(super) const EXISTS: &str = "exists existsSync isdir isfile is_dir is_file pathExistsSync";
 /// The usual names for a program's parsed arguments, and for the first of them.
@@ -38,6 +40,21 @@ pub(super) fn holds(
             tracer
                 .exists(&evaluate(tracer, &plain, program))
                 .then_some(true)?
+        }
+        _ if !is_joined
+            && !program.text.contains("dotenv")
+            && let Some((name, rest)) = variable_at(&plain) =>
+        {
+            let value = match tracer.state().variables().get(name) {
+                Some(value) => value.concat(),
+                None => std::env::var_os(name).is_none().then(String::new)?,
+            };
+            match *rest {
+                _ if !is_known(&value) || rest.contains(&Mark(',')) => return None,
+                [] | [Mark(')' | ']')] => !value.is_empty(),
+                [.., Mark('='), Text(wanted, _)] => value == wanted,
+                _ => return None,
+            }
         }
         _ if negated && is_joined => return None,
         _ if has_name(&plain, PARSED) || has_name(&plain, CHOSEN) => is_given(&plain, program)?,

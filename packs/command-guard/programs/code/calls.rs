@@ -10,22 +10,22 @@ use crate::command_guard::programs::apply_rules::is_scratch;
 use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::{Traced, Tracer, symbolic};
 
-const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync removeSync emptyDirSync rimraf rimrafSync \
+const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync removeSync emptyDir emptyDirSync deleteAsync deleteSync rimraf rimrafSync \
     rm_rf rm_r remove_dir remove_entry remove_tree";
 const DELETES: &str = "unlink unlinkSync rm_f";
-const RUNS: &str = "system popen Popen run call check_call check_output getoutput exec execSync \
-    spawn spawnSync execFile execFileSync shell_exec";
+const RUNS: &str = "sh system popen Popen run call check_call check_output getoutput exec execSync \
+    spawn spawnSync execa execaSync execFile execFileSync shell_exec";
 pub(super) const READS: &str =
     "readFile readFileSync read_text read_bytes file_get_contents readTextFileSync dotenv_values";
 const WRITES: &str =
     "writeFile writeFileSync write_text write_bytes file_put_contents truncateSync";
 const QUERIES: &str = "execute executescript query executeRawUnsafe executeRaw executemany exec_driver_sql \
     prepare raw sql";
-const COPIES: &str = "copy copy2 copytree copyfile copyFile copyFileSync copySync cpSync";
-const MOVES: &str = "move rename replace renameSync moveSync";
+const COPIES: &str = "cp cp_r copy copy2 copytree copyfile copyFile copyFileSync copySync cpSync";
+const MOVES: &str = "mv move rename replace renameSync moveSync";
 const FETCHES: &str = "urlopen requests httpx fetch";
 const OTHERS: &str =
-    "chdir eval remove delete del drop sync open read connect Database DatabaseSync";
+    "chdir eval input remove delete del drop sync open read connect Database DatabaseSync";
 /// A database library's calls that, with no argument, empty a table or drop them all.
 const EMPTIES: &str = "deleteMany delete_many truncate";
 const DROPS_ALL: &str =
@@ -99,6 +99,15 @@ pub(super) fn follow_call(
         _ if among(DELETES, name) || (among("remove delete", name) && is_of("os File")) => {
             value.split(AND).for_each(|path| tracer.delete(path, false));
         }
+        // With `inplace`, only what the loop prints goes back into the file.
+        "input"
+            if is_of("fileinput")
+                && args.iter().any(|it| has_name(it, "inplace"))
+                && !args.iter().any(|it| has_name(it, "backup"))
+                && !has_name(tokens, "print write") =>
+        {
+            tracer.change(&value, Change::Replace(None));
+        }
         "open" if opens_to('a') => tracer.change(&value, Change::Amend(None)),
         "open" if opens_to('w') => rewrite(tracer, &value, program),
         _ if among(WRITES, name) => rewrite(tracer, &value, program),
@@ -116,11 +125,12 @@ pub(super) fn follow_call(
                 program.output += &program.read;
             }
             for argument in &args {
-                program.output += &super::inputs::shown(tracer, argument);
+                let shown = super::inputs::shown(tracer, argument, program);
+                program.output += &shown;
             }
         }
         _ if (among(COPIES, name) || among(MOVES, name))
-            && (is_of("shutil os fs fse") || name.ends_with("Sync")) =>
+            && (is_of("shutil os fs fse FileUtils") || name.ends_with("Sync")) =>
         {
             let paths: Vec<_> = args
                 .iter()

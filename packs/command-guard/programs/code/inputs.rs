@@ -2,11 +2,12 @@
 
 use super::blocks::Source;
 use super::tokens::Token::{self, Mark, Name, Text};
+use super::tokens::{Syntax, expression, tokens};
 use super::values::evaluate;
 use super::{Program, has_name};
 use crate::command_guard::options::Options;
 use crate::command_guard::trace::Tracer;
-use crate::command_guard::trace::symbolic::UNKNOWN;
+use crate::command_guard::trace::symbolic::{UNKNOWN, is_placeholder};
 
 /// Notes that the program takes variables from `.env`, if it does.
 pub(super) fn load_settings(tracer: &mut Tracer<'_>, source: &Source<'_>) {
@@ -41,18 +42,49 @@ pub(super) fn variable_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'a str, &
 }
 
 /// What printing `argument` shows of the environment.
-pub(super) fn shown(tracer: &mut Tracer<'_>, argument: &[Token<'_>]) -> String {
-    match (variable_at(argument), argument) {
-        (Some((name, [] | [Mark(']' | ')')])), _) => {
-            tracer.variable(name).unwrap_or_default().concat()
-        }
-        (
-            _,
-            [Name("os" | "process"), _, Name("environ" | "env")]
-            | [Name("dict"), _, Name("os"), _, Name("environ"), _],
-        ) => tracer.environment().output,
-        _ => String::new(),
+pub(super) fn shown(
+    tracer: &mut Tracer<'_>,
+    argument: &[Token<'_>],
+    program: &Program<'_>,
+) -> String {
+    let mut shown = String::new();
+    for term in argument.split(|token| *token == Mark('+')) {
+        let term = match term {
+            [
+                Name("JSON" | "json"),
+                _,
+                Name("stringify" | "dumps"),
+                _,
+                inside @ ..,
+            ]
+            | [Name("dict" | "str"), Mark('('), inside @ ..] => expression(inside, ","),
+            term => term,
+        };
+        shown += &match (variable_at(term), term) {
+            (Some((name, [] | [Mark(']' | ')')])), _) => {
+                tracer.variable(name).unwrap_or_default().concat()
+            }
+            (_, [Name("os" | "process"), _, Name("environ" | "env")]) => {
+                tracer.environment().output
+            }
+            (_, [.., Name("parsed")]) if program.text.contains("dotenv") => {
+                tracer.contents(".env", None)
+            }
+            (_, [Name(name)]) => program.settings.get(name).cloned().unwrap_or_default(),
+            (_, [Text(text, true)]) => {
+                let blanks = text
+                    .split('{')
+                    .skip(1)
+                    .filter_map(|it| Some(it.split_once('}')?.0));
+                blanks
+                    .map(|it| self::shown(tracer, &tokens(it, Syntax::Other).0, program))
+                    .collect()
+            }
+            _ => continue,
+        };
     }
+    // Only where it came from matters, so it cannot grow from one assignment to the next.
+    shown.matches(is_placeholder).take(16).collect()
 }
 
 /// Gives an argument that `add_argument` declares its value from the call, or else its default.

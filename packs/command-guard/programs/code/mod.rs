@@ -7,6 +7,7 @@ mod branches;
 mod calls;
 mod imports;
 mod inputs;
+mod outline;
 mod tokens;
 mod values;
 
@@ -15,6 +16,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use self::blocks::{Block, Kind, Source};
+pub(super) use self::outline::follow_rake;
 pub(super) use self::tokens::Syntax;
 use self::tokens::Token::{Mark, Name, Text};
 use self::tokens::{Token, arguments, expression};
@@ -25,6 +27,8 @@ use crate::command_guard::trace::{Outcome, Traced, Tracer};
 use crate::shared::fs::{slashed, tidy};
 use crate::shared::shell::{MAX_DEPTH, ParseError};
 
+/// Begins the value of an argument that is given by name, as `NAME=VALUE`.
+const NAMED: &str = "\u{1e}";
 const PRINTS: &str = "print pprint log puts echo stdout";
 const TAKES_ARGUMENTS: &str = "argv argparse parseArgs click typer fire commander yargs";
 
@@ -42,6 +46,8 @@ struct Program<'a> {
     /// The text of each file that it has read so far, and the variables that hold some of it.
     read: String,
     holders: BTreeSet<&'a str>,
+    /// What printing each variable would show of the environment.
+    settings: BTreeMap<&'a str, String>,
     /// The value of each argument that it has declared to its parser, by name.
     parsed: BTreeMap<String, String>,
     /// The project's own file that each imported name comes from.
@@ -101,7 +107,8 @@ pub(super) fn follow_text(
     text: &str,
     args: &[String],
 ) -> Traced {
-    match tracer.whole_file(text).filter(|_| syntax != Syntax::Other) {
+    match tracer.whole_file(text) {
+        Some(path) if syntax == Syntax::Other => outline::follow_file(tracer, &path),
         Some(path) => follow_file(tracer, syntax, &path, Entry::Main(None), args),
         None => follow(tracer, text),
     }
@@ -231,6 +238,7 @@ impl<'a> Program<'a> {
             flags: BTreeMap::new(),
             read: String::new(),
             holders: BTreeSet::new(),
+            settings: BTreeMap::new(),
             parsed: BTreeMap::new(),
             imports: BTreeMap::new(),
             followed: BTreeSet::new(),
@@ -314,6 +322,7 @@ impl<'a> Program<'a> {
                 self.holders
                     .extend(has_name(tokens::receiver(before), "open").then_some(name));
             }
+            [Name("typer"), _, Name("run"), _, Name(name), ..] => self.call(tracer, name, &[])?,
             [Name("add_argument"), Mark('('), ref rest @ ..] => {
                 inputs::declare(tracer, self, &arguments(rest))
             }
@@ -359,6 +368,8 @@ impl<'a> Program<'a> {
     ) -> Traced<()> {
         let value = values::each_of(tracer, tokens, self)?;
         tracer.spend(value.len())?;
+        let shown = inputs::shown(tracer, tokens, self);
+        self.settings.insert(name, shown);
         if has_name(tokens, calls::READS) {
             self.holders.insert(name);
         }
@@ -381,8 +392,22 @@ impl<'a> Program<'a> {
     fn values_of(&self, tracer: &mut Tracer<'_>, tokens: &[Token<'_>]) -> Traced<Vec<String>> {
         arguments(tokens)
             .iter()
-            .map(|it| values::each_of(tracer, it, self))
+            .map(|it| match it {
+                [Name(name), Mark('='), value @ ..] => {
+                    Ok(format!("{NAMED}{name}={}", self.value_of(tracer, value)?))
+                }
+                value => self.value_of(tracer, value),
+            })
             .collect()
+    }
+
+    fn value_of(&self, tracer: &mut Tracer<'_>, tokens: &[Token<'_>]) -> Traced<String> {
+        match tokens {
+            [Name(truth @ ("True" | "true" | "False" | "false"))] => {
+                Ok(format!("{UNKNOWN}{}", truth.to_lowercase()))
+            }
+            _ => values::each_of(tracer, tokens, self),
+        }
     }
 
     fn call(&mut self, tracer: &mut Tracer<'_>, name: &str, args: &[String]) -> Traced<()> {
@@ -390,15 +415,37 @@ impl<'a> Program<'a> {
             return Ok(());
         };
         tracer.spend(self.values.values().map(|value| value.len() + 32).sum())?;
-        let mut inner = self.values.clone();
+        let (mut inner, outer_flags) = (self.values.clone(), self.flags.clone());
         let mut parameters = arguments(&self.source.tokens[function.head.clone()]);
         parameters.retain(|parameter| *parameter != [Name("self")]);
         for (number, parameter) in parameters.iter().enumerate() {
             match parameter {
-                [Name(name), ..] => drop(inner.insert(
-                    name,
-                    args.get(number).map_or(UNKNOWN, String::as_str).to_owned(),
-                )),
+                [Name(name), rest @ ..] => {
+                    let by_name = args.iter().find_map(|it| {
+                        it.strip_prefix(NAMED)?
+                            .strip_prefix(name)?
+                            .strip_prefix('=')
+                    });
+                    let given = by_name.or(args
+                        .get(number)
+                        .filter(|it| !it.starts_with(NAMED))
+                        .map(String::as_str));
+                    let value = match (given, rest) {
+                        (Some(given), _) => given.to_owned(),
+                        // A library for command lines fills in the parameters of the function that it calls.
+                        (None, [Mark('='), default @ ..] | [_, _, Mark('='), default @ ..])
+                            if !has_name(&self.source.tokens, "click typer fire") =>
+                        {
+                            self.value_of(tracer, default)?
+                        }
+                        _ => UNKNOWN.into(),
+                    };
+                    if let Some(truth) = value.strip_prefix(UNKNOWN).and_then(|it| it.parse().ok())
+                    {
+                        self.flags.insert(name, truth);
+                    }
+                    inner.insert(name, value);
+                }
                 [Mark('*'), Name(name)] | [Mark('.'), _, _, Name(name)] => drop(inner.insert(
                     name,
                     args.get(number..).unwrap_or_default().join(values::AND),
@@ -408,7 +455,7 @@ impl<'a> Program<'a> {
         }
         let outer = std::mem::replace(&mut self.values, inner);
         self.walk(tracer, function.body.clone())?;
-        self.values = outer;
+        (self.values, self.flags) = (outer, outer_flags);
         self.functions.insert(name, function);
         Ok(())
     }

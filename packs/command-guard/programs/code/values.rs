@@ -70,9 +70,13 @@ pub(super) fn bind_loop(
     tracer.spend(items.len() * 16)?;
     // A condition may spare any of the items.
     let near = &rest[..rest.len().min(LONGEST_LOOP)];
-    let mut conditions = near.split(|token| *token == Name("if")).skip(1);
+    let mut conditions = near
+        .split(|token| matches!(token, Name("if") | Mark('&' | '?')))
+        .skip(1);
     let may_spare = |condition: &[Token<'_>]| {
-        let is_switch = condition.len() <= 4 && !condition.contains(&Name(name));
+        let is_switch = (1..=4).contains(&condition.len())
+            && !has_name(near, "endsWith startsWith")
+            && !condition.contains(&Name(name));
         !is_switch && !has_name(condition, EXISTS) && !has_name(condition, "__name__ main")
     };
     let value = if conditions.any(|after| {
@@ -195,6 +199,10 @@ pub(super) fn evaluate(
             ) => {
                 at += 4;
                 program.args.map_or(UNKNOWN.into(), |args| args.join(AND))
+            }
+            (Name("expand_path"), [_, Text(path, _), Mark(','), Text(folder, _), ..]) => {
+                at += 4;
+                format!("{folder}/{path}")
             }
             (Name("dirname"), [Mark('('), inside @ ..]) => {
                 let inside = super::tokens::expression(inside, "");

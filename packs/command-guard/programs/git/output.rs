@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::command_guard::effect::{PATCH, Source};
+use crate::command_guard::effect::{PATCH, Search, Source};
 use crate::command_guard::options::{Options, among};
 use crate::command_guard::trace::Tracer;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::shared::fs::{slashed, tidy};
-use crate::shared::git::checkout_top;
+use crate::shared::git::{Checkout, checkout_top};
 
 /// The flags of `git branch` and `git ls-files` that only choose what is listed.
 const LISTING_FLAGS: &str = "--merged --no-merged --list -l --format -o --others -m --modified \
@@ -70,6 +70,21 @@ pub(super) fn git_output(
             let inside = options.value("--git-path").unwrap_or_default();
             format!("{}/.git/{inside}", top(&dir))
         }
+        // The address of a remote may have a password in it.
+        "remote" | "config"
+            if options.has("-v --verbose -l --list")
+                || args
+                    .iter()
+                    .any(|it| it == "get-url" || it.rsplit('.').next() == Some("url")) =>
+        {
+            let search = Search {
+                pattern: "://".into(),
+                ..Search::default()
+            };
+            symbolic::filtered(
+                &tracer.contents(&format!("{}/.git/config", top(&dir)), Some(&search)),
+            )
+        }
         "symbolic-ref" if options.operands == ["HEAD"] => "HEAD".into(),
         "archive"
             if options
@@ -86,7 +101,14 @@ pub(super) fn git_output(
             let args = words.map(String::from).collect();
             tracer.listing(Source::Git { dir, args })
         }
-        "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => "HEAD".into(),
+        "rev-parse" | "branch" if options.has("--abbrev-ref --show-current") => {
+            let is_current =
+                matches!(options.operands[..], [] | ["HEAD"]) && !tracer.effects().has_switched();
+            let top = checkout_top(&dir).filter(|_| is_current);
+            top.and_then(|top| Checkout { top }.branch_on_file())
+                .filter(|it| symbolic::is_known(it))
+                .unwrap_or("HEAD".into())
+        }
         "branch"
             if !options.operands.is_empty() && !options.has("--merged --no-merged --list -l") =>
         {

@@ -1,7 +1,7 @@
 //! PowerShell's cmdlets for files and text, in terms of the commands that do the same elsewhere.
 
 use super::parameters::Parameters;
-use crate::command_guard::effect::{Change, Test};
+use crate::command_guard::effect::{Change, Find, Source, Test};
 use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::{self, DOWNLOAD};
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer};
@@ -113,6 +113,26 @@ fn filter_items(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         .replace("$_.", "");
     let (operator, value) = match test.split_whitespace().collect::<Vec<_>>()[..] {
         ["name" | "extension" | "fullname", operator, value] => (operator, value),
+        [
+            property @ ("length" | "lastwritetime"),
+            operator @ ("-gt" | "-ge" | "-lt" | "-le"),
+            value,
+        ] => {
+            let test = by_size_or_age(property, operator.starts_with("-g"), value);
+            return match (test, tracer.as_listing(call.input).as_deref()) {
+                (Some(test), Some(listing))
+                    if let Source::Find(find) = &listing.source
+                        && listing.filters.is_empty() =>
+                {
+                    let test = Test::All(vec![test, find.test.clone()]);
+                    Outcome::printing(tracer.listing(Source::Find(Find {
+                        test,
+                        ..find.clone()
+                    })))
+                }
+                _ => Outcome::unknown(),
+            };
+        }
         _ if any_of("*name*|*extension*|*match*", &test) => return Outcome::unknown(),
         _ => return Outcome::printing(call.input),
     };
@@ -121,6 +141,27 @@ fn filter_items(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         _ => regex_lite::escape(value).replace("\\*", ".*") + "$",
     };
     Outcome::printing(tracer.lines_matching(call.input, &pattern, !operator.starts_with("-n")))
+}
+
+/// `Length -gt 100MB`, or `LastWriteTime -lt (Get-Date).AddDays(-30)`, in lower case.
+fn by_size_or_age(property: &str, is_greater: bool, value: &str) -> Option<Test> {
+    let side = |limit: u64, is_above| if is_above { limit..u64::MAX } else { 0..limit };
+    if property == "length" {
+        let digits = value.trim_end_matches(char::is_alphabetic);
+        let power = ["", "kb", "mb", "gb"]
+            .iter()
+            .position(|unit| *unit == &value[digits.len()..])?;
+        return Some(Test::Size(side(
+            u64::from(digits.parse::<u32>().ok()?) << (10 * power),
+            is_greater,
+        )));
+    }
+    let days: u32 = value
+        .strip_prefix("(get-date).adddays(-")?
+        .strip_suffix(')')?
+        .parse()
+        .ok()?;
+    Some(Test::Age(side(u64::from(days) * 24 * 60 * 60, !is_greater)))
 }
 
 /// The paths given by name, by position or through the pipe.

@@ -2,4 +2,5 @@
 
 pub(super) mod cmd;
 pub(super) mod cmdlets;
+pub(super) mod declared;
 mod parameters;

@@ -213,7 +213,9 @@ impl Just<'_> {
         };
         let indent = &first[..first.len() - first.trim_start().len()];
         let is_script = first.trim_start().starts_with("#!") || recipe.has("script");
-        self.walk.need(is_for_a_shell(first).then_some(()))?;
+        let interpreter = (!is_for_a_shell(first))
+            .then(|| first.rsplit(['/', ' ']).next())
+            .flatten();
         let is_positional =
             recipe.has("positional-arguments") || self.setting("positional-arguments").is_some();
         let mut lines = recipe
@@ -236,7 +238,13 @@ impl Just<'_> {
             text = self
                 .walk
                 .template(&text, |inside| self.whole(&tokens(inside).0, locals));
-            if is_positional && text.contains('$') {
+            if let Some(interpreter) = interpreter {
+                self.walk.lose_track();
+                text = format!(
+                    "{} - <<'END_OF_RECIPE'\n{text}\nEND_OF_RECIPE",
+                    quote(interpreter)
+                );
+            } else if is_positional && text.contains('$') {
                 text = format!("{}; {text}", with_arguments("set --", arguments));
             }
             self.walk.push(Line {

@@ -188,6 +188,11 @@ impl<'a> Parser<'a> {
         self.skip_blanks()?;
         match &*keyword {
             "foreach" if self.eat("($") => self.foreach().map(Some),
+            "function" if self.rest.starts_with(in_name) => {
+                let name = self.take_while(|c| in_name(c) || c == '-').to_owned();
+                let body = Box::new(CommandKind::Group(self.block()?).into());
+                Ok(Some(CommandKind::Function { name, body }.into()))
+            }
             "if" if self.eat("(") => self.conditional().map(Some),
             _ => Ok(None),
         }
@@ -200,7 +205,26 @@ impl<'a> Parser<'a> {
 
     /// An `elseif` is left to be read as a command whose block may run.
     fn conditional(&mut self) -> Parsed<Command> {
-        let branches = vec![(self.script(Some(")"))?, self.block()?)];
+        let lone = self
+            .rest
+            .strip_prefix('$')
+            .and_then(|rest| rest.split_once(')'));
+        let condition = match lone.filter(|(name, _)| !name.is_empty() && name.chars().all(in_name))
+        {
+            // A script's switch is 1 or 0. As a sum, any other value leaves the answer open.
+            Some((name, after)) => {
+                self.rest = after;
+                let switch = Part::Parameter {
+                    name: name.to_uppercase(),
+                    modifier: None,
+                    quoted: true,
+                };
+                let sum = word_of([vec![switch], text_word("+0").parts].concat());
+                sequence([CommandKind::Test(vec![sum]).into()])?
+            }
+            None => self.script(Some(")"))?,
+        };
+        let branches = vec![(condition, self.block()?)];
         let after = self.rest.trim_start().split(|c| !in_name(c)).next();
         let has_else = after.is_some_and(|word| word.eq_ignore_ascii_case("else"));
         let otherwise = if has_else {
