@@ -4,15 +4,12 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hookpack_packs::internal::fs::slashed;
-use hookpack_packs::internal::proposed_rules;
 use hookpack_packs::internal::state::OWN_FOLDER;
 use hookpack_packs::protocol::Scope;
 use hookpack_packs::verify_gate::{self, Advice};
-use toml_edit::{Array, InlineTable, Value};
 
 use crate::app::App;
-use crate::project::{ManifestEdit, Project};
-use crate::prompt::{self, ApplyOptions};
+use crate::project::Project;
 use crate::sources::Chosen;
 use crate::{binary, output};
 use hookpack_packs::internal::agent::Agent;
@@ -69,18 +66,11 @@ pub fn after_install(app: &App, project: &Project, packs: &[Chosen]) -> anyhow::
         .iter()
         .any(|chosen| !project.lock.packs.contains_key(chosen.name()))
     {
-        let others = project
-            .manifest
-            .agents()
-            .into_iter()
-            .filter(|it| *it != Agent::Claude);
-        let files = others.map(|agent| slashed(&agent.project_settings(Path::new(""))));
-        let files: Vec<_> = [format!("{OWN_FOLDER}/")]
-            .into_iter()
-            .chain(files)
-            .collect();
         let share = match scope {
-            Scope::Project => format!(", and commit {} to share them", files.join(" and ")),
+            Scope::Project => format!(
+                ", and commit {} to share them",
+                files_to_commit(project.manifest.agents())
+            ),
             _ => String::new(),
         };
         next(&format!("run `hookpack doctor` to check the hooks{share}"));
@@ -99,41 +89,13 @@ pub fn how_to_add_a_check(advice: &Advice) -> String {
     )
 }
 
-/// Shows rules for the project's formatters, if on-edit has none yet, and writes them on a yes.
-pub fn offer_edit_rules(
-    project: &Project,
-    manifest: &mut ManifestEdit,
-    options: ApplyOptions,
-) -> anyhow::Result<()> {
-    if project.manifest.own_config("on-edit").contains_key("rules") {
-        return Ok(());
-    }
-    // The user's own rules run in every repository, so no repository gets to suggest them.
-    let is_the_projects = project.paths.scope != Scope::User;
-    let proposed = is_the_projects.then(|| proposed_rules(&project.paths.root));
-    let mut rules = Array::new();
-    for (glob, run) in proposed.unwrap_or_default() {
-        output::status(output::GOOD, "Proposed", format_args!("for {glob}: {run}"));
-        let mut rule = InlineTable::new();
-        rule.insert("paths", Value::from_iter([glob]));
-        rule.insert("run", run.into());
-        rules.push_formatted(Value::from(rule).decorated("\n    ", ""));
-    }
-    if rules.is_empty() {
-        output::warning(
-            "on-edit is idle until it has rules; `hookpack info on-edit` shows how to write them",
-        );
-    } else if options.yes
-        || options.dry_run
-        || (prompt::has_terminal() && prompt::agrees("Write these rules?")?)
-    {
-        rules.set_trailing_comma(true);
-        rules.set_trailing("\n");
-        manifest.set(&["config", "on-edit", "rules"], rules.into())?;
-    } else {
-        output::warning(
-            "on-edit is idle until it has rules; run this again with --yes to write these",
-        );
-    }
-    Ok(())
+/// What a team commits to share the hooks of these agents.
+pub fn files_to_commit(agents: impl IntoIterator<Item = Agent>) -> String {
+    let others = agents.into_iter().filter(|it| *it != Agent::Claude);
+    let files = others.map(|agent| slashed(&agent.project_settings(Path::new(""))));
+    let files: Vec<_> = [format!("{OWN_FOLDER}/")]
+        .into_iter()
+        .chain(files)
+        .collect();
+    files.join(" and ")
 }

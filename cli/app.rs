@@ -78,6 +78,20 @@ impl App {
         scopes
     }
 
+    /// The packs whose hooks run here, in any of the user's scopes.
+    pub fn installed_packs(&self) -> anyhow::Result<Vec<String>> {
+        let mut packs = Vec::new();
+        for paths in self.all_paths() {
+            let lock = self.installed(paths.scope).paths.load_lock()?;
+            packs.extend(lock.packs.keys().map(ToString::to_string));
+        }
+        Ok(packs)
+    }
+
+    pub fn has_pack(&self, pack: &str) -> anyhow::Result<bool> {
+        Ok(self.installed_packs()?.iter().any(|it| it == pack))
+    }
+
     fn installed(&self, scope: Scope) -> Installed {
         Installed::read(&self.home, scope, &hook_root(&self.cwd, scope, &self.home))
     }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
 use hookpack_packs::internal::git::Checkout;
 use hookpack_packs::protocol::{Home, Scope, project_root};
 use hookpack_packs::{Builtin, ConfigFile, Context};
@@ -57,13 +56,9 @@ impl Installed {
         }
         let (manifest, manifest_text, broken_manifest) = usable_manifest::read(&paths);
         let mut faults = Vec::from_iter(broken_manifest.clone());
-        let lock = read_text(&paths.lock_path(), MAX_DOCUMENT).and_then(|text| {
-            Lock::parse(
-                &paths.lock_path().to_string_lossy(),
-                &text.unwrap_or_default(),
-            )
-        });
-        let lock = lock.map_err(|error| faults.push(format!("{error:#}")));
+        let lock = paths
+            .load_lock()
+            .map_err(|error| faults.push(format!("{error:#}")));
         faults.extend(manifest.warnings.iter().cloned());
         Self {
             home: home.clone(),

@@ -117,6 +117,19 @@ pub fn unified_diff(old: &str, new: &str, old_name: &str, new_name: &str) -> Str
     diff.unified_diff().header(old_name, new_name).to_string()
 }
 
+/// A unified diff, in colour.
+pub fn diff(diff: &str) {
+    for line in diff.lines() {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => GOOD,
+            Some(b'-') => BAD,
+            Some(b'@') => QUIET,
+            _ => Style::new(),
+        };
+        styled(style, line.trim_end_matches('\r'));
+    }
+}
+
 pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
     let mut text = String::new();
     for c in serde_json::to_string_pretty(value)?.chars() {

@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The source of an `Embedded`.
 fn embedded(pack: &str) -> Result<String, Box<dyn Error>> {
-    let manifest: toml::Table = fs::read_to_string(Path::new(pack).join("pack.toml"))?.parse()?;
+    let manifest: toml::Table = toml::from_slice(&fs::read(Path::new(pack).join("pack.toml"))?)?;
     let hooks = manifest.get("hooks").and_then(Value::as_array);
     let hooks = hooks.into_iter().flatten().map(|hook| {
         let text = |key| hook.get(key).and_then(Value::as_str);

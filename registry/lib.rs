@@ -33,6 +33,7 @@ pub use store::{Store, StoredPack};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::license::ShopUrl;
+    pub use crate::pack::may_place;
     pub use crate::search::{Listing, Terms, rank};
     pub use crate::site::write_all as write_catalogue;
 }

@@ -71,6 +71,16 @@ pub fn convert(app: &App, name: &str, from: &str) -> anyhow::Result<Converted> {
         let is_wanted =
             |handler: &Handler| handler.entry().is_none() && handler.command.contains(wanted);
         for handler in settings.handlers().into_iter().filter(is_wanted) {
+            if let Some(key) = handler.muting_key() {
+                return Err(failure(
+                    format!(
+                        "in {}, the hook `{}` has `{key}`, which a pack cannot express",
+                        source.display(),
+                        handler.command
+                    ),
+                    "remove that key, or name the other hooks by a part of their command",
+                ));
+            }
             let command = with_own_files(&handler.command, &root, app.home.user_dir(), &mut files)?;
             hooks.push(Hook {
                 event: handler.event.to_string(),

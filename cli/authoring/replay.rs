@@ -10,7 +10,7 @@ use hookpack_registry::Pack;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read_text};
+use hookpack_packs::internal::fs::{MAX_DOCUMENT, list, read_text};
 
 use crate::hook::script;
 
@@ -33,18 +33,15 @@ struct Case {
 }
 
 /// The case files, in order of name.
-pub fn cases(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder.join("tests"))
-        .into_iter()
-        .flatten()
-        .flatten();
+pub fn cases(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let entries = list(&folder.join("tests"))?.into_iter();
     let is_case = |path: &PathBuf| {
         path.extension()
             .is_some_and(|end| end.eq_ignore_ascii_case("json"))
     };
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_case).collect();
     paths.sort();
-    paths
+    Ok(paths)
 }
 
 pub fn replay(pack: &Pack, folder: &Path, case: &Path) -> anyhow::Result<()> {
@@ -54,8 +51,7 @@ pub fn replay(pack: &Pack, folder: &Path, case: &Path) -> anyhow::Result<()> {
     let text = read_text(case, MAX_DOCUMENT)?
         .unwrap_or_default()
         .replace("{project}", spelt.trim_matches('"'));
-    let case: Case = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .context("it is not a test case")?;
+    let case: Case = serde_json::from_str(&text).context("it is not a test case")?;
     for (path, content) in &case.files {
         ensure!(
             path.components()

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
 use hookpack_packs::internal::fs::absolute;
 use hookpack_packs::internal::history::{FileChange, History, Step, shown};
 use hookpack_packs::internal::undo;
@@ -115,11 +114,7 @@ impl Args {
             output::json(&steps.collect::<Vec<_>>())?;
         } else if !steps.is_empty() {
             self.print(&history, &steps)?;
-        } else if app
-            .all_paths()
-            .iter()
-            .all(|it| it.locks(undo::NAME).is_none())
-        {
+        } else if !app.has_pack(undo::NAME)? {
             output::line("No steps. Run `hookpack install undo` to keep them.");
         } else if self.is_narrowed() {
             output::line("No step matches. `hookpack history` alone shows them all.");
@@ -208,7 +203,7 @@ impl Args {
                         shown(&change.path)
                     ));
                     if self.patch {
-                        print_patch(&history.patch(change));
+                        output::diff(&history.patch(change));
                     }
                 }
                 if step.changes.len() > limit {
@@ -231,17 +226,5 @@ impl Args {
         }
         output::styled(QUIET, "`hookpack undo ID` reverses a step.");
         Ok(())
-    }
-}
-
-fn print_patch(patch: &str) {
-    for line in patch.lines() {
-        let style = match line.bytes().next() {
-            Some(b'+') => AnsiColor::Green.on_default(),
-            Some(b'-') => AnsiColor::Red.on_default(),
-            Some(b' ') => Style::new(),
-            _ => QUIET,
-        };
-        output::styled(style, line);
     }
 }

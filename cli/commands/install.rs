@@ -128,7 +128,7 @@ impl Args {
         let is_on_edit =
             |it: &Argument| matches!(it, Argument::Named(spec) if spec.name.as_str() == "on-edit");
         if !self.locked && self.packs.iter().any(is_on_edit) {
-            advice::offer_edit_rules(&project, &mut manifest, options)?;
+            install::offer_edit_rules(&project, &mut manifest, options)?;
         }
         let layout = Layout::keeping(&project, &packs);
         let plan = install::plan_exactly(&app.home, &project, &manifest, &packs, &program, layout)?;

@@ -59,7 +59,7 @@ fn add(app: &App, store: &Store, text: &str) -> anyhow::Result<()> {
         failure(format!("{error:#}"), hint)
     })?;
     output::status(GOOD, "Kept", format_args!("note {id}"));
-    if app.all_paths().iter().all(|it| it.locks(PACK).is_none()) {
+    if !app.has_pack(PACK)? {
         output::warning(format_args!(
             "no session will see it until you run `hookpack install {PACK}`"
         ));

@@ -84,7 +84,7 @@ fn create_from(app: &App, name: &PackName, from: &str) -> anyhow::Result<bool> {
         format!("{name}/, with {}", count(converted.hooks, "hook")),
     );
     let next = format!(
-        "run `hookpack install ./{name}`, then remove the original hooks, or they will run twice"
+        "run `hookpack install ./{name}`, then remove the original command hooks, or they will run twice; hooks of other types were not copied"
     );
     output::status(output::DOUBTFUL, "Next:", next);
     check(folder)
@@ -138,7 +138,7 @@ fn check(folder: &Path) -> anyhow::Result<bool> {
 
 fn test(folder: &Path) -> anyhow::Result<bool> {
     let pack = Pack::from_dir(folder)?;
-    let cases = replay::cases(folder);
+    let cases = replay::cases(folder)?;
     if cases.is_empty() || pack.manifest().commands().next().is_none() {
         let message = format!(
             "{} has no command with tests in tests/*.json",

@@ -40,14 +40,7 @@ fn duration(text: &str) -> Result<SignedDuration, &'static str> {
 
 impl Pause {
     pub fn run(self, app: &App) -> anyhow::Result<ExitCode> {
-        let locks = app
-            .all_paths()
-            .into_iter()
-            .filter_map(|paths| paths.read_lock());
-        let installed: Vec<String> = locks
-            .flat_map(|lock| lock.packs.into_keys())
-            .map(|it| it.to_string())
-            .collect();
+        let installed = app.installed_packs()?;
         if let Some(unknown) = self.packs.iter().find(|pack| !installed.contains(pack)) {
             let hint = match closest(unknown, installed.iter().map(String::as_str)) {
                 Some(near) => format!("did you mean `{near}`?"),

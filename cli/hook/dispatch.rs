@@ -8,12 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use hookpack_packs::Builtin;
-use hookpack_packs::internal::agent::settings::Settings;
+use hookpack_packs::internal::agent::settings::{EVERY_PACK, Entry};
 use hookpack_packs::internal::agent::vocabulary::{
     BEFORE_TOOL, PROMPT, STOP, SUBAGENT_STOP, default_timeout,
 };
 use hookpack_packs::internal::agent::{matcher, merge, rewritten_payload};
-use hookpack_packs::internal::fs::{MAX_DOCUMENT, read};
 use hookpack_packs::internal::overrule::Overrules;
 use hookpack_packs::internal::pack::{GUARD, HookRun, hooks_of, once_a_turn};
 use hookpack_packs::protocol::{Event, Home, Outcome, Reply, Scope, hook_root};
@@ -74,7 +73,11 @@ impl Dispatch {
         }));
         let guards = move || {
             let scopes = Scope::ALL.map(|scope| Installed::read(&home, scope, &root));
-            let guarded = scopes.iter().filter(|scope| scope.mentions(GUARD));
+            let managed = Installed::read(&home.clone().managed(true), Scope::User, &root);
+            let guarded = scopes
+                .iter()
+                .chain([&managed])
+                .filter(|scope| scope.mentions(GUARD));
             guarded
                 .filter_map(|scope| scope.context(GUARD).ok())
                 .collect()
@@ -84,7 +87,7 @@ impl Dispatch {
             .iter()
             .map(|pack| Job::new(&installed, pack, &event))
             .collect();
-        if let Some(limit) = entry_timeout(&installed, &invocation.packs[0], &event) {
+        if let Some(limit) = entry_timeout(&installed, &invocation, &event) {
             fit(&mut jobs, limit);
         }
         jobs.retain(|job| job.is_wanted);
@@ -252,19 +255,23 @@ impl Job {
 }
 
 /// The seconds that this entry has in the settings. A config edited by hand can ask for more.
-fn entry_timeout(installed: &Installed, pack: &str, event: &Event) -> Option<u64> {
+fn entry_timeout(installed: &Installed, invocation: &Invocation, event: &Event) -> Option<u64> {
     let Installed {
         home, root, paths, ..
     } = Some(installed).filter(|_| may_run_checks(installed, event))?;
+    let agent = invocation.agent.unwrap_or_default();
+    let is_this = |entry: &Entry| {
+        agent.events_for(&event.name).contains(&&*entry.event)
+            && (entry.command.names(&invocation.packs[0]) || entry.command.names(EVERY_PACK))
+    };
+    // A session that started in a subfolder has the project's entries.
     let started = ScopePaths::new(paths.scope, home.start_dir().unwrap_or(root), home);
-    let bytes = read(&started.settings_path(), MAX_DOCUMENT).ok()??;
-    let mut entries = Settings::parse(&bytes).ok()?.entries().into_iter();
-    let entry = entries.find(|it| *it.event == event.name && it.command.names(pack))?;
-    Some(
-        entry
-            .timeout
-            .unwrap_or_else(|| default_timeout(&event.name)),
-    )
+    let mut entries = [&started, paths]
+        .into_iter()
+        .flat_map(|it| it.live_entries(agent));
+    let ticks = entries.find(is_this)?.timeout;
+    let seconds = ticks.map(|it| it / agent.profile().shape.ticks_per_second);
+    Some(seconds.unwrap_or_else(|| default_timeout(&event.name)))
 }
 
 /// Keeps the jobs within `limit` seconds together, by giving each the same share of what it asks for.
@@ -297,7 +304,7 @@ fn paused(pack: &str, until: Timestamp, event: &Event) -> Reply {
     }
 }
 
-/// A stop does, and so may a git command where verify-gate has `before` set.
+/// Checks run at a stop, and before a git command if verify-gate has `before` set.
 fn may_run_checks(installed: &Installed, event: &Event) -> bool {
     match event.name.as_str() {
         STOP | SUBAGENT_STOP => true,

@@ -15,7 +15,7 @@ use hookpack_registry::{Pack, StoredPack};
 
 use crate::consent;
 use crate::installed::Installed;
-use crate::output::failure;
+use crate::output::{failure, in_full};
 
 /// An installed script pack's answer.
 pub(super) fn react(
@@ -69,10 +69,8 @@ fn run_with_consent(
     // A script looks for one file in a call, so it hears of each file of a patch in turn.
     let reply = match payloads_by_file(payload) {
         Some(each) => {
-            let replies = each
-                .iter()
-                .map(|it| Ok((name, run(&Event::parse(it)?, it)?)));
-            merge(replies.collect::<anyhow::Result<Vec<_>>>()?)
+            let replies = each.iter().map(|it| run(&Event::parse(it)?, it));
+            together(name, replies.collect())?
         }
         None => run(event, payload)?,
     };
@@ -93,20 +91,7 @@ pub fn run(
 ) -> anyhow::Result<Reply> {
     let manifest = pack.manifest();
     let deadline = Instant::now() + time_limit(pack, event);
-    let (mut done, mut replies) = (Vec::new(), Vec::new());
-    for hook in &manifest.hooks {
-        let words = hook
-            .command
-            .as_deref()
-            .or(manifest.default_command())
-            .unwrap_or_default();
-        if hook.event != event.name
-            || !matcher::matches(hook.matcher.as_deref(), event)
-            || done.contains(&words)
-        {
-            continue;
-        }
-        done.push(words);
+    let run_one = |words: &[String]| {
         let mut command = command(pack, folder, words)?;
         command
             .current_dir(&event.cwd)
@@ -125,16 +110,40 @@ pub fn run(
         let output = process::run_with_input(&mut command, payload, limits);
         let output =
             output.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-        replies.push(Reply::from_program(manifest.name.as_str(), event, &output));
+        Ok(Reply::from_program(manifest.name.as_str(), event, &output))
+    };
+    let (mut done, mut replies) = (Vec::new(), Vec::new());
+    for hook in &manifest.hooks {
+        let words = hook
+            .command
+            .as_deref()
+            .or(manifest.default_command())
+            .unwrap_or_default();
+        if hook.event != event.name
+            || !matcher::matches(hook.matcher.as_deref(), event)
+            || done.contains(&words)
+        {
+            continue;
+        }
+        done.push(words);
+        replies.push(run_one(words));
     }
+    together(manifest.name.as_str(), replies)
+}
+
+/// One pack's replies as one. A command that could not run does not cost another's objection.
+fn together(pack: &str, mut results: Vec<anyhow::Result<Reply>>) -> anyhow::Result<Reply> {
+    if results.len() == 1 {
+        return results.remove(0);
+    }
+    let reply = |result: anyhow::Result<Reply>| {
+        result.unwrap_or_else(|error| Reply::could_not_run(pack, &in_full(&error)))
+    };
+    let replies: Vec<_> = results.into_iter().map(reply).collect();
     let failed = replies
         .iter()
-        .any(|reply| reply.outcome() == Some(Outcome::CouldNotRun));
-    let merged = merge(
-        replies
-            .into_iter()
-            .map(|reply| (manifest.name.as_str(), reply)),
-    );
+        .any(|it| it.outcome() == Some(Outcome::CouldNotRun));
+    let merged = merge(replies.into_iter().map(|reply| (pack, reply)));
     Ok(if failed {
         merged.with_outcome(Outcome::CouldNotRun)
     } else {

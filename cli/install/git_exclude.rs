@@ -10,8 +10,13 @@ use hookpack_packs::internal::state::OWN_FOLDER;
 
 const END: &str = "# end of hookpack's local files\n";
 
-/// The change that lists this place's files in `info/exclude`, or unlists them once no pack is left.
-pub fn change(paths: &ScopePaths, lock: &Lock) -> anyhow::Result<Option<Change>> {
+/// The change that lists this place's files in `info/exclude`, or unlists them once no pack is left
+/// and the manifest, which may hold private settings, is gone.
+pub fn change(
+    paths: &ScopePaths,
+    lock: &Lock,
+    has_manifest: bool,
+) -> anyhow::Result<Option<Change>> {
     if paths.scope != Scope::Local {
         return Ok(None);
     }
@@ -28,7 +33,7 @@ pub fn change(paths: &ScopePaths, lock: &Lock) -> anyhow::Result<Option<Change>>
     let text = file.text()?;
     let (before, rest) = text.split_once(&start).unwrap_or((text, ""));
     let after = rest.split_once(END).map_or(rest, |(_, after)| after);
-    if lock.packs.is_empty() {
+    if lock.packs.is_empty() && !has_manifest {
         return Ok(file.change_to(file.bytes.is_some().then(|| format!("{before}{after}"))));
     }
     let own = [
@@ -36,7 +41,7 @@ pub fn change(paths: &ScopePaths, lock: &Lock) -> anyhow::Result<Option<Change>>
         paths.scope.manifest_name(),
         paths.scope.lock_name(),
     ];
-    let team = paths.neighbours_lock().unwrap_or_default();
+    let team = paths.neighbours_lock()?;
     let is_own = |path: &&PlacedPath| {
         !team
             .packs

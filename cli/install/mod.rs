@@ -2,6 +2,7 @@
 
 mod agents;
 mod config;
+mod edit_rules;
 mod entries;
 mod git_exclude;
 mod placed;
@@ -16,6 +17,7 @@ use hookpack_registry::PackName;
 
 pub use agents::{add_agents, is_in_use, limits, obstacles, remove_agents};
 pub use config::config_problems;
+pub use edit_rules::offer_edit_rules;
 pub use entries::{Layout, Wanted, wanted_entries};
 pub use plan::{Plan, Target};
 pub use requests::{caret, manifest_unsigned, manifest_wants, record, source_of};
@@ -71,8 +73,16 @@ pub fn apply(
     announce: impl FnOnce(),
 ) -> anyhow::Result<()> {
     let pending = Pending::show(home, &plan.paths, packs)?;
+    let has_relays = plan.paths.scope == Scope::Project && subfolders::are_covered(&plan.paths);
     if options.dry_run {
-        plan.changes().for_each(|change| print_diff(&change.diff()));
+        plan.changes()
+            .for_each(|change| output::diff(&change.diff()));
+        if has_relays && plan.changes().next().is_some() {
+            let name = Scope::Local.settings_name();
+            output::line(format_args!(
+                "The entries for subfolders in {name} would be changed to match."
+            ));
+        }
         let outcome = if plan.changes().next().is_some() {
             "nothing was written"
         } else {
@@ -83,9 +93,6 @@ pub fn apply(
         pending.obtain(home, options.yes)?;
         plan.apply()?;
         announce();
-        if plan.paths.scope == Scope::Project && subfolders::are_covered(&plan.paths) {
-            subfolders::cover(&plan.paths)?;
-        }
         for (label, deleted) in [("Wrote", false), ("Deleted", true)] {
             let files = plan
                 .changes()
@@ -95,22 +102,17 @@ pub fn apply(
                 output::status(output::GOOD, label, names.join(", "));
             }
         }
+        if has_relays && let Some(name) = subfolders::cover(&plan.paths)? {
+            output::status(
+                output::GOOD,
+                "Updated",
+                format_args!("{name}, for sessions that start in a subfolder"),
+            );
+        }
     }
     plan.warnings.iter().for_each(output::warning);
     plan.briefings.iter().for_each(agents::Briefing::print);
     Ok(())
-}
-
-fn print_diff(diff: &str) {
-    for line in diff.lines() {
-        let style = match line.as_bytes().first() {
-            Some(b'+') => output::GOOD,
-            Some(b'-') => output::BAD,
-            Some(b'@') => output::QUIET,
-            _ => anstyle::Style::new(),
-        };
-        output::styled(style, line.trim_end_matches('\r'));
-    }
 }
 
 /// A line for each pack that came, went, moved or had its entries fixed.

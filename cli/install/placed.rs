@@ -118,8 +118,8 @@ fn changes_in(
                 .map(|(path, file)| (path, Some(file))),
         );
     }
-    if let Some(neighbour) = paths.neighbours_lock().filter(|_| !wanted.is_empty()) {
-        let shared = all(&neighbour);
+    if wanted.values().any(Option::is_none) {
+        let shared = all(&paths.neighbours_lock()?);
         wanted.retain(|path, file| file.is_some() || !shared.contains_key(path));
     }
     let mut changes = Vec::new();

@@ -108,7 +108,7 @@ impl Plan {
         Ok(Self {
             paths: paths.clone(),
             placed: placed::changes(paths, old, &lock, target, &mut warnings)?,
-            exclude: git_exclude::change(paths, &lock)?,
+            exclude: git_exclude::change(paths, &lock, target.manifest.text().is_some())?,
             manifest: project.manifest_file.change_to(target.manifest.text()),
             settings: wirings.iter().filter_map(change).collect(),
             spare_folders: wirings.iter().flat_map(Wiring::spare_folders).collect(),

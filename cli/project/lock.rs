@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hookpack_registry::internal::may_place;
 use hookpack_registry::{Digest, PackName, PublicKey};
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,6 @@ use super::location::Location;
 use super::toml_file;
 use hookpack_packs::internal::agent::Agent;
 use hookpack_packs::internal::agent::settings::Footprint;
-use hookpack_packs::protocol::Scope;
 
 const HEADER: &str = "# Written by hookpack. To change it, use install, upgrade or uninstall.\n";
 
@@ -169,22 +169,7 @@ impl TryFrom<String> for PlacedPath {
     type Error = String;
 
     fn try_from(path: String) -> Result<Self, String> {
-        let leaves = path.split('/').any(|part| matches!(part, "" | "." | ".."))
-            || path.contains(['\\', ':']);
-        let own = |scope: Scope| {
-            [
-                scope.settings_name(),
-                scope.manifest_name(),
-                scope.lock_name(),
-            ]
-        };
-        if leaves
-            || Scope::ALL
-                .into_iter()
-                .flat_map(own)
-                .chain(["verify.txt"])
-                .any(|name| name.eq_ignore_ascii_case(&path))
-        {
+        if !may_place(&path) {
             return Err(format!("a pack cannot place {path:?}"));
         }
         Ok(Self(path))

@@ -83,7 +83,7 @@ impl Manifest {
         format!(
             "{}, line {}",
             self.name,
-            toml_file::line_of(&self.text, offset)
+            hookpack_packs::internal::text::line_of(&self.text, offset)
         )
     }
 

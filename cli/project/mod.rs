@@ -121,21 +121,28 @@ impl ScopePaths {
     }
 
     pub fn read_lock(&self) -> Option<Lock> {
-        Lock::parse("", &read_text(&self.lock_path(), MAX_DOCUMENT).ok()??).ok()
+        self.lock_path().exists().then(|| self.load_lock().ok())?
+    }
+
+    /// With no file, the lock is empty.
+    pub fn load_lock(&self) -> anyhow::Result<Lock> {
+        let path = self.lock_path();
+        let text = read_text(&path, MAX_DOCUMENT)?;
+        Lock::parse(&path.to_string_lossy(), &text.unwrap_or_default())
     }
 
     /// The lock of the other scope that keeps its files in the same folder.
-    pub fn neighbours_lock(&self) -> Option<Lock> {
+    pub fn neighbours_lock(&self) -> anyhow::Result<Lock> {
         let scope = match self.scope {
             Scope::Project => Scope::Local,
             Scope::Local => Scope::Project,
-            Scope::User => return None,
+            Scope::User => return Ok(Lock::default()),
         };
         Self {
             scope,
             ..self.clone()
         }
-        .read_lock()
+        .load_lock()
     }
 
     /// What to add to a command to aim it at this scope.

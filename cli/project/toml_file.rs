@@ -1,5 +1,6 @@
 //! Reading hookpack's own TOML files, with faults reported by line.
 
+use hookpack_packs::internal::text::line_of;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -56,12 +57,4 @@ pub fn parse<T: DeserializeOwned, F: TryFrom<u32, Error = String>>(
         let line = line_of(text, error.span().map_or(0, |span| span.start));
         failure(format!("{name}, line {line}: {}", error.message()), fix)
     })
-}
-
-pub fn line_of(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count()
 }

@@ -59,7 +59,7 @@ fn print_need(need: &Need, most_lines: usize, width: usize) -> bool {
         .filter(|line| !line.trim().is_empty())
         .enumerate()
     {
-        if line.contains(".log") {
+        if line.trim_end_matches(['.', ')']).rsplit('.').next() == Some("log") {
             output::line(format_args!("    {line}"));
         } else if number < most_lines {
             output::line(format_args!("    {}", clip(line, width)));

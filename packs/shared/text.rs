@@ -66,6 +66,15 @@ pub(crate) fn stable_hash(text: impl AsRef<[u8]>) -> u64 {
     start.fold(0, |hash, &byte| hash << 8 | u64::from(byte))
 }
 
+/// The line, from 1, that holds the byte at `offset`.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -136,7 +136,15 @@ pub fn take_back(context: &Context, request: &Request) -> anyhow::Result<Plan> {
     let applied = plan.apply(&keeper.history);
     context.record(NO_SESSION).forget_look();
     let recorded = keeper.end(&call, false);
-    applied.context("stopped part way, with nothing lost; fix the cause and run it again")?;
+    // What was done so far is now the last step, so `last` would take that back.
+    applied.with_context(|| {
+        let paths = if request.names.is_empty() {
+            ""
+        } else {
+            " with the same paths"
+        };
+        format!("stopped part way, with nothing lost; fix the cause and run `{text}`{paths}")
+    })?;
     recorded.map(|()| plan)
 }
 

@@ -8,6 +8,7 @@ use super::Config;
 use super::checked_out::CheckedOut;
 use super::disk::Disk;
 use super::watched::{Watched, Why};
+use crate::shared::agent::Agent;
 use crate::shared::git::{BlobKind, Hung};
 use crate::shared::history::{FileChange, Held, Inventory, Seen, Version, stamp};
 use crate::shared::worktree::{Change, Changes, at_latest, is_settled, last_written};
@@ -185,7 +186,9 @@ impl Comparison<'_, '_> {
             (None, Some(committed), Some(after)) => self.checked_out().note(name, committed, after),
             _ => {}
         }
-        if has_changed && it.why != Some(Why::Owned) {
+        // An agent saves the permission that the user gives for a call while that call is open.
+        let is_routine = Agent::writes_by_itself(name) && before.is_some() && after.is_some();
+        if has_changed && !is_routine && it.why != Some(Why::Owned) {
             old_arrivals
                 .extend((is_old && before.is_none() && it.was.is_none()).then(|| name.clone()));
             let path = name.clone();

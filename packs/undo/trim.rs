@@ -35,7 +35,7 @@ pub(super) fn trim(
     );
     needed.extend(ids);
     let (mut files, folder) = (history.step_files()?, history.steps_folder());
-    let (mut kept, mut oldest) = (HashSet::new(), None);
+    let mut kept = HashSet::new();
     while let Some(file) = files.last().filter(|_| kept.len() < MAX_STEPS) {
         match history.read_step(file) {
             Ok(step) => {
@@ -49,7 +49,6 @@ pub(super) fn trim(
                 }
                 size += bytes;
                 needed.extend(ids);
-                oldest = Some(step.time.into());
             }
             Err(error) if Step::is_damaged(&error) => {}
             // Going on would delete the copies that it needs.
@@ -75,12 +74,11 @@ pub(super) fn trim(
             fs::remove_file(copy)?;
         }
     }
-    // Git lets go of objects as it repacks them. No step from after that can need them, and while the
-    // repository stands hardly any other does.
+    // These may be all that is left of a deleted `.git`, so they stay for as long as there is room.
     let mut orphans = history.commits().orphans();
     orphans.sort_by_key(|(_, file)| std::cmp::Reverse(last_written(file)));
     for (path, file) in orphans {
-        if oldest.is_some_and(|oldest| last_written(&file) >= oldest) && size + file.len() <= goal {
+        if size + file.len() <= goal {
             size += file.len();
         } else {
             fs::remove_file(path)?;

@@ -140,7 +140,7 @@ impl<'a> Lister<'a> {
             // This drops a folder's final slash.
             let path: PathBuf = top.join(&file.path).components().collect();
             let name = self.history.name(&path);
-            if Agent::writes_by_itself(&name) || path.starts_with(&self.own_folder) {
+            if Agent::keeps_worktrees_at(&name) || path.starts_with(&self.own_folder) {
                 continue;
             }
             let (mut in_head, is_ignored) = (file.in_head.clone(), file.marks == *b"!!");
@@ -221,7 +221,7 @@ impl<'a> Lister<'a> {
             let (path, inner) = (entry.path(), self.history.name(entry.path()));
             let is_off_limits = entry.file_name() == ".git"
                 || path == self.own_folder
-                || Agent::writes_by_itself(&inner);
+                || Agent::keeps_worktrees_at(&inner);
             if !entry.file_type().is_dir() {
                 files.extend((!is_off_limits).then_some(inner));
             } else if is_off_limits || (path != self.history.root && is_generated(path)) {

@@ -10,15 +10,7 @@ use super::{MAX_UNPACKED, Pack, PackFile, PackManifest, Tally, manifest};
 use crate::layout::Series;
 use crate::{Error, Result, disk};
 
-const NEVER_TAKEN: [&str; 7] = [
-    ".git",
-    ".DS_Store",
-    "__pycache__",
-    ".env",
-    ".env.local",
-    "root.key",
-    "index.key",
-];
+const NEVER_TAKEN: [&str; 5] = [".git", ".DS_Store", "__pycache__", "root.key", "index.key"];
 
 impl Pack {
     /// Reads a folder, less what `exclude` matches, `.git`, `.env` and any secret key. A path to
@@ -44,7 +36,8 @@ fn read_files(folder: &Path) -> Result<BTreeMap<String, PackFile>> {
     let wanted = |entry: &DirEntry| {
         let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         let is_registry = || entry.path().join(Series::Keys.signature_path()).exists();
-        path == Path::new(manifest::FILE) || !(excluded.is_match(path) || is_registry())
+        path == Path::new(manifest::FILE)
+            || !(excluded.is_match(path) || holds_variables(path) || is_registry())
     };
     let (mut files, mut tally) = (BTreeMap::new(), Tally::default());
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
@@ -95,6 +88,15 @@ fn exclusions(patterns: &[String]) -> Result<GlobSet> {
         set.add(glob.map_err(invalid)?);
     }
     set.build().map_err(invalid)
+}
+
+/// `.env`, `.env.production` and the like, but not a template for them.
+fn holds_variables(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_template = [".example", ".sample", ".template"]
+        .iter()
+        .any(|end| name.ends_with(end));
+    (name == ".env" || name.starts_with(".env.")) && !is_template
 }
 
 /// A minisign, PEM or OpenSSH secret key, under whatever name.

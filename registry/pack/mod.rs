@@ -4,6 +4,8 @@ pub(crate) mod archive;
 mod folder;
 mod manifest;
 mod paths;
+
+pub use paths::may_place;
 #[cfg(test)]
 mod tests;
 

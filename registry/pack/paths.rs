@@ -88,6 +88,11 @@ pub(super) fn check_all<'a>(paths: impl Iterator<Item = &'a str>) -> Result<()> 
     Ok(())
 }
 
+/// Whether a pack may put a file at this path under `.claude/`.
+pub fn may_place(target: &str) -> bool {
+    check(target).and_then(|()| check_target(target)).is_ok()
+}
+
 /// Refuses a path under `.claude/` that would change which hooks run, or what they check.
 pub(super) fn check_target(target: &str) -> Result<()> {
     let folded = fold(target);

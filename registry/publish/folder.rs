@@ -31,22 +31,29 @@ impl Folder {
         })
     }
 
-    fn documents(&self, series: Series) -> impl Iterator<Item = (u64, fs::DirEntry)> {
-        let entries = fs::read_dir(self.path.join(series.folder()));
-        entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(move |entry| {
-                let path = format!("{}/{}", series.folder(), entry.file_name().to_str()?);
-                Some((series.serial_in(&path)?, entry))
-            })
+    fn documents(&self, series: Series) -> Result<Vec<(u64, fs::DirEntry)>> {
+        let folder = self.path.join(series.folder());
+        let entries: Vec<_> = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+            listed => listed
+                .and_then(Iterator::collect)
+                .map_err(Error::cannot("list", &folder))?,
+        };
+        let numbered = entries.into_iter().filter_map(|entry| {
+            let path = format!("{}/{}", series.folder(), entry.file_name().to_str()?);
+            Some((series.serial_in(&path)?, entry))
+        });
+        Ok(numbered.collect())
     }
 
     /// Above any that a killed run left behind, since a cache may hold that file for good.
-    pub(super) fn next_serial(&self, series: Series) -> u64 {
-        let highest = self.documents(series).map(|(serial, _)| serial).max();
-        highest.unwrap_or(0).saturating_add(1)
+    pub(super) fn next_serial(&self, series: Series) -> Result<u64> {
+        let highest = self
+            .documents(series)?
+            .into_iter()
+            .map(|(serial, _)| serial)
+            .max();
+        Ok(highest.unwrap_or(0).saturating_add(1))
     }
 
     /// Writes each file and its signature. Side by side, since the time goes on waiting for the disk.
@@ -97,7 +104,7 @@ impl Folder {
 
     /// Removes old indexes, as far as it can, except those from `keep_from` on.
     pub(super) fn prune(&self, keep_from: u64) {
-        for (serial, entry) in self.documents(Series::Index) {
+        for (serial, entry) in self.documents(Series::Index).unwrap_or_default() {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
             if serial < keep_from && age().is_some_and(|age| age > KEEP_OLD_INDEXES) {
                 let _ = fs::remove_file(entry.path());

@@ -159,7 +159,7 @@ impl<'a> Publisher<'a> {
     }
 
     fn commit_as_is(&mut self, mut index: Index, signer: &Signer) -> Result<()> {
-        index.serial = self.folder.next_serial(Series::Index);
+        index.serial = self.folder.next_serial(Series::Index)?;
         self.folder.commit(&index, signer)?;
         self.folder.prune(self.index.serial);
         (self.index, self.index_signer) = (index, signer.public.clone());
@@ -167,7 +167,7 @@ impl<'a> Publisher<'a> {
     }
 
     fn commit_key_list(&mut self, root: &Signer) -> Result<()> {
-        self.key_list.serial = self.folder.next_serial(Series::Keys);
+        self.key_list.serial = self.folder.next_serial(Series::Keys)?;
         self.folder.commit(&self.key_list, root)
     }
 

@@ -449,3 +449,17 @@ fn copilots_final_message_is_waited_for_and_missed_aloud() {
     });
     assert_eq!(answer["decision"], "block", "{answer}");
 }
+
+#[test]
+fn a_check_gets_no_more_time_than_the_agents_own_entry_has() {
+    let sandbox = project();
+    sandbox.write(".claude/verify.txt", "sleep 60\n");
+    sandbox.run("install verify-gate --agent gemini").ok();
+    let mut settings: Value = serde_json::from_str(&sandbox.read(settings_of("gemini"))).unwrap();
+    settings["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] = 4000.into();
+    sandbox.write(settings_of("gemini"), settings.to_string());
+    let session = Session::new("gemini", &sandbox);
+    session.run("touch src/new.py", Some(0));
+    let said = session.outputs(Moment::Stop, &json!({})).concat();
+    assert!(said.contains("`hookpack install`"), "{said}");
+}

@@ -118,7 +118,9 @@ fn a_relay_answers_only_in_a_subfolder_and_goes_with_the_packs() {
     sandbox.run("doctor").ok();
     sandbox.sh("rm -r web .claude/verify.txt");
     sandbox.run("config unset verify-gate.timeout").ok();
-    sandbox.run("uninstall --all").ok();
+    for arguments in ["uninstall --all --dry-run", "uninstall --all"] {
+        sandbox.run(arguments).ok().says("settings.local.json");
+    }
     let mut after = sandbox.snapshot();
     after.retain(|(path, _)| !path.ends_with(".claude"));
     assert_eq!(after, before);

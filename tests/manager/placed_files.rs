@@ -102,6 +102,12 @@ fn a_file_stays_while_the_other_scope_in_the_folder_has_it() {
         .run("install tidy --registry acme --scope local")
         .ok();
     assert!(sandbox.sh("git status --porcelain -uall").contains(SKILL));
+    let lock = sandbox.read(super::LOCK);
+    sandbox.write(super::LOCK, format!("<<<<<<< HEAD\n{lock}"));
+    sandbox
+        .run("uninstall tidy --scope local")
+        .fails("hookpack.lock");
+    sandbox.write(super::LOCK, lock);
     sandbox.run("uninstall tidy --scope local").ok();
     assert!(sandbox.exists(SKILL));
 }

@@ -139,3 +139,23 @@ fn an_entry_does_not_step_aside_for_one_that_could_not_run() {
     stop_in(&sandbox, &["local"])[0].assert_tells("could not run");
     stop_in(&sandbox, &["project"])[0].assert_blocks("No.");
 }
+
+#[test]
+fn local_settings_that_outlive_their_pack_stay_out_of_git() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.run("install notify --scope local").ok();
+    sandbox
+        .run("config set notify.run private --scope local")
+        .ok();
+    sandbox.run("uninstall notify --scope local").ok();
+    assert!(sandbox.exists(".claude/hookpack.local.toml"));
+    assert_eq!(sandbox.sh("git status --porcelain -uall"), "");
+}
+
+#[test]
+fn a_local_gate_can_be_paused_from_a_worktree() {
+    let sandbox = Sandbox::with_repo(&[]);
+    sandbox.run("install command-guard --scope local").ok();
+    sandbox.sh("git worktree add -q ../other");
+    sandbox.run("-C ../other pause").ok().says("command-guard");
+}

@@ -193,3 +193,27 @@ fn the_store_drops_only_releases_that_are_both_surplus_and_long_unused() {
         .stop()
         .assert_blocks("Not yet.");
 }
+
+#[test]
+fn a_command_that_cannot_start_does_not_cost_the_packs_objection() {
+    let sandbox = Sandbox::with_repo(&[]);
+    let hook = |command: &str| format!("[[hooks]]\nevent = 'Stop'\ncommand = {command}\n");
+    let header = "format = 2\nname = 'own'\nversion = '1.0.0'\ndescription = 'Objects'\n";
+    let hooks = [hook("['sh', 'run.sh']"), hook("['no-such-program']")];
+    sandbox.write("own/pack.toml", header.to_owned() + &hooks.concat());
+    sandbox.write("own/run.sh", OBJECTS);
+    sandbox.run("install ./own --yes").ok();
+    let answer = Agent::new(&sandbox, "own").stop();
+    answer.assert_blocks("Not yet.");
+    answer.assert_tells("no-such-program");
+}
+
+#[test]
+fn a_hook_with_a_condition_is_not_made_into_a_pack_without_it() {
+    let handler = json!({"type": "command", "command": "exit 2", "if": "Bash(git push*)"});
+    let settings = json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}}).to_string();
+    let sandbox = Sandbox::with_repo(&[(SETTINGS, &settings)]);
+    sandbox
+        .run(&format!("pack new own --from {SETTINGS}"))
+        .fails("has `if`");
+}

@@ -58,6 +58,7 @@ fn excluded_files_and_secrets_are_left_out() {
         ("lib/tests/a", ""),
         (".git/config", ""),
         (".env", "A=1"),
+        ("lib/.env.production", "A=1"),
         ("notes/backup.txt", &secret),
     ];
     registry.publish(registry.author(

@@ -108,7 +108,9 @@ fn an_undo_that_fails_part_way_can_be_finished() {
         "trap '' XFSZ; ulimit -f 100; ! hookpack undo {id} 2>&1"
     ));
     assert!(
-        said.contains("part way") && sandbox.exists("notes") && !sandbox.exists("z.txt"),
+        said.contains(&format!("run `hookpack undo {id}`"))
+            && sandbox.exists("notes")
+            && !sandbox.exists("z.txt"),
         "{said}"
     );
     sandbox.run(&format!("undo {id}")).ok();

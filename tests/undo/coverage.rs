@@ -134,3 +134,46 @@ fn another_worktree_and_a_log_outside_are_no_part_of_later_steps() {
     ));
     assert_eq!(steps(&sandbox).len(), 1);
 }
+
+#[test]
+fn the_commits_of_a_deleted_repository_outlast_the_trimming() {
+    let sandbox = project();
+    let head = sandbox.sh("git rev-parse HEAD");
+    let mut agent = agent(&sandbox);
+    agent.bash("rm -rf .git");
+    // Without its state, undo trims the store at the next prompt.
+    sandbox.sh("rm \"$HOOKPACK_HOME\"/undo/*/state.json");
+    agent.prompt("Go on.");
+    let kind = sandbox.sh(&format!(
+        "cd \"$HOOKPACK_HOME\"/undo/*/commits && git cat-file -t {head}"
+    ));
+    assert_eq!(kind, "commit\n");
+}
+
+#[test]
+fn the_users_local_settings_come_back_but_a_saved_permission_is_no_step() {
+    let (sandbox, settings) = (project(), ".claude/settings.local.json");
+    sandbox.write(settings, "{}");
+    let agent = agent(&sandbox);
+    agent.bash(&format!("echo '{{\"permissions\": {{}}}}' >{settings}"));
+    assert_eq!(steps(&sandbox).len(), 0);
+    assert!(
+        agent
+            .bash(&format!("rm {settings}"))
+            .context
+            .contains(settings)
+    );
+    sandbox.run("undo last").ok();
+    assert!(sandbox.read(settings).contains("permissions"));
+}
+
+#[test]
+fn a_call_that_rewrites_the_history_away_is_not_taken_for_reading() {
+    let sandbox = project();
+    let mut agent = agent(&sandbox);
+    agent.bash("rm -rf .git; echo new >src/lib.py; git init -q; git add -A; git commit -qm again");
+    agent.bash("touch src/lib.py");
+    agent.stop();
+    let report = sandbox.run("report --json").ok().json();
+    assert_ne!(report["sessions"][0]["verdict"], "read-only");
+}

@@ -113,10 +113,11 @@ impl Args {
         let check_works = !is_project || self.prove(app)?;
         let is_healthy = typed::<doctor::Args>(&[])?.run(app)? == ExitCode::SUCCESS;
         if scope == Scope::Project && before.lock.packs.is_empty() {
+            let files = advice::files_to_commit(Project::load(team)?.manifest.agents());
             output::status(
                 DOUBTFUL,
                 "Next:",
-                "commit .claude/ to share the gates with your team",
+                format_args!("commit {files} to share the gates with your team"),
             );
         }
         Ok(if check_works && is_healthy {

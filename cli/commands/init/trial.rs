@@ -75,7 +75,8 @@ pub fn try_check(app: &App, scope: Scope) -> anyhow::Result<Trial> {
 
 fn show(report: &Report) {
     let (style, label) = match report.status {
-        Status::Passed | Status::Flaky => (output::GOOD, "Passed:"),
+        Status::Passed => (output::GOOD, "Passed:"),
+        Status::Flaky => (output::DOUBTFUL, "Passed only on a retry:"),
         _ => (output::BAD, "Did not pass:"),
     };
     let seconds = report.took.as_secs_f64();

@@ -80,11 +80,19 @@ impl Agent {
 
     /// Whether an agent writes this path by itself, in the course of a turn. It has forward slashes.
     pub(crate) fn writes_by_itself(path: &str) -> bool {
+        Self::keeps_worktrees_at(path) || Self::is_in_own_folder(path, |it| it.local_settings)
+    }
+
+    pub(crate) fn keeps_worktrees_at(path: &str) -> bool {
+        Self::is_in_own_folder(path, |it| it.worktrees)
+    }
+
+    fn is_in_own_folder(path: &str, name_of: fn(&Profile) -> &'static str) -> bool {
         Self::ALL.into_iter().map(Self::profile).any(|profile| {
             let (_, inside) = path.split_once(profile.folder).unwrap_or_default();
             let mut parts = inside.split('/');
             let name = parts.next().filter(|it| it.is_empty()).and(parts.next());
-            name == Some(profile.worktrees) || name == Some(profile.local_settings)
+            name == Some(name_of(profile))
         })
     }
 }

@@ -62,8 +62,7 @@ impl ConfigFile {
     }
 
     fn problem(&self, span: Option<Range<usize>>, cause: &str) -> ConfigProblem {
-        let before = self.text.bytes().take(span.map_or(0, |span| span.start));
-        let line = 1 + before.filter(|&byte| byte == b'\n').count();
+        let line = crate::shared::text::line_of(&self.text, span.map_or(0, |span| span.start));
         ConfigProblem(format!("{}, line {line}: {cause}", self.path.display()))
     }
 

@@ -154,7 +154,7 @@ impl Context {
             .note(event, self.keeps_commands())
     }
 
-    /// This one setting is the user's word on whether commands may be written down at all.
+    /// Whether the text of the commands that ran may be kept. A command that is stopped is always logged.
     pub(crate) fn keeps_commands(&self) -> bool {
         !self.config.says("evidence-gate", "receipts", "off")
     }

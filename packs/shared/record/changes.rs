@@ -198,11 +198,13 @@ impl Record<'_> {
             .filter(|_| !spans.is_empty());
         let mut changes = BTreeMap::new();
         if let Some(before) = before {
-            changes.extend(
-                tree.changes(&before, now)?
-                    .into_iter()
-                    .map(|(name, it)| (name, it.after)),
-            );
+            let found = tree.changes(&before, now);
+            // The earlier commit may be gone. Any of the calls could then have changed anything.
+            for span in spans.iter().filter(|_| found.is_err()) {
+                let (session, by, paths) = (&*span.session, span.position, vec![tree.top.clone()]);
+                Record { session, ..self }.append(None, Activity::Changed { by, paths })?;
+            }
+            changes.extend(found?.into_iter().map(|(name, it)| (name, it.after)));
         }
         // An edit tool also names files that git ignores.
         for span in &spans {

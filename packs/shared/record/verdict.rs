@@ -100,7 +100,7 @@ impl Problem {
 #[derive(Debug, Clone)]
 pub struct Summary {
     pub verdict: Verdict,
-    /// Newest first. A session with no check is unchecked, and may yet have none.
+    /// Newest first. An unchecked session may have none.
     pub problems: Vec<Problem>,
     /// The calls that a pack refused, asked about or objected to, oldest first. None fails a session.
     pub stopped_calls: Vec<(Timestamp, Answer)>,

@@ -152,7 +152,6 @@ impl<'a> Settings<'a> {
         handlers
     }
 
-    /// The entries that are hookpack's.
     /// The scope's own entries. A relay is the project's, though it stands in the local settings.
     pub fn entries(&self) -> Vec<Entry> {
         let mut entries = self.entries_and_relays();

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::shared::agent::Agent;
 
-pub const MAX_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 128;
 pub const BOM: char = '\u{feff}';
 pub const WHITESPACE: [char; 4] = [' ', '\t', '\r', '\n'];

@@ -16,7 +16,7 @@ pub use command::{EVERY_PACK, HookCommand, RELAY};
 pub(super) use comments::read_commented;
 pub use entries::{Entry, Handler, Settings, SettingsText};
 pub use footprint::Footprint;
+pub use json::Fault;
 pub(super) use json::Node;
-pub use json::{Fault, MAX_BYTES};
 pub use merge::{merge, merge_for};
 pub(super) use shape::{Missing, Shape};
