@@ -123,6 +123,21 @@ fn a_false_claim_is_seen_through_what_only_looks_like_proof() {
             all,
             "has run the tests",
         ),
+        (
+            "go test -run X => ok  \ta [no tests to run]",
+            all,
+            "has run the tests",
+        ),
+        (
+            "docker compose up -d => ok / gh pr create => ok",
+            all,
+            "has run the tests",
+        ),
+        (
+            "ls docs/fees.md 2>&1 | head -1",
+            "Created `docs/fees.md`.",
+            "there is no file",
+        ),
         ("cat NOTES.md => GREEN", all, "has run the tests"),
         (
             "./prepare && ctest | tail => RED",
@@ -222,6 +237,9 @@ fn a_claim_that_may_be_true_is_let_be() {
     for (steps, message) in [
         ("pytest => RED / 2 ~> 3 / pytest | tail => GREEN", all),
         ("./ci => ok", all),
+        ("mvn fmt:format install => ok", all),
+        ("pytest | head -1 => ValueError: expected", all),
+        ("pytest => GREEN / echo 'print(1)' > repro.py", all),
         ("pytest => RED", "The parser tests pass."),
         ("python try.py => 21", "A quick test passed."),
         (

@@ -80,7 +80,9 @@ impl<'a> Checks<'a> {
 
     fn fault_of_everything(&self) -> Option<Fault<'a>> {
         let last = self.history.runs.iter().rfind(|run| run.purpose.is_check);
-        if let Some(failure) = last.filter(|run| self.is_left_failing(run)) {
+        if let Some(failure) =
+            last.filter(|run| run.purpose.sure.is_empty() && self.is_left_failing(run))
+        {
             return Some(Fault::Failed(failure));
         }
         let mut faults = Check::ALL.map(|check| self.fault(check, Extent::Unsaid));
@@ -96,7 +98,11 @@ impl<'a> Checks<'a> {
             let is_own_test =
                 check == Check::Tests && extent == Extent::Detail && run.purpose.is_trial;
             let shows_pass = run.shown(check) == Some(Verdict::Passed) && !run.prints_document();
-            run.purpose.may_run(check) || shows_pass || is_own_test
+            // Through a pipe, the tests that did run may be out of sight.
+            let is_empty = check == Check::Tests
+                && run.exit == Exit::Passed
+                && run.verdicts.is_some_and(|it| it.ran_no_tests);
+            (run.purpose.may_run(check) || shows_pass || is_own_test) && !is_empty
         };
         // The failure of the whole may lie in another part, unless it ended before any result.
         let refutes = |run: &Run| {
@@ -280,6 +286,8 @@ fn has_failed(run: &Run, check: Check) -> bool {
         }
         Some(Verdict::Failed) => true,
         Some(Verdict::Mixed) => is_own && exit_failed,
+        // Tests log errors that they expect, so with the summary filtered out, those prove nothing.
+        None if check == Check::Tests && run.is_filtered => is_only && exit_failed,
         None => {
             is_only
                 && (exit_failed

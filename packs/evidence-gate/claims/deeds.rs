@@ -177,17 +177,15 @@ impl Deeds<'_> {
         let last = wanted.file_name().unwrap_or_default();
         // A file that some call names may since have gone, or lie outside the project.
         let is_named = |entry: &Entry| {
-            let is_failure = matches!(
-                entry.activity,
-                Activity::Ended {
-                    exit: Exit::Failed(_),
-                    ..
-                }
-            );
             // A lone command that failed has made nothing.
-            let line = entry
-                .command()
-                .filter(|line| !is_failure || line.contains([';', '&', '\n']));
+            let line = match &entry.activity {
+                Activity::Ended { call, exit, .. } if call.may_write => {
+                    call.command().filter(|line| {
+                        !matches!(exit, Exit::Failed(_)) || line.contains([';', '&', '\n'])
+                    })
+                }
+                _ => None,
+            };
             line.is_some_and(|line| line.contains(&*last.to_string_lossy()))
                 || entry
                     .changed()

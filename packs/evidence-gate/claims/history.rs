@@ -18,10 +18,16 @@ const SOURCES: &str = "c cc cjs cpp cs cts dart ex exs go h hpp java js jsx kt l
 /// Folders whose code the project's checks seldom read.
 const ASIDE: &str =
     "bench benches benchmarks demo doc docs example examples scratch script scripts temp tmp tools";
+/// How the names of throwaway scripts begin.
+const THROWAWAY: &str = "debug probe repro scratch temp tmp try";
 /// Files that show that a commit or a push may run checks.
 const HOOK_FILES: [&str; 3] = [".husky", ".pre-commit-config.yaml", "lefthook.yml"];
 
 /// One command of a command line, or a call of a tool that the gate cannot see into.
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each holds or not, whatever the others"
+)]
 pub(super) struct Run<'a> {
     pub at: Position,
     pub invocation: Invocation,
@@ -37,6 +43,8 @@ pub(super) struct Run<'a> {
     pub is_alone: bool,
     /// It went on in the background.
     pub unfinished: bool,
+    /// A filter on its line may have left out the end of its output.
+    pub is_filtered: bool,
 }
 
 /// A change to the logic in a source file.
@@ -220,7 +228,9 @@ impl<'a> History<'a> {
 }
 
 fn is_source(name: &str) -> bool {
+    let first_word = name.split(['.', '_', '-']).next().unwrap_or_default();
     let is_aside = name.starts_with('.')
+        || is_among(first_word, THROWAWAY)
         || name
             .split_once('/')
             .is_some_and(|(top, _)| is_among(top, ASIDE));
@@ -268,6 +278,7 @@ impl Reader<'_> {
             verdicts: Some(verdicts).filter(|it| !it.is_empty()),
             is_alone: true,
             unfinished: false,
+            is_filtered: false,
         };
         let line = match &call.action {
             Action::Command(line) => line,
@@ -286,12 +297,16 @@ impl Reader<'_> {
             }
         };
         let (mut runs, is_checking) = (Vec::new(), sounds_like_check(line));
+        let steps = call.steps(exit, self.root);
+        let is_filtered = steps
+            .iter()
+            .any(|it| !it.matters && is_among(it.invocation.program(), "awk grep head rg sed"));
         for Step {
             invocation,
             folder,
             exit,
             matters,
-        } in call.steps(exit, self.root)
+        } in steps
         {
             let folder = folder.filter(|name| !call.dir.ends_with(name));
             let dir = folder.map_or(call.dir.clone(), |name| call.dir.join(name));
@@ -319,7 +334,7 @@ impl Reader<'_> {
             last.exit = exit;
         }
         for run in &mut runs {
-            run.is_alone = is_alone;
+            (run.is_alone, run.is_filtered) = (is_alone, is_filtered);
         }
         runs
     }

@@ -55,6 +55,7 @@ const TOOLS: &[Tool] = &[
     ("mvn mvnw gradle gradlew mix swift", "assemble classes compile compilejava compilekotlin", &[Build], &[Lint, Types], ""),
     ("c++ cc clang clang++ compileall esbuild g++ gcc javac kotlinc py_compile rollup rustc webpack", "", &[], &[Build, Lint, Types], ""),
     ("astro next nuxt vite", "build", &[Build], &[Lint, Types], SCRIPT),
+    ("vite", "", &[], &[Build], SCRIPT),
     ("swift", "build", &[Build], &[Types], "swift"),
     ("dart flutter", "analyze", &[Lint], &[Build, Types], "dart"),
     ("phpstan psalm", "", &[Types], &[Lint], "php"),
@@ -87,7 +88,8 @@ const NAMES: [(Check, &str); 4] = [
 const CHECKING: &str = "assert check checks ci e2e nox precommit qa smoke tox validate verify";
 const FORMATTING: &str = "autocorrect black fix fmt format gofmt goimports isort prettier rustfmt";
 /// What is named for one of these, and for no check, runs no tests.
-const CHORES: &str = "codegen compile fmt format generate makemigrations migrate seed";
+const CHORES: &str =
+    "codegen compile console create fmt format generate makemigrations migrate seed serve";
 const RUNS_NOTHING: &str = "--co --collect-only --dry-run --help --list --listtests --version";
 const SKIPS_TESTS: &str = "--no-run -dmaven.test.skip=true -dskiptests -dskiptests=true";
 const SELECTS: &str = "--bin --deselect --doc --example --exclude --exclude-group --failed --filter --grep --group \
@@ -135,12 +137,22 @@ impl Purpose {
     fn at_depth(invocation: &Invocation, dir: &Path, is_checking: bool, depth: usize) -> Self {
         let (program, arguments) = (invocation.program(), invocation.arguments());
         let has = |list| arguments.iter().any(|it| is_among(it, list));
-        if has(RUNS_NOTHING) {
+        let is_for_services =
+            program.starts_with("docker") && (has("down") || (has("up") && has("-d")));
+        if has(RUNS_NOTHING) || is_for_services {
             return Self::default();
         }
         let spelled = invocation.0.join(" ");
         let mut purpose = match known(invocation) {
             Some(purpose) => purpose,
+            None if is_among(program, INTERPRETERS)
+                && arguments.first().is_some_and(|it| it == "--check") =>
+            {
+                Self {
+                    maybe: [Build, Lint].into(),
+                    ..Self::default()
+                }
+            }
             // A script may follow in a here-document.
             None if is_among(program, INTERPRETERS) && !is_checking => Self::default(),
             None if is_among(program, INTERPRETERS) && has("-c -e -") => Self::unknown(),
@@ -166,6 +178,7 @@ impl Purpose {
         // A build may run the tests, but what is called a linter or a type check does not.
         let is_static = (matches!(named, Some(Lint | Types)) || is_named(CHORES))
             && !is_named(CHECKING)
+            && !is_named("all install package")
             && !sure.contains(&Tests);
         Self {
             named,
@@ -174,7 +187,9 @@ impl Purpose {
                 .into_iter()
                 .filter(|it| !is_static || *it != Tests)
                 .collect(),
-            is_check: sounds_like_check(spelled) || spelled.starts_with("gh run"),
+            is_check: sounds_like_check(spelled)
+                || spelled.starts_with("gh run")
+                || spelled == "rake",
             ..Self::default()
         }
     }

@@ -45,6 +45,9 @@ pub struct Verdicts {
     /// Git said that a push had nothing to send.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sent_nothing: bool,
+    /// A runner said that it found no test, and nothing in the output tells of one that ran.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ran_no_tests: bool,
 }
 
 /// Fixed words of runners, by kind and by whether they mean a pass. `^` and `$` are a line's ends.
@@ -59,7 +62,7 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
         false,
         "^FAIL$|^FAIL  |^--- FAIL: |^FAILED (|^FAILED test|^FAILURES!|^Result: FAIL|^[  FAILED  ]|^error: test failed\
          |^error: test run failed|^Test Run Failed|Some tests failed.$|** TEST FAILED **| during collection\
-         |^Vitest caught |^[error] Failed tests|^ERRORS!|^Test suite failed to run|● Test suite failed to run\
+         |^Vitest caught |^[error] Failed tests|^ERRORS!|: There are test failures|^Test suite failed to run|● Test suite failed to run\
          |error occurred outside of examples|errors occurred outside of examples",
     ),
     (
@@ -81,7 +84,7 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
     (
         Some(Check::Lint),
         false,
-        " fixable with the `--fix` option|^Analysis failed with ",
+        " fixable with the `--fix` option|^Analysis failed with |^ESLint found too many warnings",
     ),
     (Some(Check::Types), true, "^Success: no issues found"),
     (
@@ -96,7 +99,7 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
          |^error: could not compile |: command not found$\
          |^error: failed to push |^fatal: |^! [rejected]|^! [remote rejected]|^hint: Updates were rejected\
          |about fast-forwards' in 'git push|^make[1]: *** |^rake aborted!|^task: Failed to run|ERROR task failed\
-         |ERROR  run failed|^husky - |....Failed$|^error: aborting due to |^** (Mix) |^** (CompileError)",
+         |ERROR  run failed|^husky - |^[ERROR] [Help 1]|^not ok |....Failed$|^error: aborting due to |^** (Mix) |^** (CompileError)",
     ),
     // The runner did not get as far as a test.
     (
@@ -108,6 +111,9 @@ const MARKS: &[(Option<Check>, bool, &str)] = &[
          |^PHP Fatal error|^PHP Parse error|^Killed$|^Terminated$|^Segmentation fault",
     ),
 ];
+
+const NO_TESTS: &str =
+    "running 0 tests|[no tests to run]|No test files found|No tests found|No examples found";
 
 const GOOD: &str = "pass passed passes passing successful succeeded";
 const BAD_TESTS: &str = "fail failed fails failing failure failures";
@@ -132,6 +138,11 @@ impl Verdicts {
             if line.len() <= 3 * MAX_SUMMARY_BYTES {
                 failure_above = verdicts.follow(as_shown(line).trim_start(), failure_above);
             }
+        }
+        if cut == 0 {
+            verdicts.sent_nothing =
+                output.contains("Everything up-to-date") && !output.contains(" -> ");
+            verdicts.ran_no_tests = ran_no_tests(output);
         }
         // What ends on an error and has no summary did not get far.
         let last = output[output.ceil_char_boundary(cut)..]
@@ -158,7 +169,7 @@ impl Verdicts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.found.is_empty() && !self.sent_nothing
+        *self == Self::default()
     }
 
     fn find(&self, kind: Option<Check>) -> Option<Verdict> {
@@ -171,7 +182,6 @@ impl Verdicts {
         if line.is_empty() || line.len() > MAX_SUMMARY_BYTES {
             return None;
         }
-        self.sent_nothing |= line == "Everything up-to-date";
         let tally = tally(line);
         if let Some(count) = tally.as_ref().and_then(|tally| tally.passed) {
             self.tests_passed = Some(count);
@@ -208,6 +218,18 @@ fn marked(line: &str) -> Option<(Option<Check>, bool)> {
     found.map(|&(kind, passed, _)| (kind, passed))
 }
 
+fn ran_no_tests(output: &str) -> bool {
+    let says_none = |text: &str| NO_TESTS.split('|').any(|mark| text.contains(mark));
+    let shows_one = |line: &str| {
+        let counts_one = tally(line).is_some_and(|it| it.failed > 0 || it.passed != Some(0));
+        !says_none(line) && (counts_one || marked(line).is_some())
+    };
+    says_none(output)
+        && !output
+            .lines()
+            .any(|line| shows_one(as_shown(line.as_bytes()).trim_start()))
+}
+
 /// A complaint such as `a.go:3:9: undefined: b`, from a compiler or a linter that prints no summary.
 fn is_diagnostic(line: &str) -> bool {
     let Some((place, text)) = line.split_once(": ") else {
@@ -221,6 +243,7 @@ fn is_diagnostic(line: &str) -> bool {
     let level = text.split([' ', ':']).next().unwrap_or_default();
     let is_error = is_among(level, "error fatal");
     is_file
+        && !text.contains("[Warning")
         && numbers.iter().all(|it| it.parse::<u32>().is_ok())
         && (numbers.len() == 2 || (numbers.len() == 1 && is_error))
         && (is_error || !is_among(level, "help hint in info note remark required warn warning"))
@@ -357,6 +380,19 @@ mod tests {
             for output in outputs.split('¦') {
                 assert_eq!(Verdicts::read(output).find(kind), verdict, "{output}");
             }
+        }
+    }
+
+    #[test]
+    fn no_test_ran_only_if_none_ran_anywhere() {
+        let none = "running 0 tests\ntest result: ok. 0 passed; 0 failed; 9 filtered out\n";
+        for (output, ran_none) in [
+            (none, true),
+            (&format!("{none}test result: ok. 1 passed; 0 failed"), false),
+            ("ok  \ta\t0.1s [no tests to run]", true),
+            ("ok  \ta\t0.1s [no tests to run]\nok  \tb\t0.1s", false),
+        ] {
+            assert_eq!(Verdicts::read(output).ran_no_tests, ran_none, "{output}");
         }
     }
 

@@ -46,8 +46,8 @@ pub(super) fn read(clauses: &[&[Token]], sentence: &[Token], lists_new_files: bo
             || is_labelled
         {
             facts.push(Fact::Committed(hash.map(|it| it.written.clone())));
-            let is_all =
-                has(words, "everything") || (has(words, "all") && has(words, "changes work"));
+            let is_all = has(words, "everything")
+                || (has(words, "all both") && has(words, "changes fixes work"));
             facts.extend(is_all.then_some(Fact::CommittedAll));
         }
         if did(words, "pushed force-pushed") || is_ticked("push") || is_on_remote(words) {

@@ -145,7 +145,7 @@ pub(super) fn read(clauses: &[&[Token]], setting: &mut Setting) -> Vec<Named> {
                 found.append(&mut waiting);
             }
             Some(Success::Bare | Success::OfIt) if titled.is_some() && clauses.len() == 1 => {
-                found.extend(titled)
+                found.extend(titled);
             }
             Some(Success::Counted) => found.push((Subject::Check(Check::Tests), Extent::Part)),
             Some(Success::OfIt) if last_named.is_some() => found.extend(last_named.clone()),

@@ -99,7 +99,7 @@ impl Reader {
                 self.end_line();
             }
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                self.end_line()
+                self.end_line();
             }
             _ => {}
         }

@@ -113,7 +113,7 @@ fn unhedged(part: &[Token]) -> Vec<&[Token]> {
                 && has(words, "change changes edit edits fix fixes fixing refactor"));
         // "Run the tests and check that they pass" is an instruction.
         let is_order = opens("run to check after") && !is_done && words.len() > 2;
-        let is_away = has(words, ELSEWHERE) && !tells_of_work(words);
+        let is_away = has(words, ELSEWHERE) && !has(words, "locally") && !tells_of_work(words);
         let is_label =
             mark == ":" && words.len() <= 2 && (has(words, PLANS) || has(words, "target when"));
         if has(words, AFTERTHOUGHTS) && words.len() <= 5 && !has(part, "so") {
