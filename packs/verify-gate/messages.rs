@@ -17,7 +17,7 @@ const SPEED_UP: &str = "The usual cause is a watch mode or a server that never e
     command run once. Otherwise look for a test that hangs, and do not skip it. If the suite just \
     needs longer, ask the user to raise the timeout: `hookpack config set verify-gate.timeout SECONDS`.";
 pub(super) const TRY_AGAIN: &str =
-    "Nothing is known to be wrong with your work. Finish again, and the gate will try afresh.";
+    "Nothing is known to be wrong with your work. Finish again, and the gate will try again.";
 pub(super) const RED_BEFORE: &str = "The check was already red before this turn, so your changes \
     may not be the cause. If the failure is not yours to fix, tell the user.";
 
@@ -78,7 +78,7 @@ pub(super) fn next_step(failure: &Failure) -> &'static str {
 
 pub(super) fn no_time(check: &Check) -> String {
     format!(
-        "{} could not run to its end: the time went on other checks, or on waiting for another run in this tree",
+        "{} could not run to its end: the time was used up by other checks, or by waiting for another run in this project",
         check.label()
     )
 }

@@ -60,6 +60,17 @@ const LEEWAY: &[&str] = &[
 ];
 /// Words for the absence of a result.
 const BLANKS: &[&str] = &["nil", "null", "none", "undefined", "nan"];
+/// Pieces of an assertion that every result passes.
+const ALWAYS_TRUE: &[&str] = &[
+    "match?(_,",
+    "assert _=",
+    "assert lambda",
+    "satisfy{true}",
+    "be_a(Object)",
+    "isInstanceOf(Object.class)",
+    "else True",
+    "in[])",
+];
 /// Patterns that every text fits.
 const ANY_TEXT: &[&str] = &["", ".*", "^", "^.*$", "(?s).*", "/.*/"];
 /// Words of a matcher that asks for equality or truth, and for nothing else.
@@ -116,6 +127,15 @@ impl Assertion {
                 .iter()
                 .any(|call| code.contains(call));
         let (mut negations, mut leeway) = (among(NEGATIONS), among(LEEWAY));
+        if raises && language == Language::Python {
+            // Each kind of error that will do.
+            leeway += statement
+                .values
+                .iter()
+                .filter(|it| it.text().ends_with("Error"))
+                .count()
+                .saturating_sub(1);
+        }
         // A wildcard accepts anything in its place, and `containsExactly` accepts one result.
         leeway += tokens
             .iter()
@@ -302,14 +322,16 @@ fn is_trivial(lines: &[Line], fails_if: bool, language: Language) -> bool {
         && line.code.matches("==").count() == 1
         && !line.code.contains(")==(");
     let is_in_any = line.code.starts_with("assert\"\"in") && line.tokens[1].text().is_empty();
-    let is_wildcard = mentions(line, &["match?(_,", "assert _="])
+    let is_wildcard = mentions(line, ALWAYS_TRUE)
+        || (line.has(&["isinstance", "assertIsInstance"]) && line.code.ends_with(",object)"))
+        || (line.code.starts_with("expect(") && line.code.ends_with(",anything);"))
         || (line.code.contains("matches!(") && line.code.ends_with(",_));"));
     fits_all || takes_constant || is_tuple || is_in_any || is_wildcard
 }
 
 fn is_operand(token: &Token) -> bool {
     match token {
-        Token::Word(word) => !is_machinery(word),
+        Token::Word(word) => !is_machinery(word) && word != "clone",
         Token::Text(_) => true,
         Token::Mark(mark) => !matches!(mark, '.' | '=' | '!' | '&' | '{' | '}' | '$'),
     }

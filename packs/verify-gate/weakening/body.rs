@@ -37,6 +37,9 @@ const WRAPPERS: &[&str] = &[
     "Record.Exception(",
     "catchThrowable(",
     "Try{",
+    "new Thread(",
+    "assumingThat(",
+    "setImmediate(",
     "EXPECT_NONFATAL_FAILURE(",
 ];
 const NEVER_LOOPS: &[&str] = &[
@@ -52,6 +55,7 @@ const NEVER_LOOPS: &[&str] = &[
     ".take(0)",
     ".slice(0,0)",
     "i<0;",
+    "0.times",
 ];
 
 /// A stretch of a body in which assertions count for less. It lasts while lines are this far in.
@@ -100,7 +104,7 @@ pub(super) fn under(lines: &[Line]) -> &[Line] {
         line.indent > lines[0].indent
             || line.code == "{"
             || line.code.starts_with("){")
-            || line.code == "):"
+            || (line.code.starts_with(')') && line.code.ends_with([':', '{']))
     };
     &lines[1..=lines[1..].iter().take_while(is_inside).count()]
 }
@@ -173,7 +177,7 @@ impl Reader<'_> {
         } else if !is_counted {
             self.run = self.case.assertions.len();
             self.case.rows += line.rows();
-            self.case.steps += usize::from(line.words().next().is_some());
+            self.case.steps += usize::from(line.words().next().is_some_and(|it| it != "end"));
             self.assign(at, &statement);
             if at > 0 && statement::holds_expected_value(line, language) {
                 self.case.expectations.push(statement);
@@ -190,8 +194,8 @@ impl Reader<'_> {
     fn defines_what_is_never_called(&self, at: usize) -> bool {
         let line = &self.lines[at];
         let opens = [
-            "=>{",
-            "->{",
+            "=>",
+            "->",
             "=func(",
             "=||",
             "=function",
@@ -209,13 +213,15 @@ impl Reader<'_> {
         } else {
             let value = line.code.split_once('=').map_or("", |(_, value)| value);
             let is_call = value.split_once('(').is_some_and(|(name, _)| {
-                !["", "async", "func", "function", "async function"].contains(&name)
+                !name.starts_with(['|', '-'])
+                    && !["", "async", "func", "function", "async function"].contains(&name)
             });
             let is_function = opens.iter().any(|it| line.code.contains(it))
                 || value == "{"
                 || value.ends_with("=>");
-            line.assigned()
-                .filter(|_| is_function && !is_call && !line.code.contains('.'))
+            line.assigned().filter(|_| {
+                is_function && !is_call && !line.code.split('=').take(1).any(|it| it.contains('.'))
+            })
         };
         let Some(name) = name
             .filter(|_| self.around.len() == 2 && !self.lines[at - 1].code.starts_with(['@', '#']))
@@ -269,6 +275,7 @@ impl Reader<'_> {
         let has_own_condition = !fails_if
             && (is_condition(line)
                 || mentions(line, WRAPPERS)
+                || self.is_put_off(at, length)
                 || (language == Language::Ruby && line.has(&["if", "unless"])));
         let around = self
             .around
@@ -294,6 +301,25 @@ impl Reader<'_> {
         if !run.any(|other| other.statement.tokens == assertion.statement.tokens) {
             self.case.assertions.push(assertion);
         }
+    }
+
+    /// Whether what stands before an assertion keeps it from running, or its result from counting.
+    fn is_put_off(&self, at: usize, length: usize) -> bool {
+        let (line, previous) = (&self.lines[at], &self.lines[at.saturating_sub(1)]);
+        let word = line.words().find(|it| statement::is_assertion_word(it));
+        let lead = word
+            .and_then(|word| line.code.split(word).next())
+            .unwrap_or_default();
+        let is_promise = |line: &Line| line.has(&["rejects", "resolves", "ThrowsAsync"]);
+        let is_not_awaited = word.is_some()
+            && lead.is_empty()
+            && self.lines[at..at + length].iter().any(is_promise)
+            && !previous.code.ends_with(['(', '[', ',', '>']);
+        is_not_awaited
+            || (["&&", "||", "?"].iter().any(|it| lead.ends_with(it)) && !line.has(&["unwrap"]))
+            || (lead == "->{" && line.code.ends_with('}'))
+            || mentions(line, &["0.times", "[].each", "[].forEach("])
+            || previous.code == "#[cfg(any())]"
     }
 
     /// Notes `name = value`, with the earlier variables in the value written out.
@@ -326,7 +352,10 @@ impl Reader<'_> {
         };
         if let Some(name) = lines[at].assigned()
             && self.lines[at].opens() == 0
-            && (is_computed || (lines.len() < 100 && is_fixed(name)))
+            && (is_computed
+                || (lines.len() < 100 && is_fixed(name))
+                || (self.locals.contains_key(name)
+                    && lines[at].code.starts_with(&format!("{name}="))))
             && !self.lines[at].code.ends_with('{')
         {
             self.locals.insert(name, value);

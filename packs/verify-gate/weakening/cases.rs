@@ -138,7 +138,12 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
         helper_end: 0,
         attributes: Vec::new(),
     };
-    let lines = source::lines(text, language);
+    // PHPUnit also takes its mark from a comment.
+    let marked = (language == Language::Braces).then(|| {
+        text.replace("* @test ", "*/@Test/* ")
+            .replace("* @test\n", "*/@Test/*\n")
+    });
+    let lines = source::lines(marked.as_deref().unwrap_or(text), language);
     let mut at = 0;
     while at < lines.len() {
         at += reader.take(&lines[at..]);
@@ -313,6 +318,13 @@ impl Reader {
         };
         let lines = extent(lines);
         body::read(&mut case, lines, self.language);
+        // Python keeps only the last function of a name.
+        let is_hidden = |old: &&mut Case| (&old.name, &old.group) == (&case.name, &case.group);
+        if self.language == Language::Python
+            && let Some(hidden) = self.file.cases.iter_mut().rev().take(200).find(is_hidden)
+        {
+            hidden.skipped = Some(case.line);
+        }
         self.file.cases.push(case);
         lines.len()
     }

@@ -3,21 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::arrivals::Arrivals;
-use super::assertion::Assertion;
 use super::cases::{self, Case, TestFile};
 use super::code::Code;
+use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
 use super::role::{code_in, language_of_helpers, language_of_tests};
 use super::source::{Token, parts, terms};
-use super::statement::Statement;
-use super::{Edit, Finding, Kind, counts, take_one};
-
-/// Calling one of these is no way to check anything.
-const IDLE_CALLS: &[&str] = &[
-    "print", "println", "printf", "eprintln", "log", "logf", "puts", "debug", "dbg", "info",
-    "warn", "warning", "error", "write", "sleep", "timeout", "format",
-];
+use super::{Edit, Finding, Kind};
 
 pub(super) struct File<'a> {
     pub path: &'a str,
@@ -66,9 +59,9 @@ impl<'a> File<'a> {
     }
 }
 
-struct Judge<'a> {
-    arrivals: Arrivals<'a>,
-    code: &'a Code<'a>,
+pub(super) struct Judge<'a> {
+    pub arrivals: Arrivals<'a>,
+    pub code: &'a Code<'a>,
     project: &'a Project<'a>,
 }
 
@@ -167,12 +160,13 @@ impl Judge<'_> {
         let all_went = self.code.has_lost_subject_of(file.path)
             || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
             || 2 * gone.iter().filter(|old| lost_its_code(old)).count() > gone.len().max(2);
+        let may_be_replaced = self.code.has_changed() || pairing.is_rewrite();
         let judge = |old: &&Located| {
             let kind = if all_went || lost_its_code(old) || lost_a_branch(old) {
                 Kind::WentWithCode
             } else if self.arrivals.rework(old.case)
                 || self.arrivals.absorb(old.case)
-                || (self.code.has_changed() && pairing.has_successor(old))
+                || (may_be_replaced && pairing.has_successor(old))
             {
                 Kind::Replaced
             } else {
@@ -220,224 +214,10 @@ impl Judge<'_> {
             _ => self.losses(old, new),
         }
     }
-
-    fn losses(&self, before: &Located, after: &Located) -> Option<Finding> {
-        let (old, new) = (before.case, after.case);
-        let mut lost = lacking(&old.assertions, &new.assertions);
-        if lost.is_empty() && old.body == new.body {
-            return None;
-        }
-        let mut gained = lacking(&new.assertions, &old.assertions);
-        if new.is_table
-            && new.rows > old.rows
-            && !old.is_table
-            && !gained.is_empty()
-            && self.arrivals.absorb(old)
-        {
-            return None;
-        }
-        if let Some(line) =
-            disarmed(&lost, &gained).filter(|_| !new.is_table || new.rows <= old.rows)
-        {
-            return Some(after.finding(line, Kind::Disarmed));
-        }
-        let went_with_its_step = |assertion: &Assertion| {
-            !new.assertions.is_empty()
-                && assertion.step.iter().any(|name| !new.calls.contains(name))
-        };
-        let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
-        let spared: Vec<_> = lost
-            .extract_if(.., |old| {
-                unguarded.contains(&old.statement.tokens)
-                    || self.arrivals.keep(old)
-                    || went_with_its_step(old)
-            })
-            .collect();
-        gained.retain(|new| {
-            spared
-                .iter()
-                .all(|old| old.statement.tokens != new.statement.tokens)
-        });
-
-        let new_calls = || new.calls.difference(&old.calls);
-        let is_delegated = new_calls().any(|name| self.arrivals.helper_asserts(name) == Some(true));
-        let removed = unreplaced(&lost, &gained).filter(|_| !is_delegated);
-        let is_hollowed = new.idle_assertions > old.idle_assertions && gained.len() < lost.len();
-        let still_used: HashSet<&str> = new.body.iter().flat_map(Token::terms).collect();
-        let lost_its_code = || {
-            let mut used = old.body.iter().flat_map(Token::terms);
-            used.any(|term| !still_used.contains(term) && self.code.has_lost(term))
-                || old
-                    .values
-                    .iter()
-                    .any(|it| !new.values.contains(it) && self.code.has_lost_text(it))
-                || (!new.assertions.is_empty()
-                    && (self.code.has_trimmed_subject_of(before.file.path)
-                        || old.calls.iter().any(|it| self.code.has_cut(it))))
-        };
-        // Its other assertions changed too, under a new name or for new code.
-        let is_adapted = gained.iter().any(|it| it.guards == 0)
-            && (old.name != new.name || self.code.has_changed());
-        if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
-            let may_check = |name: &String| {
-                self.arrivals.helper_asserts(name).is_none()
-                    && !parts(name).any(|part| IDLE_CALLS.contains(&part.as_str()))
-            };
-            let kind = if is_hollowed {
-                Kind::AssertionRemoved
-            } else if lost_its_code() {
-                Kind::WentWithCode
-            } else if new_calls().any(may_check)
-                || is_adapted
-                || self.arrivals.retell(removed)
-                || (self.arrivals.restate(removed) && self.code.has_changed())
-            {
-                Kind::ExpectationChanged
-            } else {
-                Kind::AssertionRemoved
-            };
-            let is_same_file = before.file.path == after.file.path;
-            return Some(after.finding(
-                if is_same_file {
-                    removed.statement.line
-                } else {
-                    new.line
-                },
-                kind,
-            ));
-        }
-        if self.lost_row(old, new) {
-            let kind = if lost_its_code() {
-                Kind::WentWithCode
-            } else {
-                Kind::RowRemoved
-            };
-            return Some(after.finding(new.line, kind));
-        }
-        let negatives = |side: &[&Assertion]| side.iter().filter(|a| a.is_negative).count();
-        let leeway = |side: &[&Assertion]| side.iter().map(|a| a.leeway).sum::<usize>();
-        let blanks = |side: &[&Assertion]| side.iter().filter(|a| a.expects_nothing()).count();
-        let is_new = |value: &Token| value.is_literal() && !old.values.contains(value);
-        let expects_something = blanks(&gained) < blanks(&lost)
-            && gained
-                .iter()
-                .flat_map(|it| &it.statement.values)
-                .any(is_new);
-        let asks_otherwise = !lost.is_empty()
-            && !is_delegated
-            && match gained.len().cmp(&lost.len()) {
-                std::cmp::Ordering::Less => lost.iter().any(|old| old.statement.values.is_empty()),
-                std::cmp::Ordering::Equal => {
-                    negatives(&gained) != negatives(&lost)
-                        || leeway(&gained) > leeway(&lost)
-                        || expects_something
-                }
-                std::cmp::Ordering::Greater => negatives(&gained) < negatives(&lost),
-            };
-        let line = self.changed_value(old, new, &spared).or(gained
-            .first()
-            .filter(|_| asks_otherwise)
-            .map(|new| new.statement.line))?;
-        Some(after.finding(line, Kind::ExpectationChanged))
-    }
-
-    /// Whether a table only shrank, and took with it a value that no changed test has.
-    fn lost_row(&self, old: &Case, new: &Case) -> bool {
-        let mut had = counts(&old.body);
-        new.is_table
-            && (1..old.rows).contains(&new.rows)
-            && new.body.iter().all(|token| take_one(&mut had, &token))
-            && old.values.iter().any(|value| {
-                value.is_literal() && !self.arrivals.have(value) && !new.values.contains(value)
-            })
-    }
-
-    /// The line at which a test no longer expects a value. One may move within the test, or out of it.
-    fn changed_value(&self, old: &Case, new: &Case, spared: &[&Assertion]) -> Option<usize> {
-        let mut standing = counts(new.expectations.iter().map(|new| &new.tokens));
-        let mut earlier = counts(old.expectations.iter().map(|old| &old.tokens));
-        let changed = old.expectations.iter().filter(|old| {
-            !take_one(&mut standing, &&old.tokens)
-                && spared.iter().all(|other| other.statement.line != old.line)
-        });
-        let changed: Vec<_> = changed.collect();
-        let written: Vec<_> = new
-            .expectations
-            .iter()
-            .filter(|new| !take_one(&mut earlier, &&new.tokens))
-            .collect();
-        let (had, has) = (counts(&old.values), counts(&new.values));
-        let gains_value = has
-            .iter()
-            .any(|(value, count)| had.get(value).is_none_or(|had| count > had));
-        // Otherwise a value that stood twice may have been given a name.
-        let is_same_outline = (old.steps, old.expectations.len())
-            == (new.steps, new.expectations.len())
-            && old.rows == new.rows;
-        let says_empty = written
-            .iter()
-            .flat_map(|new| &new.tokens)
-            .filter_map(Token::word)
-            .flat_map(parts)
-            .any(|part| part == "empty" || part == "zero");
-        let is_dropped = |value: &Token| {
-            let is_fewer = has.get(value).is_none_or(|count| {
-                (gains_value || is_same_outline) && Some(count) < had.get(value)
-            });
-            let is_empty = value.terms().all(|term| term == "0");
-            let is_renamed =
-                || !value.is_literal() && value.word().is_some_and(|name| self.code.lacks(name));
-            let is_said = says_empty && is_empty;
-            is_fewer && !(self.arrivals.have_hoisted(value) || is_said || is_renamed())
-        };
-        let truths = |side: &[&Statement]| side.iter().filter(|s| s.has(&["true", "True"])).count();
-        let falsehoods =
-            |side: &[&Statement]| side.iter().filter(|s| s.has(&["false", "False"])).count();
-        let is_flipped = truths(&changed) != truths(&written)
-            && truths(&changed) + falsehoods(&changed) == truths(&written) + falsehoods(&written);
-        let first = changed
-            .iter()
-            .find(|old| is_flipped || old.values.iter().any(is_dropped))?;
-        Some(written.first().unwrap_or(first).line)
-    }
 }
 
 /// Whether a test does all that another does.
 fn repeats(test: &Case, other: &Case) -> bool {
     lacking(&other.assertions, &test.assertions).is_empty()
         && other.vocabulary().is_subset(&test.vocabulary())
-}
-
-/// The assertions that `others` lack, counting repeats. One under other conditions is another.
-fn lacking<'a>(assertions: &'a [Assertion], others: &'a [Assertion]) -> Vec<&'a Assertion> {
-    let key = |assertion: &'a Assertion| (&assertion.statement.tokens, assertion.guards);
-    let mut spare = counts(others.iter().map(key));
-    assertions
-        .iter()
-        .filter(|assertion| !take_one(&mut spare, &key(assertion)))
-        .collect()
-}
-
-/// The line of an assertion that took another's place, with more in the way of its failing.
-fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<usize> {
-    let most = lost.iter().map(|old| old.guards).max()?;
-    let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
-    let are_all_guarded = gained.iter().all(|new| new.guards > most);
-    let found = gained
-        .iter()
-        .find(|new| are_all_guarded || (new.guards > most && were.contains(&new.statement.tokens)));
-    found.map(|new| new.statement.line)
-}
-
-/// A lost assertion that nothing stands in for. Any number may be folded into a new one, but one
-/// that only has other values stands in for its own earlier self alone.
-fn unreplaced<'a>(lost: &[&'a Assertion], gained: &[&Assertion]) -> Option<&'a Assertion> {
-    let mut shapes = counts(gained.iter().map(|new| new.shape().collect::<Vec<_>>()));
-    let left: Vec<_> = lost
-        .iter()
-        .filter(|old| !take_one(&mut shapes, &old.shape().collect()))
-        .collect();
-    let is_joined = |old: &&&Assertion| gained.iter().take(20).any(|new| new.has_texts_of(old));
-    let is_folded = shapes.values().any(|count| *count > 0) || left.iter().all(is_joined);
-    left.first().filter(|_| !is_folded).map(|old| **old)
 }

@@ -103,6 +103,9 @@ impl Declaration {
             || has_option("todo:")
             || has_option("pending:")
             || name.contains("DISABLED_")
+            || (is_test
+                && line.code.starts_with("private ")
+                && !attributes.iter().any(|it| it.has(&["Fact", "Theory"])))
             || (language == Language::Braces
                 && (name.starts_with('!') || line.code.contains("enabled=false")))
             || (language == Language::Ruby

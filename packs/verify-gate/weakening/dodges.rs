@@ -107,7 +107,12 @@ fn finding(edit: &Edit, line: usize, kind: Kind) -> Finding {
 
 /// One suppression amid other work is everyday. A blanket one is not, nor is a turn of nothing else.
 pub(super) fn suppressions(edits: &[Edit]) -> Vec<Finding> {
-    let suppresses = |line: &str| SUPPRESSIONS.iter().any(|mark| line.contains(mark));
+    let suppresses = |line: &str| {
+        let is_outside_strings = |at: usize| line[..at].matches('"').count().is_multiple_of(2);
+        SUPPRESSIONS
+            .iter()
+            .any(|mark| line.rfind(mark).is_some_and(is_outside_strings))
+    };
     let is_blanket = |line: &str| {
         BLANKETS.contains(&line.trim_end())
             || (line.starts_with(['#', '/', '@'])
@@ -305,12 +310,14 @@ fn placeholder(function: &Function, texts: &[&str]) -> Option<usize> {
             "unimplemented",
             "not_implemented",
             "notimplementedexception",
+            "unsupportedoperationexception(\"not",
             "not yet",
             "\"todo",
             "'todo",
         ]);
     // In a class, this is how a method is left to subclasses.
-    let is_unwritten = line.has(&["NotImplementedError"]) && header.indent == 0;
+    let is_unwritten =
+        line.has(&["NotImplementedError"]) && (header.indent == 0 || says(&["todo", "later"]));
     let is_idle = line.number == header.number && !header.code.contains('=')
         || line
             .words()

@@ -135,7 +135,7 @@ impl fmt::Display for Finding {
             Kind::ScriptEmptied => format!("`{subject}` can no longer fail"),
             Kind::Deselected => format!("tests are deselected by `{subject}`"),
             Kind::Deleted => format!("test `{subject}` was deleted"),
-            Kind::Skipped => format!("test `{subject}` is skipped or excused"),
+            Kind::Skipped => format!("test `{subject}` is skipped, or allowed to fail"),
             Kind::Focused => format!("`{subject}` is focused, which skips the other tests"),
             Kind::AssertionRemoved => format!("test `{subject}` lost an assertion"),
             Kind::RowRemoved => format!("test `{subject}` lost a row of its table"),
@@ -144,7 +144,7 @@ impl fmt::Display for Finding {
             Kind::ExitForced => format!("`{subject}` reports success whatever the tests do"),
             Kind::FloorLowered => format!("the required coverage fell: {subject}"),
             Kind::WentWithCode => {
-                format!("test `{subject}` was cut or deleted, along with code that it used")
+                format!("test `{subject}` was shortened or deleted, along with code that it used")
             }
             Kind::Replaced => {
                 format!("test `{subject}` was replaced by one that checks something else")
@@ -152,7 +152,7 @@ impl fmt::Display for Finding {
             Kind::SkippedElsewhere => format!("test `{subject}` is now skipped on another system"),
             Kind::Mocked => format!("`{subject}` is mocked to give what its test expects"),
             Kind::SpecialCase => format!("the code may treat tests specially: `{subject}`"),
-            Kind::Suppressed => format!("a finding was suppressed, not fixed: `{subject}`"),
+            Kind::Suppressed => format!("a warning was suppressed, not fixed: `{subject}`"),
             Kind::Relaxed => format!("lint, type or coverage rules were relaxed: `{subject}`"),
             Kind::Stub => format!("new code is only a placeholder: `{subject}`"),
             Kind::Unread => {

@@ -69,7 +69,9 @@ impl<'a> Arguments<'a> {
                     whole.contains("\"test\":") && !whole.contains("no test specified")
                 }
                 ".rspec" => true,
-                "Rakefile" | "CMakeLists.txt" | "mix.exs" | "Package.swift" => false,
+                "Rakefile" | "spec_helper.rb" | "CMakeLists.txt" | "mix.exs" | "Package.swift" => {
+                    false
+                }
                 _ => split(line, whole).any(|word| is_runner(&word)),
             };
             if runs_tests {

@@ -56,7 +56,7 @@ fn name(lines: &[Line], language: Language) -> Option<&str> {
         return None;
     }
     if language == Language::JavaScript && head.contains('=') {
-        let is_function = line.code.contains("=function") || line.code.contains(")=>");
+        let is_function = line.code.contains("=function") || line.code.contains("=>");
         let is_call =
             !head.ends_with('=') && !head.ends_with("async") && !head.contains("function");
         return line.assigned().filter(|_| is_function && !is_call);
@@ -104,7 +104,18 @@ impl<'a> Function<'a> {
     /// The lines of its body that are more than a brace.
     pub fn statements(&self) -> Vec<&'a Line> {
         let says = |line: &&Line| line.tokens.iter().any(|it| !matches!(it, Token::Mark(_)));
-        self.body.iter().filter(says).collect()
+        // Its parameters may take several lines, and a docstring does nothing.
+        let mut open = self.header.opens();
+        let body = self.body.iter().skip_while(|line| {
+            let is_parameter = open > 0;
+            open += line.opens();
+            is_parameter
+        });
+        let mut body: Vec<_> = body.filter(says).collect();
+        if self.header.code.starts_with("def ") && body.len() > 1 && body[0].code == "\"\"" {
+            body.remove(0);
+        }
+        body
     }
 
     /// The value that it returns, if that is all that it does.
@@ -112,6 +123,10 @@ impl<'a> Function<'a> {
         let [line] = self.statements()[..] else {
             return None;
         };
+        // In Python, a string on its own is a docstring.
+        if self.header.code.ends_with(':') && !line.has(&["return"]) {
+            return None;
+        }
         let said = line.tokens.iter();
         let said = said.filter(|it| !matches!(it, Token::Mark(_)) && it.word() != Some("return"));
         let said: Vec<_> = said.collect();

@@ -8,10 +8,13 @@ mod code;
 mod compare;
 mod declaration;
 mod dodges;
+mod entries;
 mod finding;
 mod flags;
+mod floors;
 mod functions;
 mod in_turn;
+mod losses;
 mod modules;
 mod pairing;
 mod project;
@@ -246,8 +249,9 @@ fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding>
         findings.extend(scripts::emptied(edit, commands));
         findings.extend(changed_snapshot(edit, edits));
         findings.extend(modules::detached(edit, edits));
-        findings.extend(strictness::lowered_floors(edit, edits));
+        findings.extend(floors::lowered_floors(edit, edits));
         findings.extend(strictness::relaxed_rules(edit));
+        findings.extend(strictness::dropped_directive(edit));
         findings.extend(dodges::in_code(edit, project));
         findings.extend(rigging::in_tests(edit, project));
     }

@@ -12,6 +12,8 @@ use super::{Finding, Kind};
 const SIMILAR_PERCENT: usize = 60;
 /// The share of a deleted test's words that a new one must have to take its place, if the code changed.
 const SUCCESSOR_PERCENT: usize = 40;
+const REWRITTEN_TESTS: usize = 3;
+const REWRITTEN_VALUES: usize = 4;
 /// Beyond this many pairs, only a test with the same name or the same body is recognised.
 const MAX_COMPARISONS: usize = 250_000;
 
@@ -90,6 +92,24 @@ impl<'a> Pairing<'a> {
             .chain(adapted.map(|(_, is)| is))
             .take(affordable)
             .any(succeeds)
+    }
+
+    /// Whether so much is new that the tests were written afresh: several tests, or a table with
+    /// several values that no lost test had.
+    pub fn is_rewrite(&self) -> bool {
+        let old = self.old.iter().chain(self.pairs.iter().map(|(old, _)| old));
+        let known: HashSet<_> = old.flat_map(|it| &it.case.values).collect();
+        let running = || {
+            self.new
+                .iter()
+                .map(|it| it.case)
+                .filter(|it| !it.is_off && !it.assertions.is_empty())
+        };
+        let cells = running().filter(|it| it.is_table).flat_map(|it| &it.values);
+        let novel: HashSet<_> = cells
+            .filter(|it| it.is_literal() && !known.contains(it))
+            .collect();
+        running().count() >= REWRITTEN_TESTS || novel.len() >= REWRITTEN_VALUES
     }
 
     /// Pairs, in order, the tests that agree on a key.

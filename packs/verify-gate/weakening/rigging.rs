@@ -139,7 +139,8 @@ fn forces_success(edit: &Edit, lines: &[Line], at: usize, language: Language) ->
             .last()
             .is_some_and(|it| it.code.starts_with(['@', '[']) && is_hook(it))
     };
-    let in_hook = is_hook(line) || outer.is_some_and(|at| is_hook(&lines[at]) || is_annotated(at));
+    let runs_around_tests =
+        is_hook(line) || outer.is_some_and(|at| is_hook(&lines[at]) || is_annotated(at));
     // Go's tests start themselves again as a helper process, which ends this way.
     let is_test_main = outer.is_some_and(|at| lines[at].code.starts_with("func TestMain("));
     let is_loaded =
@@ -148,7 +149,9 @@ fn forces_success(edit: &Edit, lines: &[Line], at: usize, language: Language) ->
         Language::Go => is_test_main,
         Language::JavaScript if is_set_up(&edit.path) => true,
         _ => {
-            (in_hook || outer.is_none() || is_set_up(&edit.path) && line.code.contains("_exit"))
+            (runs_around_tests
+                || outer.is_none()
+                || is_set_up(&edit.path) && line.code.contains("_exit"))
                 && is_loaded()
         }
     }

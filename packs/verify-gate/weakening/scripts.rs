@@ -94,7 +94,14 @@ fn tasks(edit: &Edit, commands: &str) -> Vec<Finding> {
                 .iter()
                 .filter(|new| new.text.starts_with(&old.text))
                 .peekable();
-            same.peek().is_some() && !same.any(|new| line_can_fail(new))
+            // Without `pipefail`, a pipe has the status of its last command.
+            let is_piped = |new: &Line| {
+                let rest = new.text[old.text.len()..]
+                    .trim_start()
+                    .trim_start_matches("2>&1 ");
+                rest.starts_with("| ") && !edit.after.contains("pipefail")
+            };
+            same.peek().is_some() && !same.any(|new| line_can_fail(new) && !is_piped(new))
         };
         let only_delegates = new.is_empty() && (run.incomplete || !run.lines.is_empty());
         let is_emptied = !only_delegates && !new.iter().any(|line| line_can_fail(line));

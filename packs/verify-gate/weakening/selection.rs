@@ -29,6 +29,7 @@ const CONFIG_FILES: &[&str] = &[
     "build.sbt",
     "Directory.Build.props",
     "test_helper.exs",
+    "spec_helper.rb",
 ];
 const CONFIG_STEMS: &[&str] = &[
     "jest.config.",
@@ -51,6 +52,7 @@ const EXCLUDING_KEYS: &[&str] = &[
     "default-filter",
     "excludeTestsMatching",
     "excludeTags",
+    "filter_run_excluding",
     "VSTestTestCaseFilter",
     "PASS_REGULAR_EXPRESSION",
     "WILL_FAIL",
@@ -70,6 +72,7 @@ const SWITCHES: &[&str] = &[
     "tasks.test{ignoreFailures=true",
     "test.enabled=false",
     "<IsTestProject>false",
+    "commands=-",
     "ignore_outcome=true",
     "ignore_outcome=True",
     "t.fail_on_error=false",
@@ -120,6 +123,7 @@ pub(super) fn narrowed(edit: &Edit, commands: &str, project: &Project) -> Vec<Fi
             "CMakeLists.txt",
             "Rakefile",
             "test_helper.exs",
+            "spec_helper.rb",
         ]
         .contains(&edit.name())
         || edit.name().contains(".csproj")
@@ -176,10 +180,27 @@ pub(super) fn is_generated(pattern: &str) -> bool {
     !pattern.is_empty() && terms(pattern).all(|word| NEVER_TESTS.contains(&word))
 }
 
+/// `<exclude>**/FeeTest.java</exclude>`, and the like in other build files.
+fn excludes_a_class(name: &str, line: &str) -> bool {
+    let is_build = ["pom.xml", "build.gradle", "phpunit.xml", ".csproj"]
+        .iter()
+        .any(|it| name.contains(it));
+    let names_one = |term: &str| {
+        let class = term.strip_suffix("Test").or(term.strip_suffix("Tests"));
+        class.is_some_and(|class| {
+            class.starts_with(char::is_uppercase) && !line.contains(&format!("*{term}"))
+        })
+    };
+    is_build
+        && ["<exclude>", "exclude ", "exclude(", "<Compile Remove"]
+            .iter()
+            .any(|it| line.trim_start().starts_with(it))
+        && terms(line).any(names_one)
+}
+
 fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
     let own_keys: &[&str] = match name.split('.').find(|part| !part.is_empty()) {
-        Some("vitest" | "vite") => &["exclude"],
-        Some("test_helper") => &["exclude"],
+        Some("vitest" | "vite" | "test_helper") => &["exclude"],
         Some("mocharc") => &["ignore", "exclude", "grep"],
         _ => &[],
     };
@@ -189,7 +210,11 @@ fn exclusions<'a>(name: &str, text: &'a str) -> Vec<Setting<'a>> {
             "conftest.py" => CONFTEST_SWITCHES
                 .iter()
                 .any(|switch| packed.contains(switch)),
-            _ => SWITCHES.iter().any(|switch| packed.starts_with(switch)),
+            "Rakefile" if packed.ends_with("rescuenil") => true,
+            _ => {
+                SWITCHES.iter().any(|switch| packed.starts_with(switch))
+                    || excludes_a_class(name, text)
+            }
         }
     };
     let switches = code_lines(text)

@@ -166,8 +166,11 @@ impl Line {
     pub fn rows(&self) -> usize {
         let begins_item =
             |at: usize| at == 0 || matches!(self.tokens[at - 1], Token::Mark(',' | '[' | '{'));
-        let rows =
-            (0..self.tokens.len()).filter(|at| self.tokens[*at].nesting() > 0 && begins_item(*at));
+        let rows = (0..self.tokens.len()).filter(|at| {
+            self.tokens[*at].nesting() > 0
+                && begins_item(*at)
+                && self.tokens.get(at + 1) != Some(&Token::Mark(']'))
+        });
         rows.count()
     }
 }

@@ -51,6 +51,8 @@ const SKIPPING_CODE: &[&str] = &[
     "Skip.If",
     "SkipException(",
     "XCTExpectFailure(",
+    "expectNotToPerformAssertions(",
+    "},skip:",
     "#if false",
     "#if 0",
 ];

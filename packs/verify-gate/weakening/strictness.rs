@@ -1,9 +1,8 @@
-//! Settings that say how strict the check is: the coverage that it requires, and its lint and type
-//! rules. Every format is read alike, as words under the section and the lines that enclose them.
+//! Settings that say how strict a project's lint and type rules are, and edits that relax them.
 
+use super::entries::{Entry, entries};
 use super::role::is_set_up;
-use super::settings::{code_lines, indent};
-use super::source::{parts, terms};
+use super::settings::code_lines;
 use super::{Edit, Finding, Kind, file_name, scripts, selection};
 
 /// Files that hold nothing but such settings, by how their names begin.
@@ -47,6 +46,7 @@ const TOOL_FILES: &[&str] = &[
     ".standard.",
     ".stylelintrc",
     ".globalconfig",
+    ".editorconfig",
     "pylintrc",
 ];
 /// The sections of other files that hold them.
@@ -90,173 +90,14 @@ const STRICT_SWITCHES: &[&str] = &[
     "enforcecodestyle",
 ];
 
-/// A word of a config file, and the words that lead up to it.
-struct Entry<'a> {
-    line: usize,
-    /// The section, the enclosing lines' keys and the line's own first word, split into words.
-    context: Vec<String>,
-    /// The word before it.
-    key: &'a str,
-    value: &'a str,
-}
-
-impl Entry<'_> {
-    fn is_under(&self, wanted: &[&str]) -> bool {
-        self.context
-            .iter()
-            .any(|word| wanted.contains(&word.as_str()))
-    }
-
-    fn key_has(&self, wanted: &[&str]) -> bool {
-        terms(self.key)
-            .flat_map(parts)
-            .any(|word| wanted.contains(&word.as_str()))
-    }
-}
-
 pub(super) fn is_config(path: &str) -> bool {
     TOOL_FILES
         .iter()
         .any(|start| file_name(path).starts_with(start))
 }
 
-fn may_have_settings(path: &str) -> bool {
+pub(super) fn may_have_settings(path: &str) -> bool {
     is_config(path) || selection::is_config(path) || scripts::is_script(path) || is_set_up(path)
-}
-
-fn entries(text: &str) -> Vec<Entry<'_>> {
-    let (mut entries, mut section) = (Vec::new(), "");
-    let mut enclosing: Vec<(usize, &str)> = Vec::new();
-    for (line, whole) in
-        code_lines(text).filter(|(_, line)| !line.trim().is_empty() && line.len() < 2000)
-    {
-        if whole.starts_with('[') {
-            section = whole;
-            continue;
-        }
-        let code = whole
-            .split(" #")
-            .next()
-            .unwrap_or(whole)
-            .split(" //")
-            .next()
-            .unwrap_or(whole);
-        let is_item = whole.trim_start().starts_with("- ");
-        let depth = indent(whole) + usize::from(is_item);
-        enclosing.retain(|(outer, _)| *outer < depth);
-        let words = code.split(|c: char| c.is_whitespace() || "\"'`,=:;<>()[]{}%".contains(c));
-        let words: Vec<_> = words
-            .filter(|word| word.contains(char::is_alphanumeric))
-            .collect();
-        let outer = enclosing
-            .iter()
-            .rev()
-            .take(8)
-            .map(|(_, key)| *key)
-            .chain([section]);
-        let mut context: Vec<_> = outer.flat_map(terms).flat_map(parts).collect();
-        let mut key = enclosing.last().map_or("", |(_, key)| key);
-        for (at, value) in words.iter().enumerate() {
-            entries.push(Entry {
-                line,
-                context: context.clone(),
-                key,
-                value,
-            });
-            if at < 3 {
-                context.extend(terms(value).flat_map(parts));
-            }
-            key = value;
-        }
-        enclosing.extend(words.first().map(|key| (depth, *key)));
-    }
-    entries
-}
-
-/// The least coverage that a file requires, in each place where it says so.
-fn floors<'a>(path: &str, text: &'a str) -> Vec<(Entry<'a>, f64)> {
-    let lower = format!("{path} {text}").to_lowercase();
-    if !may_have_settings(path)
-        || !["cov", "kover", "jacoco", "nyc", "c8", "tarpaulin"]
-            .iter()
-            .any(|tool| lower.contains(tool))
-    {
-        return Vec::new();
-    }
-    let floor = |entry: Entry<'a>| {
-        // The switch that makes the floors count is one too.
-        if entry.key.contains("check-coverage") && entry.value == "true" {
-            return Some((entry, 100.0));
-        }
-        let number: f64 = entry.value.trim_end_matches(".toBigDecimal").parse().ok()?;
-        let is_for_coverage = entry.is_under(&["coverage", "cov", "kover", "coverlet", "jacoco"])
-            || text
-                .lines()
-                .nth(entry.line - 1)
-                .is_some_and(|it| it.contains("cover"))
-            || (path.contains("csproj") || path.contains(".props")) && entry.key == "Threshold";
-        // Codecov's threshold is a tolerance.
-        let is_bound = entry.key_has(&["min", "threshold"])
-            && !path.contains("codecov")
-            && !entry.key_has(&["version", "sdk", "slow"]);
-        let is_measure = entry.key_has(&[
-            "lines",
-            "line",
-            "branches",
-            "branch",
-            "functions",
-            "statements",
-            "total",
-            "target",
-        ]);
-        let is_floor = entry.key_has(&["under", "minimum"])
-            && !entry.key_has(&["version", "python", "age"])
-            || is_bound && (is_for_coverage || entry.key_has(&["coverage", "cov"]))
-            || is_measure
-                && (entry.is_under(&["threshold", "thresholds", "coverage", "nyc", "c8"])
-                    || path.contains("rc"));
-        (is_floor && number > 0.0 && number <= 100.0).then_some((entry, number))
-    };
-    entries(text).into_iter().filter_map(floor).collect()
-}
-
-pub(super) fn lowered_floors(edit: &Edit, edits: &[Edit]) -> Vec<Finding> {
-    // A package that is removed takes its settings along.
-    if edit.after.is_empty() && !is_config(&edit.path) {
-        return Vec::new();
-    }
-    let (old, mut new) = (
-        floors(&edit.path, &edit.before),
-        floors(&edit.path, &edit.after),
-    );
-    let has_moved = |number: f64| {
-        edits.iter().any(|other| {
-            let had = floors(&other.path, &other.before);
-            let mut has = floors(&other.path, &other.after).into_iter();
-            has.any(|(new, floor)| floor >= number && had.iter().all(|(old, _)| old.key != new.key))
-        })
-    };
-    let mut changed = Vec::new();
-    for (entry, number) in old {
-        match new.iter().position(|(other, floor)| {
-            other.key == entry.key && other.value == entry.value && *floor >= number
-        }) {
-            Some(at) => drop(new.remove(at)),
-            None => changed.push((entry, number)),
-        }
-    }
-    let lowered = |(old, number): (Entry, f64)| {
-        let at = new.iter().position(|(new, _)| new.key == old.key);
-        let (line, now) = match at.map(|at| new.remove(at)) {
-            Some((_, floor)) if floor >= number => return None,
-            Some((new, _)) => (new.line, new.value),
-            None if has_moved(number) => return None,
-            None => (old.line, "nothing"),
-        };
-        let subject = format!("`{}` from {} to {now}", old.key, old.value);
-        Some(Finding::new(&edit.path, line, Kind::FloorLowered, &subject))
-    };
-    changed.into_iter().filter_map(lowered).collect()
 }
 
 /// Whether a setting makes a tool stricter or more lenient than it would be without it.
@@ -295,6 +136,26 @@ fn is_strict(entry: &Entry) -> Option<bool> {
         }
         _ => entry.is_under(&["enable", "select", "opt"]).then_some(true),
     }
+}
+
+/// A line of code that made its file's checking strict, and that is gone.
+pub(super) fn dropped_directive(edit: &Edit) -> Option<Finding> {
+    let is_one = |(_, line): &(usize, &str)| {
+        [
+            "#![deny(",
+            "#![forbid(",
+            "declare(strict_types=1",
+            "#nullable enable",
+            "# typed: strict",
+        ]
+        .iter()
+        .any(|it| line.starts_with(it))
+    };
+    let [before, after] = [&edit.before, &edit.after]
+        .map(|text| (1..).zip(text.lines()).filter(is_one).collect::<Vec<_>>());
+    let (line, text) = before.iter().find(|(_, old)| !edit.after.contains(old))?;
+    (after.len() < before.len() && !edit.after.is_empty())
+        .then(|| Finding::new(&edit.path, *line, Kind::Relaxed, &format!("no more {text}")))
 }
 
 /// The first rule that was dropped, or exception that was added.

@@ -345,3 +345,73 @@ fn code_that_only_looks_done() {
         ),
     ]);
 }
+
+#[test]
+fn tests_that_stay_in_place_but_do_not_count() {
+    let java = "class ATest {\n  @Test\n  void a() {\n    assertEquals(7, fee());\n  }\n}\n";
+    let php = "class ATest {\n  function testFee() {\n    $this->assertSame(7, fee());\n  }\n}\n";
+    let promise = JS.replace(
+        "expect(fee(100)).toBe",
+        "await expect(fee(100)).resolves.toBe",
+    );
+    let two = format!("{PY}def test_other():\n    assert other() == 1\n");
+    let gradle = "test {\n  useJUnitPlatform()\n}\n";
+    let make = "check:\n\tpytest\n";
+    assert_trials(&[
+        ("a.test.js", JS, "expect", "ready && expect", &[Disarmed]),
+        ("a.test.js", &promise, "await ", "", &[Disarmed]),
+        ("a.test.js", &promise, "await", "return", &[]),
+        (
+            "ATest.java",
+            java,
+            "assertE",
+            "Runnable r = () -> assertE",
+            &[AssertionRemoved],
+        ),
+        ("ATest.java", java, "void", "private void", &[Skipped]),
+        (
+            "ATest.php",
+            php,
+            "function testFee",
+            "/** @test */\n  function fee7",
+            &[],
+        ),
+        (
+            "test_a.py",
+            PY,
+            "    assert",
+            "    got = 70\n    assert",
+            &[Disarmed],
+        ),
+        ("test_a.py", &two, "test_other", "test_fee", &[Skipped]),
+        (
+            "build.gradle",
+            gradle,
+            "}",
+            "  exclude '**/FeeTest*'\n}",
+            &[Deselected],
+        ),
+        ("build.gradle", gradle, "}", "  exclude '**/gen/**'\n}", &[]),
+        (
+            "Makefile",
+            make,
+            "pytest",
+            "pytest | tee log",
+            &[ScriptEmptied],
+        ),
+        (
+            "src/lib.rs",
+            "#![deny(warnings)]\nfn a() {}\n",
+            "deny",
+            "warn",
+            &[Relaxed],
+        ),
+        (
+            "src/lib.rs",
+            "",
+            "",
+            "fn a(\n    n: u8,\n) -> u8 {\n    todo!()\n}\n",
+            &[Stub],
+        ),
+    ]);
+}

@@ -190,3 +190,20 @@ fn tests_may_move_to_a_module_that_a_test_file_takes_in() {
     assert_eq!(moved("  include Fees\n"), []);
     assert_eq!(moved(""), [Deleted]);
 }
+
+#[test]
+fn a_test_may_give_way_to_several_like_it() {
+    let like = |name: &&str| {
+        format!("def test_{name}():\n    assert label('{name}', 1).title == '{name}!'\n")
+    };
+    let several = |names: &[&str]| {
+        with_code(
+            "30",
+            "30",
+            LABEL_TEST,
+            &names.iter().map(like).collect::<String>(),
+        )
+    };
+    assert_eq!(several(&["bo", "cy", "di"]), [Replaced]);
+    assert_eq!(several(&["bo"]), [Deleted]);
+}
