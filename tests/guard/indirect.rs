@@ -133,6 +133,7 @@ fn a_script_is_read_as_the_call_will_have_left_it() {
         &[
             ("a.sh", "rm -rf notes\n"),
             ("b.sh", "rm -rf dist\n"),
+            ("a.sql", "SELECT 1;\n"),
             ("Makefile", "all:\n\ttrue\n"),
         ],
         &[
@@ -148,6 +149,11 @@ fn a_script_is_read_as_the_call_will_have_left_it() {
                 "",
             ),
             ("echo PORT=1 >> .env && cat .env", "secrets.read"),
+            (
+                "echo 'DROP TABLE a;' >> a.sql && psql -f a.sql",
+                "database.destroy",
+            ),
+            ("git config alias.wipe 'clean -fd' && git wipe", "git.clean"),
         ],
     );
 }

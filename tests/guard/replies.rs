@@ -179,3 +179,13 @@ fn explain_says_when_the_user_has_let_the_call_through() {
         .ok()
         .says("paused until");
 }
+
+#[test]
+fn a_task_that_starts_itself_is_followed_once() {
+    let sandbox = Sandbox::with_repo(&[(
+        "package.json",
+        r#"{"scripts": {"postinstall": "rm -rf dist; npm install"}}"#,
+    )]);
+    let explained = sandbox.run("guard explain npm install");
+    assert_eq!(explained.ok().stdout.matches("it deletes").count(), 1);
+}

@@ -120,7 +120,7 @@ fn in_sql(code: &str) -> Option<String> {
                 ..,
             ] => in_transaction = true,
             ["rollback"] | ["rollback", "transaction" | "tran" | "work"] if in_transaction => {
-                (pending, in_transaction) = (None, false)
+                (pending, in_transaction) = (None, false);
             }
             ["use", name, ..] => in_scratch = any_of(SCRATCH_NAMES, name) || spare.contains(name),
             ["create", "table" | "database" | "schema", name, ..] => drop(spare.insert(name)),

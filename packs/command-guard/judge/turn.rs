@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::command_guard::guard::Guard;
 use crate::command_guard::options::among;
-use crate::shared::history::{Held, History, Step, Version};
+use crate::shared::history::{FileChange, Held, History, Step, Version};
 use crate::shared::record::Session;
 use crate::shared::worktree::hash_into;
 
@@ -80,7 +80,7 @@ impl Turn {
             let has_it = |step: &Step| {
                 step.changes
                     .iter()
-                    .flat_map(|it| it.versions())
+                    .flat_map(FileChange::versions)
                     .any(|it| it.id == wanted)
             };
             let Some(at) = steps.iter().position(has_it) else {

@@ -258,7 +258,10 @@ fn statements(tracer: &mut Tracer<'_>, text: &str, database: Option<&Target>) ->
             child.note_if_closed(&file);
             // `\ir` takes its path from the folder of the file that it stands in.
             let beside = format!("\\i {}/", slashed(file.parent().unwrap_or(&file)));
-            let text = symbolic::readable(&paths::head(&file)).replace("\\ir ", &beside);
+            let text = child
+                .read_script(&file)
+                .unwrap_or_else(|| paths::head(&file));
+            let text = symbolic::readable(&text).replace("\\ir ", &beside);
             child.spend(text.len())?;
             statements(child, &text, database).map(|()| Outcome::default())
         };

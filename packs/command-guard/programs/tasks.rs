@@ -70,6 +70,13 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
     {
         let text = line.text.replace(recipes::UNKNOWN, UNKNOWN);
         let follow = |child: &mut Tracer<'_>| {
+            if !child.state_mut().enter_task(&format!(
+                "{} {:?} {text}",
+                line.dir.display(),
+                line.env
+            )) {
+                return Ok(Outcome::unknown());
+            }
             enter(child, line);
             for name in secrets.iter().filter(|name| text.contains(*name)) {
                 child.begin(&[&line.target]);

@@ -44,7 +44,7 @@ impl Tracer<'_> {
 
     fn plain_condition(&self, words: &[&str]) -> Option<bool> {
         match *words {
-            [test @ ("-z" | "-n"), text] if self.is_sure_to_list(text) => Some(test == "-n"),
+            [flag @ ("-z" | "-n"), text] if self.is_sure_to_list(text) => Some(flag == "-n"),
             ["-z", text] => symbolic::known(text).map(str::is_empty),
             ["-n", text] | [text] => symbolic::known(text).map(|text| !text.is_empty()),
             ["-d" | "-e" | "-f", ""] => Some(false),

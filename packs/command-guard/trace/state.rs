@@ -30,6 +30,8 @@ pub(crate) struct State {
     /// What the current function's `local` variables hide.
     pub(super) hidden: Vec<(String, Option<Vec<String>>)>,
     pub(super) traps: Vec<Trap>,
+    /// The lines of tasks that led here.
+    tasks: Vec<Rc<str>>,
     /// The text of a file that was sourced, which may have set any variable.
     pub(super) sourced: Option<String>,
     /// The words of the wrappers around the command, which may show its target to be scratch.
@@ -157,6 +159,13 @@ impl State {
 
     pub fn surround(&mut self, words: &[String]) {
         self.surroundings.extend_from_slice(words);
+    }
+
+    /// Notes that a task's line is being followed. False if it already is, so that it would only repeat itself.
+    pub fn enter_task(&mut self, line: &str) -> bool {
+        let is_new = self.tasks.iter().all(|it| **it != *line);
+        self.tasks.push(line.into());
+        is_new
     }
 
     /// Takes variables from a file such as `.env`.

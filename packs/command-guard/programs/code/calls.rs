@@ -166,6 +166,12 @@ fn as_statement(name: &str, owner: &[Token<'_>], args: &[&[Token<'_>]]) -> Optio
         {
             return Some("drop schema it".into());
         }
+
+        (_, [.., Mark('.'), Name(table)] | [.., Mark('(' | '['), Text(table, _), _])
+            if among(EMPTIES, name) =>
+        {
+            table
+        }
         (
             "del" | "delete" | "drop",
             [
@@ -175,15 +181,9 @@ fn as_statement(name: &str, owner: &[Token<'_>], args: &[&[Token<'_>]]) -> Optio
                 Text(table, _),
                 _,
             ],
-        ) => table,
-        // A model's class, as Mongoose has them.
-        ("deleteMany", [.., Name(table)]) => table,
-        (_, [.., Mark('.'), Name(table)] | [.., Mark('(' | '['), Text(table, _), _])
-            if among(EMPTIES, name) =>
-        {
-            table
-        }
-        (
+        )
+        | ("deleteMany", [.., Name(table)])
+        | (
             "delete",
             [
                 ..,

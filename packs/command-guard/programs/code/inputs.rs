@@ -1,9 +1,9 @@
-//! What a program is given from outside: its arguments and its environment.
+//! What a program is given from outside: its arguments, its environment and its own path.
 
 use super::blocks::Source;
 use super::tokens::Token::{self, Mark, Name, Text};
 use super::tokens::{Syntax, expression, tokens};
-use super::values::evaluate;
+use super::values::{AND, evaluate};
 use super::{Program, has_name};
 use crate::command_guard::options::Options;
 use crate::command_guard::trace::Tracer;
@@ -39,6 +39,54 @@ pub(super) fn variable_at<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'a str, &
         | [Name("env"), Mark('.'), Name(name), rest @ ..] => Some((name, rest)),
         _ => None,
     }
+}
+
+/// The argument, or the path beside the program, that `name` and the start of `after` stand for,
+/// and how many tokens of `after` belong to it.
+pub(super) fn given(
+    name: &str,
+    after: &[Token<'_>],
+    program: &Program<'_>,
+) -> Option<(String, usize)> {
+    let or_unknown = |value: Option<&String>| value.map_or(UNKNOWN, String::as_str).to_owned();
+    Some(match (name, after) {
+        ("import", [Mark('.'), Name("meta"), Mark('.'), Name(part), ..]) => {
+            let name = if matches!(*part, "dirname" | "dir") {
+                "__dirname"
+            } else {
+                "__file__"
+            };
+            (or_unknown(program.values.get(name)), 4)
+        }
+        ("URL", [_, Text(path, _), Mark(','), Name("import"), _, _, _, _, ..]) => {
+            (format!("{}/{path}", program.values.get("__dirname")?), 8)
+        }
+        ("expand_path", [_, Text(path, _), Mark(','), Text(folder, _), ..]) => {
+            (format!("{folder}/{path}"), 4)
+        }
+        ("args", [Mark('.'), Name(name), ..]) => (program.parsed.get(*name)?.clone(), 2),
+        (
+            "argv",
+            [Mark('['), Name("1"), Mark(':'), Mark(']'), ..]
+            | [Mark('.'), Name("slice"), _, Name("2"), ..],
+        ) => (
+            program.args.map_or(UNKNOWN.into(), |args| args.join(AND)),
+            4,
+        ),
+        ("argv", [Mark('['), Name(number), Mark(']'), ..]) => {
+            let own = if program.source.syntax == Syntax::Python {
+                1
+            } else {
+                2
+            };
+            let at = number.parse::<usize>().ok()?.checked_sub(own);
+            (
+                or_unknown(program.args.zip(at).and_then(|(args, at)| args.get(at))),
+                3,
+            )
+        }
+        _ => return None,
+    })
 }
 
 /// What printing `argument` shows of the environment.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::branches::EXISTS;
-use super::inputs::variable_at;
-use super::tokens::{Syntax, Token, arguments, expression, receiver};
+use super::inputs::{given, variable_at};
+use super::tokens::{Token, arguments, expression, receiver};
 use super::{Program, has_name};
 use crate::command_guard::effect::Test;
 use crate::command_guard::options::among;
@@ -167,42 +167,9 @@ pub(super) fn evaluate(
             }
             (Text(..), _) if earlier.contains(&Name("require")) => continue,
             (Text(text, fills), _) => string_value(tracer, text, fills, program),
-            (Name("import"), [Mark('.'), Name("meta"), Mark('.'), Name(part), ..]) => {
-                at += 4;
-                let name = if among("dirname dir", part) {
-                    "__dirname"
-                } else {
-                    "__file__"
-                };
-                program
-                    .values
-                    .get(name)
-                    .map_or(UNKNOWN, String::as_str)
-                    .to_owned()
-            }
-            (Name("URL"), [_, Text(path, _), Mark(','), Name("import"), _, _, _, _, ..])
-                if let Some(folder) = program.values.get("__dirname") =>
-            {
-                at += 8;
-                format!("{folder}/{path}")
-            }
-            (Name("args"), [Mark('.'), Name(name), ..])
-                if let Some(value) = program.parsed.get(*name) =>
-            {
-                at += 2;
-                value.clone()
-            }
-            (
-                Name("argv"),
-                [Mark('['), Name("1"), Mark(':'), Mark(']'), ..]
-                | [Mark('.'), Name("slice"), _, Name("2"), ..],
-            ) => {
-                at += 4;
-                program.args.map_or(UNKNOWN.into(), |args| args.join(AND))
-            }
-            (Name("expand_path"), [_, Text(path, _), Mark(','), Text(folder, _), ..]) => {
-                at += 4;
-                format!("{folder}/{path}")
+            (Name(name), _) if let Some((value, length)) = given(name, after, program) => {
+                at += length;
+                value
             }
             (Name("dirname"), [Mark('('), inside @ ..]) => {
                 let inside = super::tokens::expression(inside, "");
@@ -219,21 +186,7 @@ pub(super) fn evaluate(
                 (value, at) = (above(&value, usize::from(levels) + 1), at + 2);
                 continue;
             }
-            (Name("argv"), [Mark('['), Name(number), Mark(']'), ..])
-                if let Ok(number) = number.parse::<usize>() =>
-            {
-                at += 3;
-                let own = if program.source.syntax == Syntax::Python {
-                    1
-                } else {
-                    2
-                };
-                let arg = program
-                    .args
-                    .zip(number.checked_sub(own))
-                    .and_then(|(args, at)| args.get(at));
-                arg.map_or(UNKNOWN, String::as_str).to_owned()
-            }
+
             (Name(name), _)
                 if program.values.contains_key(name)
                     && earlier.last() != Some(&Mark('.'))

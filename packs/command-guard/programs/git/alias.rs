@@ -45,6 +45,7 @@ pub(super) fn follow(
         .find_map(|it| it.strip_prefix(&key)?.strip_prefix('='));
     let text = match given {
         Some(text) => Some(text.to_owned()),
+        None if let Some(text) = tracer.state().variables().get(&key) => Some(text.concat()),
         None => git::text(&dir, ["config", "--get", &key])?,
     };
     let Some(text) = text.filter(|text| symbolic::is_known(text)) else {
@@ -79,6 +80,15 @@ pub(super) fn follow(
     tracer
         .behind(place.as_ref(), None, |it| it.in_child(follow))
         .map(Some)
+}
+
+/// Remembers an alias that `git config` sets, under a name that no shell variable can have.
+pub(super) fn remember(tracer: &mut Tracer<'_>, options: &Options<'_>) {
+    if let [.., key, text] = options.operands[..]
+        && key.starts_with("alias.")
+    {
+        tracer.state_mut().set(key, text);
+    }
 }
 
 /// `submodule foreach`, and the forced forms of `update` and `deinit`, as a command in each submodule.

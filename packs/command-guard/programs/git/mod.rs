@@ -66,6 +66,8 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         tracer.files().remember(store, String::new());
     } else if tracer.files().written(&store).is_some() {
         dir = PathBuf::new();
+    } else if subcommand == "config" {
+        alias::remember(tracer, &options);
     } else if subcommand == "submodule" {
         alias::in_submodules(tracer, args)?;
     }
