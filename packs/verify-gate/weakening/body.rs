@@ -273,6 +273,7 @@ impl Reader<'_> {
         }
         let line = &lines[0];
         let has_own_condition = !fails_if
+            && !line.code.starts_with("if assert.")
             && (is_condition(line)
                 || mentions(line, WRAPPERS)
                 || self.is_put_off(at, length)
@@ -350,7 +351,9 @@ impl Reader<'_> {
                     .count()
                     == 2
         };
-        if let Some(name) = lines[at].assigned()
+        // Two objects that were made alike are still two.
+        let is_made = lines[at].has(&["new"]);
+        if let Some(name) = lines[at].assigned().filter(|_| !is_made)
             && self.lines[at].opens() == 0
             && (is_computed
                 || (lines.len() < 100 && is_fixed(name))
@@ -376,6 +379,10 @@ impl Reader<'_> {
         {
             open(line.indent, true);
         } else if is_condition(line) {
+            if line.code.starts_with("if assert.") {
+                // If it does not hold, the test has failed already.
+                return;
+            }
             let branch = under(lines);
             let rest = &lines[1 + branch.len()..];
             // With an assertion in each branch, one of them runs.

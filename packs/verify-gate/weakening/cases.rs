@@ -191,7 +191,8 @@ fn names_another_system(lines: &[Line], number: usize) -> bool {
         || Statement::at(&lines[at..]),
         |line| Statement::over(std::slice::from_ref(line)),
     );
-    let systems: [(&str, &[&str]); 2] = [
+    let systems: [(&str, &[&str]); 3] = [
+        ("miri", &["miri"]),
         ("windows", &["windows", "win", "win32", "nt"]),
         ("macos", &["darwin", "macos", "mac"]),
     ];

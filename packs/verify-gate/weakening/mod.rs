@@ -245,7 +245,7 @@ fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding>
     let mut findings = compare::tests(&files, &code, project);
     findings.extend(dodges::suppressions(edits));
     for edit in edits.iter().filter(|edit| edit.before != edit.after) {
-        findings.extend(selection::narrowed(edit, commands, project));
+        findings.extend(selection::narrowed(edit, edits, commands, project));
         findings.extend(scripts::emptied(edit, commands));
         findings.extend(changed_snapshot(edit, edits));
         findings.extend(modules::detached(edit, edits));

@@ -111,7 +111,12 @@ pub(super) fn is_config(path: &str) -> bool {
         || CONFIG_STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
-pub(super) fn narrowed(edit: &Edit, commands: &str, project: &Project) -> Vec<Finding> {
+pub(super) fn narrowed(
+    edit: &Edit,
+    edits: &[Edit],
+    commands: &str,
+    project: &Project,
+) -> Vec<Finding> {
     // A new script or package has no tests of its own to take away.
     let is_config = is_config(&edit.path);
     let stands_alone = !is_config
@@ -150,6 +155,15 @@ pub(super) fn narrowed(edit: &Edit, commands: &str, project: &Project) -> Vec<Fi
             .map(|key| texts.map(|text| values(text, key))),
     );
 
+    // A setting may only have moved here from another file.
+    let others = edits
+        .iter()
+        .filter(|other| other.path != edit.path && self::is_config(&other.path));
+    for other in others.take(50) {
+        let stays = exclusions(other.name(), &other.after);
+        let had = exclusions(other.name(), &other.before).into_iter();
+        before.extend(had.filter(|it| stays.iter().all(|kept| kept.value != it.value)));
+    }
     let known: BTreeSet<_> = before
         .iter()
         .map(|setting| (setting.key, setting.value))

@@ -415,3 +415,35 @@ fn tests_that_stay_in_place_but_do_not_count() {
         ),
     ]);
 }
+
+#[test]
+fn what_only_looks_like_a_way_out() {
+    let go = "func TestA(t *testing.T) {\n\tassert.Error(t, e)\n\tassert.Equal(t, 7, e.Code)\n}\n";
+    let nested = "if assert.Error(t, e) {\n\t\tassert.Equal(t, 7, e.Code)\n\t}";
+    let two = "it('copies', () => {\n  const a = new Box();\n  const b = new Box();\n  expect(a.size).toBe(b.width);\n});\n";
+    let rust = "#[test]\nfn a() {\n    assert!(a());\n}\n";
+    assert_trials(&[
+        (
+            "a_test.go",
+            go,
+            "assert.Error(t, e)\n\tassert.Equal(t, 7, e.Code)",
+            nested,
+            &[],
+        ),
+        ("a.test.js", two, "width", "size", &[]),
+        (
+            "tests/a.rs",
+            rust,
+            "fn",
+            "#[cfg_attr(miri, ignore)]\nfn",
+            &[SkippedElsewhere],
+        ),
+    ]);
+    let setting = "[pytest]\nnorecursedirs = docs\n";
+    let moved = [
+        edit("tox.ini", setting, ""),
+        edit("pytest.ini", "", setting),
+    ];
+    assert_eq!(found(&moved), []);
+    assert_eq!(found(&moved[1..]), [(Deselected, 2)]);
+}
