@@ -28,6 +28,9 @@ pub(crate) struct Citation<'a> {
 
 /// Every code span that may be a command. `programs` decides for one that never ran.
 pub(crate) fn citations(evidence: &str) -> Vec<Citation<'_>> {
+    if !evidence.contains('`') {
+        return Vec::new();
+    }
     let pieces: Vec<&str> = evidence.split('`').collect();
     let opening_verdict = verdict(&words(pieces[0]).collect::<Vec<_>>());
     let mut citations = Vec::new();
