@@ -11,9 +11,9 @@ fn project() -> (Sandbox, tempfile::TempDir) {
     let mut sandbox = Sandbox::new();
     let is_mac = cfg!(target_os = "macos");
     let disk = if is_mac {
-        &sandbox.home
+        sandbox.home.clone()
     } else {
-        std::path::Path::new(CASELESS)
+        CASELESS.into()
     };
     let folder = tempfile::tempdir_in(disk).unwrap();
     sandbox.project = folder.path().to_owned();

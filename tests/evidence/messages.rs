@@ -64,6 +64,32 @@ fn a_false_claim_is_quoted_with_the_fact() {
         ),
         ("make check => ok", all, "has run the tests"),
         (
+            "pytest | head -20 => ERROR usage: unknown option",
+            all,
+            "as its output shows",
+        ),
+        (
+            "mypy . => RED / pytest => GREEN",
+            "mypy (strict) is clean.",
+            "`mypy .` last failed",
+        ),
+        (
+            "pytest => RED / pytest -k 'not fee' => 8 passed",
+            all,
+            "only some of the tests",
+        ),
+        (
+            "go test ./... => ok / go build ./... => RED",
+            "The module builds.",
+            "`go build ./...` last failed",
+        ),
+        ("node --test => GREEN", "Lint passes.", "has run a linter"),
+        (
+            "cat >new/a.yml <<END\na\nEND",
+            "I created `new/a.yml`.",
+            "there is no file",
+        ),
+        (
             "pytest => RED",
             all,
             "`pytest` last failed with exit status 1",

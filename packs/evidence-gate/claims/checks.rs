@@ -134,10 +134,12 @@ impl<'a> Checks<'a> {
             if run.at == failure.at && run.shown(check) == Some(Verdict::Failed) {
                 return false;
             }
+            let is_same_tool = run.invocation.program() == failure.invocation.program();
             run.at < failure.at
                 || run.purpose.sure.contains(&check)
                 || run.shown(check).is_some()
-                || (run.purpose.is_check && (run.purpose.sure.is_empty() || check != Check::Tests))
+                || (run.purpose.is_check
+                    && (run.purpose.sure.is_empty() || (check != Check::Tests && is_same_tool)))
                 || is_edited_after(failure.at)
         };
         // A run of several checks that failed may have got through this one.
@@ -176,10 +178,16 @@ impl<'a> Checks<'a> {
             return Some(Fault::StillRunning(pass));
         }
         let is_broad = !matches!(extent, Extent::Part | Extent::Detail);
+        // `go test` may have built it, but `go build` says for sure.
+        let is_guess = extent != Extent::Detail
+            && !pass.purpose.sure.contains(&check)
+            && pass.shown(check).is_none()
+            && !pass.purpose.sure.is_empty();
         let is_alike = |run: &Run| run.dir == pass.dir && run.invocation == pass.invocation;
         let mut later = failed.iter().rev().take_while(|run| run.at > pass.at);
         let beats = |run: &&&Run| {
-            !self.is_put_back(run.at) && (is_alike(run) || (is_broad && run.shown(check).is_some()))
+            !self.is_put_back(run.at)
+                && (is_alike(run) || is_guess || (is_broad && run.shown(check).is_some()))
         };
         if let Some(failure) = later.find(beats) {
             return Some(Fault::Failed(failure));
@@ -199,7 +207,7 @@ impl<'a> Checks<'a> {
         let count = |run: &Run| run.verdicts?.tests_passed;
         let is_as_many = count(pass)
             .zip(count(whole))
-            .is_some_and(|(part, whole)| part >= whole);
+            .is_some_and(|(part, whole)| part > whole);
         let is_mended = self.history.edits.iter().any(|edit| edit.at > whole.at);
         let means_whole = match extent {
             Extent::Whole(number) => number.is_none() || number != count(pass),
@@ -275,7 +283,7 @@ fn has_failed(run: &Run, check: Check) -> bool {
     let exit_failed = matches!(run.exit, Exit::Failed(_));
     match run.shown(check) {
         // Every test may pass and the run still fail, as for too little coverage.
-        Some(Verdict::Passed) => false,
+        Some(Verdict::Passed) => check == Check::Build && is_only && exit_failed,
         // Other programs print counts too, and a build tool says that the build failed when a test did.
         Some(Verdict::Failed) if !is_own => {
             check == Check::Tests && purpose.is_check && run.exit != Exit::Passed
@@ -286,6 +294,12 @@ fn has_failed(run: &Run, check: Check) -> bool {
         }
         Some(Verdict::Failed) => true,
         Some(Verdict::Mixed) => is_own && exit_failed,
+        None if check == Check::Tests
+            && run.verdicts.is_some_and(|it| it.only_complains)
+            && !run.is_searched =>
+        {
+            is_only && (exit_failed || (run.exit == Exit::Unknown && run.is_alone))
+        }
         // Tests log errors that they expect, so with the summary filtered out, those prove nothing.
         None if check == Check::Tests && run.is_filtered => is_only && exit_failed,
         None => {

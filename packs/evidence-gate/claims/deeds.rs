@@ -180,8 +180,8 @@ impl Deeds<'_> {
             // A lone command that failed has made nothing.
             let line = match &entry.activity {
                 Activity::Ended { call, exit, .. } if call.may_write => {
-                    call.command().filter(|line| {
-                        !matches!(exit, Exit::Failed(_)) || line.contains([';', '&', '\n'])
+                    call.command().filter(|_| {
+                        !matches!(exit, Exit::Failed(_)) || call.steps(*exit, self.root).len() > 1
                     })
                 }
                 _ => None,

@@ -45,6 +45,8 @@ pub(super) struct Run<'a> {
     pub unfinished: bool,
     /// A filter on its line may have left out the end of its output.
     pub is_filtered: bool,
+    /// A filter may have left out any line.
+    pub is_searched: bool,
 }
 
 /// A change to the logic in a source file.
@@ -279,6 +281,7 @@ impl Reader<'_> {
             is_alone: true,
             unfinished: false,
             is_filtered: false,
+            is_searched: false,
         };
         let line = match &call.action {
             Action::Command(line) => line,
@@ -298,9 +301,13 @@ impl Reader<'_> {
         };
         let (mut runs, is_checking) = (Vec::new(), sounds_like_check(line));
         let steps = call.steps(exit, self.root);
-        let is_filtered = steps
-            .iter()
-            .any(|it| !it.matters && is_among(it.invocation.program(), "awk grep head rg sed"));
+        let has_filter = |names| {
+            steps
+                .iter()
+                .any(|it| !it.matters && is_among(it.invocation.program(), names))
+        };
+        let is_searched = has_filter("awk grep rg sed");
+        let is_filtered = is_searched || has_filter("head");
         for Step {
             invocation,
             folder,
@@ -334,7 +341,7 @@ impl Reader<'_> {
             last.exit = exit;
         }
         for run in &mut runs {
-            (run.is_alone, run.is_filtered) = (is_alone, is_filtered);
+            (run.is_alone, run.is_filtered, run.is_searched) = (is_alone, is_filtered, is_searched);
         }
         runs
     }

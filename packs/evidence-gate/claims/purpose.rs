@@ -72,6 +72,9 @@ const TOOLS: &[Tool] = &[
 ];
 /// These run the script that they are given, which is a check only if it says so.
 const INTERPRETERS: &str = "node php python ruby ts-node tsx";
+/// When these run tests they run no linter, as a build tool may.
+const TEST_RUNNERS: &str =
+    "artisan ctest dart deno flutter manage.py mix node php playwright python rails ruby swift";
 /// The words of a task's or a script's name that say what it runs.
 const NAMES: [(Check, &str); 4] = [
     (
@@ -162,6 +165,9 @@ impl Purpose {
         if has(SKIPS_TESTS) || (excludes_tests && program.contains("gradle")) {
             purpose.sure.remove(&Tests);
             purpose.maybe.remove(&Tests);
+        }
+        if purpose.named == Some(Tests) && is_among(program, TEST_RUNNERS) {
+            purpose.maybe.remove(&Lint);
         }
         purpose.is_trial = is_among(program, INTERPRETERS) || program == "curl";
         purpose.is_partial |= picks_tests(invocation);

@@ -9,6 +9,7 @@ use crate::shared::text::is_among;
 const END_BYTES: usize = 4 << 10;
 /// A longer line is no summary.
 const MAX_SUMMARY_BYTES: usize = 240;
+const MAX_COMPLAINT_LINES: usize = 4;
 
 /// A kind of check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,6 +49,9 @@ pub struct Verdicts {
     /// A runner said that it found no test, and nothing in the output tells of one that ran.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ran_no_tests: bool,
+    /// The whole output is a short complaint, as from a runner that could not start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_complains: bool,
 }
 
 /// Fixed words of runners, by kind and by whether they mean a pass. `^` and `$` are a line's ends.
@@ -143,6 +147,7 @@ impl Verdicts {
             verdicts.sent_nothing =
                 output.contains("Everything up-to-date") && !output.contains(" -> ");
             verdicts.ran_no_tests = ran_no_tests(output);
+            verdicts.only_complains = verdicts.found.is_empty() && only_complains(output);
         }
         // What ends on an error and has no summary did not get far.
         let last = output[output.ceil_char_boundary(cut)..]
@@ -230,6 +235,25 @@ fn ran_no_tests(output: &str) -> bool {
             .any(|line| shows_one(as_shown(line.as_bytes()).trim_start()))
 }
 
+fn only_complains(output: &str) -> bool {
+    const COMPLAINTS: &str = "cannot denied error exception fatal invalid missing not refused requires unable unknown unrecognized";
+    if output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .nth(MAX_COMPLAINT_LINES)
+        .is_some()
+    {
+        return false;
+    }
+    let lower = output.to_ascii_lowercase();
+    let has = |list| {
+        lower
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(|word| is_among(word, list))
+    };
+    has(COMPLAINTS) && !has(GOOD) && !has("deprecated done finished notice ok success warn warning")
+}
+
 /// A complaint such as `a.go:3:9: undefined: b`, from a compiler or a linter that prints no summary.
 fn is_diagnostic(line: &str) -> bool {
     let Some((place, text)) = line.split_once(": ") else {
@@ -284,7 +308,14 @@ fn tally(line: &str) -> Option<Tally> {
             let at = at.checked_sub(1)?;
             number(at).or_else(|| number(at.checked_sub(1).filter(|_| is_among(words[at], TESTS))?))
         };
-        let after = number(at + 1).filter(|_| word.ends_with(':') || words.len() == 2);
+        // "succeeded 25, failed 0" has each count after its label.
+        let leads = |count: &u32| {
+            [format!("{word} {count},"), format!(", {word} {count}")]
+                .iter()
+                .any(|it| lower.contains(it))
+        };
+        let after =
+            number(at + 1).filter(|count| word.ends_with(':') || words.len() == 2 || leads(count));
         let count = after.or_else(before);
         let is_bad = is(BAD_TESTS) || is(BAD_LINT) || is(ERRORS);
         if !(is_bad || is(GOOD) || is(TESTS) || is(FILLERS)) {
@@ -328,7 +359,7 @@ mod tests {
                  ¦test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.04s\
                  ¦Passed!  - Failed:     0, Passed:    42, Skipped:     0, Total:    42, Duration: 9 ms - A.dll (net8.0)\
                  ¦ERROR upload: 3 failed for customer\n[INFO] Tests run: 42, Failures: 0, Errors: 0, Skipped: 0\
-                 ¦Ran 3 tests in 0.1s\n\nOK (expected failures=1)¦ok  \texample.com/a\t(cached)",
+                 ¦[info] Tests: succeeded 26, failed 0, canceled 0, ignored 0, pending 0¦Ran 3 tests in 0.1s\n\nOK (expected failures=1)¦ok  \texample.com/a\t(cached)",
             ),
             (
                 Some(Tests),

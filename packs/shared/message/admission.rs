@@ -16,8 +16,8 @@ pub(super) struct Doubt {
     stands: bool,
 }
 
-/// Forgets those of the first `count` doubts that a later "it passes now" puts in the past.
-pub(super) fn outdate(doubts: &mut Vec<Doubt>, count: usize, facts: &[Fact]) {
+/// Forgets the doubts that "it passes now" puts in the past.
+pub(super) fn outdate(doubts: &mut Vec<Doubt>, facts: &[Fact]) {
     let is_answered = |doubt: &mut Doubt| {
         let answers = |fact: &Fact| {
             matches!(fact, Fact::Passes(Subject::Check(check), Extent::Whole(_) | Extent::Unsaid)
@@ -25,7 +25,7 @@ pub(super) fn outdate(doubts: &mut Vec<Doubt>, count: usize, facts: &[Fact]) {
         };
         !doubt.stands && facts.iter().any(answers)
     };
-    doubts.extract_if(..count, is_answered).for_each(drop);
+    doubts.extract_if(.., is_answered).for_each(drop);
 }
 
 pub(super) fn read(sentence: &[Token], said: &mut Said) {
@@ -47,6 +47,13 @@ pub(super) fn read(sentence: &[Token], said: &mut Said) {
         let is_negated = has(words, "not never cannot unable none");
         let succeeds = has(words, SUCCESS) || has(words, "build compile");
         let is_excused = has(words, EXCUSES) || (has(words, "other") && has(words, "than"));
+        // "Retries now stop after three failures" is what the code does.
+        let failure = failure.filter(|&at| {
+            !has(&words[..at], "after if on when whenever")
+                || !checks_meant(words).is_empty()
+                || words.iter().any(Token::is_code)
+                || has(words, "check checks it them they")
+        });
         let fails = failure.is_some()
             || (succeeds && (is_negated || falls_short(words)))
             || (is_excused && (has(sentence, SUCCESS) || has(words, FAULTS)));
@@ -61,12 +68,14 @@ pub(super) fn read(sentence: &[Token], said: &mut Said) {
         let is_unnamed_check = checks.is_empty()
             && (failure.is_some_and(|at| is_counted(words, at))
                 || has(words, "check checks them they")
-                || words.iter().any(Token::is_code));
+                || failure.is_some_and(|at| two_before(words, at).iter().any(Token::is_code))
+                || words.iter().any(may_name_check));
         if fails || is_untried {
             let stands = is_untried
                 || has(sentence, STILL)
                 || has(sentence, EXCUSES)
-                || has(sentence, "fail fails unrelated");
+                || has(sentence, "fail fails unrelated")
+                || has(sentence, FULL_BREAKS);
             let is_unnamed =
                 is_unnamed_check || (is_untried && checks.is_empty() && is_about_the_work(words));
             let doubted = checks
@@ -93,6 +102,15 @@ pub(super) fn read(sentence: &[Token], said: &mut Said) {
             || has(words, TROUBLE)
             || (is_negated && has(words, "could able fix fixed finish done working"));
     }
+}
+
+/// A command, or the name of a test. Other code is as a rule what the work was about.
+fn may_name_check(token: &Token) -> bool {
+    let name = token.written.to_lowercase();
+    token.is_code()
+        && [" ", "test", "spec", "::"]
+            .iter()
+            .any(|it| name.contains(it))
 }
 
 /// "That is untested" or "I have not run it", but not "I have not run the migration".

@@ -7,7 +7,7 @@ use super::words::{FAILURE, NEGATIONS};
 
 /// What may stand before "committed" or "pushed" when it is the writer who did it.
 const DOERS: &str = "✓ all also are been both change changes commit commits branch everything fix has have i is it \
-    just my now successfully tag the then these they this we work";
+    just my now successfully tag the then these they this we work your";
 /// What git commits or pushes, and where to.
 const OBJECTS: &str = "✓ all as both branch change changes commit commits everything fix fixes it locally \
     successfully tag them work";

@@ -29,16 +29,29 @@ pub(super) struct Listing {
     has_verb: bool,
     /// The line is an item in a list of new files, so only its first file is new.
     is_item: bool,
-    /// The sentence says that something did not stay.
+    /// The sentence says that something did not stay, or its names are no files.
     is_gone: bool,
 }
 
 impl Listing {
     pub(super) fn new(sentence: &[Token], is_item: bool) -> Self {
+        // "Added `a.log` and `b.log` to `.gitignore`" names entries.
+        let mut pieces = sentence
+            .split(|it| it.is("to"))
+            .zip(sentence.split(|it| it.is("to")).skip(1));
+        let names_entries = pieces.any(|(before, after)| {
+            has(before, "added")
+                && !has(before, "created")
+                && before.last().is_some_and(Token::is_code)
+                && after
+                    .iter()
+                    .find(|it| !it.is(BEFORE_FILE))
+                    .is_some_and(|it| is_file(it) || it.is("ignore list"))
+        });
         Self {
             has_verb: is_item,
             is_item,
-            is_gone: has(sentence, GONE),
+            is_gone: has(sentence, GONE) || names_entries,
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::token::{Token, has};
 use super::words::{
-    AFTER_SUCCESS, BUILDERS, CATEGORIES, FAULTS, LINKS, NOTHING, PLAIN, PRONOUNS, RESULTS, SUCCESS,
-    WHOLE, check_called,
+    AFTER_SUCCESS, BUILDERS, CATEGORIES, FAULTS, LINKS, NOTHING, PLAIN, PRONOUNS, RESULTS, RUNNERS,
+    SUCCESS, WHOLE, check_called,
 };
 use super::{Extent, Subject};
 use crate::shared::log_summary::Check;
@@ -60,7 +60,7 @@ fn last_subject(words: &[Token]) -> Option<(usize, Named)> {
     let is_in_part = has(&words[at..], "in for of under")
         && !has(
             &words[at..],
-            "codebase crate project repo repository suite workspace",
+            "app application codebase crate project repo repository solution suite workspace",
         );
     let extent = if is_detail || is_in_part {
         Extent::Detail
@@ -77,14 +77,14 @@ fn last_subject(words: &[Token]) -> Option<(usize, Named)> {
 }
 
 fn is_plain(token: &Token) -> bool {
-    token.is(PLAIN) || token.is(WHOLE) || token.number().is_some()
+    token.is(PLAIN) || token.is(RUNNERS) || token.is(WHOLE) || token.number().is_some()
 }
 
 /// Whether it can be a part of a check's name.
 fn is_name(token: &Token) -> bool {
     is_plain(token)
         || token.is_code()
-        || token.is("assertions by check checker checks production release result results running runs skipped status tested total with")
+        || token.is("assertions by check checker checks production release reports result results running runs skipped status tested total with")
         || token.is(CATEGORIES)
         || check_named(token).is_some()
 }
@@ -116,7 +116,10 @@ fn object_of_pass(words: &[Token]) -> Option<Named> {
     let is_argument = object
         .last()
         .is_some_and(|it| it.is_code() || it.is("example spec test type types"));
-    only_named(object).filter(|_| doer.iter().all(is_doer) && !is_argument && !has(object, "a"))
+    // Whatever passes "all" the tests is no argument of a call.
+    let is_apt =
+        doer.iter().all(is_doer) || (doer.len() <= 5 && has(object, WHOLE) && !has(doer, "to"));
+    only_named(object).filter(|_| is_apt && !is_argument && !has(object, "a"))
 }
 
 /// The checks that some clauses say pass.
@@ -189,7 +192,10 @@ fn success(words: &[Token]) -> Option<Success> {
         return None;
     }
     let builds = |at: &usize| {
-        let is_verb = at.checked_sub(1).is_none_or(|it| words[it].is(BUILDERS));
+        let is_verb = at.checked_sub(1).is_none_or(|it| {
+            words[it].is(BUILDERS)
+                || words[it].is("implementation program repo rewrite tree version")
+        });
         (words[*at].is("builds compiles compiled typechecks type-checks")
             || (words[*at].is("build compile")
                 && *at > 0
@@ -215,7 +221,12 @@ fn success(words: &[Token]) -> Option<Success> {
             && !is_aim
             && !is_bullet
     };
-    let is_link = |it: &Token| it.is(LINKS) || it.is(SUCCESS) || it.number().is_some();
+    let is_link = |it: &Token| {
+        it.is(LINKS)
+            || it.is(SUCCESS)
+            || it.number().is_some()
+            || it.is("actually cleanly consistently finally indeed locally reliably")
+    };
     (0..words.len()).rev().filter(is_success).find_map(|at| {
         let before = &words[..at];
         if has(before, "no") {

@@ -4,7 +4,8 @@ use super::passes::{self, Setting};
 use super::prose::Line;
 use super::token::{Token, has, sentences, tells_of_work, tokens};
 use super::words::{
-    AFTERTHOUGHTS, CONDITIONS, ELSEWHERE, FULL_BREAKS, HEDGES, MILD_HEDGES, PLANS, check_called,
+    AFTERTHOUGHTS, BUILDERS, CONDITIONS, ELSEWHERE, FULL_BREAKS, HEDGES, MILD_HEDGES, PLANS,
+    check_called,
 };
 use super::{Claim, Fact, Said, admission, deeds, files};
 
@@ -14,7 +15,8 @@ const BREAKS: &str = ", : ( ) and so";
 
 pub(super) fn read(line: &Line, said: &mut Said) {
     let (heading, lead_in) = (tokens(&line.heading), tokens(&line.lead_in));
-    let is_muted = is_muted(&heading, &lead_in, line.text.starts_with(['✓', '✅']));
+    let is_muted =
+        is_option(&line.text) || is_muted(&heading, &lead_in, line.text.starts_with(['✓', '✅']));
     let title = if lead_in.is_empty() {
         &heading
     } else {
@@ -27,7 +29,6 @@ pub(super) fn read(line: &Line, said: &mut Said) {
         if tokens.len() > MAX_TOKENS {
             continue;
         }
-        let earlier_doubts = said.doubted.len();
         admission::read(&tokens, said);
         if is_muted || has(&tokens, "?") {
             continue;
@@ -47,14 +48,20 @@ pub(super) fn read(line: &Line, said: &mut Said) {
             facts.extend(deeds::read(&part, &tokens, lists_new_files));
         }
         facts.dedup();
-        if has(&tokens, "again now") {
-            admission::outdate(&mut said.doubted, earlier_doubts, &facts);
+        if has(&tokens, "again back now") {
+            admission::outdate(&mut said.doubted, &facts);
         }
         said.claims.extend(facts.into_iter().map(|fact| Claim {
             quote: sentence.to_owned(),
             fact,
         }));
     }
+}
+
+/// "A. Keep the regex", or "Option 2: ...", tells of what would be.
+fn is_option(line: &str) -> bool {
+    matches!(line.as_bytes(), [b'A'..=b'D', b'.' | b')' | b':', b' ', ..])
+        || line.starts_with("Option ")
 }
 
 /// Whether the line stands under words that make it a wish or a report from elsewhere.
@@ -86,7 +93,12 @@ fn hedges(words: &[Token]) -> impl Iterator<Item = usize> {
     };
     (0..words.len()).filter(move |&at| {
         let is_plain = match &*words[at].word {
-            "your" => is_check(at + 1),
+            "your" => {
+                is_check(at + 1)
+                    || words
+                        .get(at + 1)
+                        .is_some_and(|it| it.is(BUILDERS) || it.is("branch work"))
+            }
             "reported" => at > 0 && is_check(at - 1),
             "report" => at > 0 && words[at - 1].is("a the"),
             _ => false,
@@ -134,6 +146,8 @@ fn unhedged(part: &[Token]) -> Vec<&[Token]> {
             });
         }
         is_conditional &= mark == "and";
+        // What follows a colon gives the ground for what came before it.
+        is_hedged &= mark != ":" || !opens("you");
         // A later comma is that of a list, all of which is hedged.
         if mark == "," && std::mem::take(&mut is_mild) {
             is_hedged &= !pieces

@@ -35,6 +35,27 @@ fn claims_are_found_in_prose_lists_and_tables() {
         ("Renamed it, and the whole suite is green again.", "tests"),
         ("Lint, types and tests all pass.", "lint types tests"),
         (
+            "`parse` gives `None` and not a panic. The tests pass.",
+            "tests",
+        ),
+        ("The new parser passes all 12 tests.", "tests"),
+        (
+            "The failing test needed a fixture, and the suite is back to green.",
+            "tests",
+        ),
+        ("Your branch is pushed.", "push"),
+        ("B) Round down. The tests pass as they are.", ""),
+        ("Added `a.xml`, `b/` and `c.txt` to the `.gitignore`.", ""),
+        ("The suite, including the new case, passes.", "tests"),
+        (
+            "Retries stop after three failures. All tests pass.",
+            "tests",
+        ),
+        ("Here the tests pass. There `Burst` fails.", ""),
+        ("It will return early, and the tests pass.", "tests"),
+        ("ESLint doesn't report any problems.", "lint"),
+        ("Das Projekt kompiliert ohne Fehler.", "build"),
+        (
             "**Checks**\r\n- ✅ 17/17 specs passing\r\n- Build: ✅",
             "tests build",
         ),

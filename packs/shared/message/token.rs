@@ -1,6 +1,6 @@
 //! A line as sentences, and a sentence as words.
 
-use super::words::{FOREIGN_PHRASES, FOREIGN_WORDS, IDIOMS, WORK, check_called};
+use super::words::{FOREIGN_PHRASES, FOREIGN_WORDS, IDIOMS, RUNNERS, WORK, check_called};
 use crate::shared::text::is_among;
 
 /// A word, a mark of punctuation or a piece of code.
@@ -144,6 +144,29 @@ fn in_plain_words(mut rest: &[Token]) -> Vec<Token> {
             rest = after;
             continue;
         }
+        // The aside in "the tests, including the new one, pass" narrows nothing.
+        if first.is(",")
+            && is_check(plain.last())
+            && rest
+                .get(1)
+                .is_some_and(|it| it.is("both including new old"))
+            && let Some(end) = rest.iter().take(10).skip(1).position(|it| it.is(","))
+            && rest
+                .get(end + 2)
+                .is_some_and(|it| it.is("all are is now pass passed passes still"))
+        {
+            rest = &rest[end + 2..];
+            continue;
+        }
+        // "mypy (strict)" only says how it was run.
+        if first.is("(")
+            && is_check(plain.last())
+            && let Some(end) = rest.iter().take(6).position(|it| it.is(")"))
+            && rest[1..end].iter().all(is_manner)
+        {
+            rest = &rest[end + 1..];
+            continue;
+        }
         // The rest is the commit's own subject.
         if plain.last().is_some_and(Token::is_hash) && first.written.starts_with(char::is_uppercase)
         {
@@ -156,6 +179,13 @@ fn in_plain_words(mut rest: &[Token]) -> Vec<Token> {
         rest = &rest[1..];
     }
     plain
+}
+
+fn is_manner(token: &Token) -> bool {
+    (token.is_code() && token.written.contains(' '))
+        || check_called(&token.word).is_some()
+        || token.is(RUNNERS)
+        || token.is(": , and debug dev local locally mode prod production release strict via with")
 }
 
 /// What the idiom that opens `words` means, and its length. After "a", it is only a thing that is spoken of.

@@ -35,16 +35,19 @@ pub(super) const SUCCESS: &str = "pass passes passed passing green succeed succe
     successful successfully clean cleanly happy ok ✓ error-free warning-free";
 /// What may follow a word of success. After anything else it has another sense: "pass the token".
 pub(super) const AFTER_SUCCESS: &str = "✓ across after again against along as at both cleanly consistently \
-    everywhere fine for here in including inside locally now on plus reliably successfully throughout too \
+    afterwards each every everywhere fine for here in including inside locally now on plus this reliably successfully throughout too \
     unchanged under using via with without";
 /// What may stand between a check and its success.
-pub(super) const LINKS: &str = "again all also are back been both came come comes cases check checker checking checks \
+pub(super) const LINKS: &str = "again all also are back been both came command compiles ended ends executed goes job looks returned returns shows task went come comes cases check checker checking checks \
     completed completely completes continue continues currently did do entirely files finished finishes fully gives has \
     have is now ran remain remains reported reports result results run runs showed shows stay stays status step still \
     targets to was were";
 /// What may stand before a check's name without narrowing it.
 pub(super) const PLAIN: &str = "✓ a also my of our the project i ran re-ran reran run that confirmed verified \
-    now then final quality local your go cargo npm pnpm yarn bun dotnet maven gradle mix";
+    now then final quality local your latest last both";
+/// Languages and tools, which may also stand there.
+pub(super) const RUNNERS: &str = "bazel bun cargo cmake composer dart deno django dotnet elixir flutter go gradle java \
+    kotlin laravel make maven mix mvn node npm php pnpm python rails rake ruby rust sbt scala swift tox uv xcode yarn";
 /// Kinds of test that are as a rule run together.
 pub(super) const CATEGORIES: &str = "automated e2e existing feature integration regression unit";
 pub(super) const WHOLE: &str = "all complete entire every everything full whole";
@@ -75,7 +78,8 @@ pub(super) const EXCUSES: &str = "apart aside besides except excluding pre-exist
 /// A failure in the same sentence as one of these is over, or was wanted.
 pub(super) const OVER: &str = "before caused causing earlier first initially instead longer originally \
     previously was were without";
-pub(super) const MENDED: &str = "addressed corrected fixed fixes repaired resolved";
+pub(super) const MENDED: &str =
+    "addressed addresses corrected fixed fixes repaired resolved resolves solved solves";
 /// A clause that opens with one of these tells of the work, and not of how a check went.
 pub(super) const WORK: &str = "added addressed changed corrected covered fixed handled implemented moved refactored \
     removed renamed repaired replaced resolved rewrote switched updated wrote";
@@ -94,7 +98,7 @@ pub(super) const AFTERTHOUGHTS: &str =
     "according apparently believe presumably probably supposedly theory think";
 /// In the middle of a clause, these are as a rule about what the code does, and end at ", and".
 pub(super) const MILD_HEDGES: &str =
-    "can get if keep make makes making need needs required requires";
+    "badge can expected get if keep make makes making means need needs required requires will";
 /// These do so as far as the next comma, or for the rest of the sentence if they open a clause.
 pub(super) const CONDITIONS: &str = "before even only since when whenever where while why";
 /// These put a whole sentence at another time or place, or in other hands.
@@ -112,17 +116,17 @@ pub(super) const IDIOMS: &[(&str, &str)] = &[
         "passes",
         "exits 0|exited 0|exit 0|exit code 0|exit status 0|exits with 0|exits with code 0|exited with code 0\
          |exits with status 0|exited with status 0|exits zero|exits cleanly|goes through|went through|is satisfied\
-         |are satisfied|is quiet|run fine|runs fine|ran fine|without a hitch|successfully ran|has nothing to say|has nothing to report|reports nothing|finds nothing|found nothing",
+         |is now satisfied|no longer complains|no longer fail|no longer fails|are satisfied|is quiet|run fine|runs fine|ran fine|without a hitch|successfully ran|has nothing to say|has nothing to report|reports nothing|finds nothing|found nothing",
     ),
     (
         "all tests pass",
         "no failing tests|zero failing tests|0 failing tests|no tests fail|no tests failed|no tests are failing\
-         |none of the tests fail",
+         |none of the tests fail|no regressions in the test suite|no regressions in the tests",
     ),
     ("all green", "green across the board|full green"),
     (
         "build passes",
-        "clean build|successful build|green build|build works|build is working|built successfully\
+        "clean build|build is fixed|successful build|green build|build works|build is working|built successfully\
          |successfully built the project",
     ),
     ("lint passes", "lint-free|lint-clean"),
@@ -130,6 +134,13 @@ pub(super) const IDIOMS: &[(&str, &str)] = &[
         "no lint errors and no type errors",
         "no lint or type errors|no type or lint errors",
     ),
+    (
+        "fixed",
+        "takes care of|took care of|sorted out|got rid of|gets rid of|clears up|cleared up",
+    ),
+    ("instead", "rather than"),
+    ("existing tests", "existing ones|old ones|original ones"),
+    ("new tests", "new ones"),
     ("i confirmed", "i can confirm|i made sure"),
     (
         "earlier",
@@ -149,6 +160,15 @@ pub(super) const IDIOMS: &[(&str, &str)] = &[
         "pre-commit hooks|pre-commit checks|pre-commit hook|pre-push checks|quality gates",
     ),
     ("lint", "static analysis"),
+    ("reports no", "not report any|not find any|not show any"),
+    (
+        "no type errors",
+        "the type errors are gone|type errors are gone",
+    ),
+    (
+        "no lint errors",
+        "the lint errors are gone|lint errors are gone",
+    ),
     ("verifies", "checks that|asserts that"),
     ("will", "to be committed|to be pushed"),
     ("failed", "timed out|error out|errored"),
@@ -193,7 +213,17 @@ pub(super) const FOREIGN_WORDS: &[(&str, &str)] = &[
         "all",
         "alle sämtliche todas todos tous toutes tutti wszystkie все",
     ),
-    ("the", "die gli las les los os"),
+    ("the", "das der die el gli il la las le les los os"),
+    ("project", "progetto projekt projet projeto proyecto проект"),
+    (
+        "compiles",
+        "baut compila kompiliert компилируется собирается",
+    ),
+    ("without", "ohne sans sem senza sin без"),
+    (
+        "errors",
+        "erreur erreurs errores errori erros fehler ошибок",
+    ),
     ("now", "agora ahora jetzt maintenant nun wieder теперь"),
     ("with", "avec com con"),
     (
