@@ -47,14 +47,19 @@ impl Pack for VerifyGate {
             EventKind::Stop(stop) => Ok(stop::judge(event, *stop, context, config)),
             EventKind::Prompt { by_person } => turn::open(event, context, config, *by_person),
             EventKind::SubagentStart => turn::open(event, context, config, true),
-            // If state cannot be written, the user hears of it at the stop, and not at every call.
             EventKind::BeforeTool(call) => {
-                let _ = turn::before_tool(event, context, &call.tool);
-                Ok(before::judge(event, context, config, &call.tool))
+                let noted = turn::before_tool(event, context, &call.tool);
+                let reply = before::judge(event, context, config, &call.tool);
+                // The stop finds such a fault in its own tree by itself, but would not know of another.
+                Ok(match noted {
+                    Err(error) if !trees::named_by(&call.tool, event, context).is_empty() => reply.with_notice(format!(
+                        "verify-gate may not check what this call changes in another worktree: {error:#}"
+                    )),
+                    _ => reply,
+                })
             }
             EventKind::AfterTool(call, _) => {
-                let _ = turn::after_tool(event, context, &call.tool);
-                Ok(Reply::silent())
+                turn::after_tool(event, context, &call.tool).map(|()| Reply::silent())
             }
             _ => Ok(Reply::silent()),
         }

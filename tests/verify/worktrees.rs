@@ -121,3 +121,15 @@ fn a_new_worktree_whose_first_commit_cannot_be_told_is_reported() {
     agent.bash("git worktree add -q ../w && cd .git/worktrees/w/logs && rm HEAD && mkdir HEAD");
     assert_let_go(&mut agent, "could not look for weakened tests");
 }
+
+#[test]
+fn a_worktree_that_cannot_be_noted_is_told() {
+    let sandbox = project(&[]);
+    sandbox.sh("git worktree add -q ../old");
+    let agent = agent(&sandbox);
+    sandbox.sh("cd ~/.hookpack/sessions/*/ && rm verify-trees.json && mkdir verify-trees.json");
+    let call = serde_json::json!({"command": "echo BUG > ../old/src/fee.txt"});
+    agent
+        .proposes("Bash", &call)
+        .assert_tells("in another worktree");
+}
