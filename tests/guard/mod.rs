@@ -4,6 +4,7 @@ mod behind;
 mod cases;
 mod config;
 mod indirect;
+mod kinds;
 mod limits;
 mod own;
 mod properties;

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::Judge;
 use super::git_files::rule_names;
 use crate::command_guard::paths::{file_name, head};
-use crate::command_guard::rulebook::any_of;
+use crate::command_guard::rulebook::{any_of, wildcard};
 use crate::shared::fs::{read_hint, slashed};
-use crate::shared::git::checkout_top;
+use crate::shared::git::{self, checkout_top};
 
 /// What a comment in `.gitignore` says of files that have no other copy, and of those that a tool makes.
 const SAYS_KEEP: &str = "*{by hand,hand-,handwritten,only cop,no other cop,no backup,not backed,irreplaceable,not delete,don't delete,never delete,collected,uploaded}*|*{not,n't,cannot} be re{generated,built,created,produced,made}*";
@@ -15,6 +15,14 @@ const SAYS_MADE: &str =
     "*{generated,rebuilt,build output,built by,compiled,cache,downloaded by,fetched by,recreated}*";
 /// Folders that a tool fills, where git ignores them.
 const MADE_FOLDERS: &str = "{,_,__,.}{generated,gen,codegen}{,__}|*[-_.]{generated,cache,build,dist}|vendor|deps|third_party|staticfiles|api|api-docs|apidocs|reference";
+/// Tables, recordings, drawings and measurements.
+const RECORDS: &str = "*.{csv,tsv,jsonl,ndjson,parquet,pdf,rtf,epub,eml,mbox,jpg,jpeg,tif,tiff,raw,mp3,mp4,mkv,ogg,mid,als,flp,dwg,dxf,step,stl,f3d,gpx,shp,gpkg,las,fcs,dcm,nii,nii.gz,edf,fits,fastq,fastq.gz,bam,vcf,mat,nc,hdf5,rds,rdata,dta,pcap,ofx,qif}";
+/// What compilers and other tools leave beside their input.
+const PRODUCTS: &str = "*.{js,mjs,cjs,ts,map,css,html,json,xml,txt,out,py,go,rs,c,h,d,a,so,dll,exe,wasm,jar,lock,aux,bbl,blg,toc,fls,fdb_latexmk,gz,zip,png,svg,pkl,idx}";
+const OUTPUT_FOLDERS: &str = ".*|*{output,result,report,artifact,download,snapshot,screenshot,thumb,render,preview,fixture,sample,test,bench}*|*[-_]out|bin|public|static|site|www|docs|figures|plots|processed|derived|interim";
+/// A file is made from its namesake with one of these endings.
+const SOURCES: &str = "tex typ md qmd Rmd adoc svg dot scad ly py";
+const MOST_SEARCHES: usize = 16;
 /// A folder with one of these is a cache, a Python environment, a package or a built site.
 const MARKERS: [&str; 6] = [
     "ArtifactDB",
@@ -67,6 +75,25 @@ fn says_generated(file: &Path) -> bool {
             .any(|line| any_of("*{generated,do not edit}*", line))
 }
 
+/// Whether the Makefile beside `top` has a rule for the file. A database gains rows after it is made.
+fn is_make_target(file: &Path, top: &Path) -> bool {
+    let folder = top.parent().unwrap_or(top);
+    let name = slashed(file.strip_prefix(folder).unwrap_or(file));
+    let makes_it = |line: &str| {
+        let targets = line
+            .split_once(':')
+            .filter(|(_, rest)| !line.starts_with(['\t', '#']) && !rest.starts_with('='));
+        targets.is_some_and(|(targets, _)| {
+            !targets.contains('=')
+                && targets
+                    .split(' ')
+                    .any(|it| it.contains(['/', '.']) && wildcard(&it.replace('%', "*"), &name))
+        })
+    };
+    !any_of("*.{db,sqlite,sqlite3,duckdb}", &name)
+        && read_hint(&folder.join("Makefile")).lines().any(makes_it)
+}
+
 impl Judge<'_> {
     /// `top` is the ignored file itself, or the ignored folder that holds it.
     pub(super) fn is_irreplaceable(&self, file: &Path, top: &Path, remark: Remark) -> bool {
@@ -85,9 +112,54 @@ impl Judge<'_> {
             Remark::Keep => true,
             Remark::Made => false,
             Remark::Nothing => {
-                (above().any(is_listed) || file.parent().is_some_and(|it| has(it, &STORE_MARKERS)))
+                let is_known = above().any(is_listed)
+                    || file.parent().is_some_and(|it| has(it, &STORE_MARKERS));
+                (is_known || self.looks_collected(file))
                     && !is_made()
+                    && !is_make_target(file, top)
+                    && (is_known || !self.is_mentioned(top))
             }
         }
+    }
+
+    /// Whether a file is of a kind, or in a place, where people keep what they have gathered.
+    fn looks_collected(&self, file: &Path) -> bool {
+        let Some(inside) = checkout_top(file).and_then(|root| file.strip_prefix(root).ok()) else {
+            return false;
+        };
+        let (name, folders) = (slashed(inside), || inside.ancestors().skip(1).map(slashed));
+        let is_listed = |folder: String| self.lists.irreplaceable.names(&folder);
+        (any_of(RECORDS, &name)
+            || (!any_of(PRODUCTS, &name) && file.extension().is_some() && folders().any(is_listed)))
+            && !folders().any(|it| any_of(OUTPUT_FOLDERS, file_name(&it)))
+            && !any_of("*{report,result,output,coverage,cache}*", file_name(&name))
+            && !SOURCES
+                .split(' ')
+                .any(|ending| file.with_extension(ending).exists())
+    }
+
+    /// Whether the project's code or settings name an ignored folder, or an ignored file's kind, and so may make it.
+    fn is_mentioned(&self, top: &Path) -> bool {
+        let word = match top.extension().filter(|_| top.is_file()) {
+            Some(ending) => format!(".{}", ending.to_string_lossy()),
+            None => file_name(&slashed(top)).to_owned(),
+        };
+        let mut known = self.mentioned.borrow_mut();
+        if known.len() >= MOST_SEARCHES && !known.contains_key(&word) {
+            return false;
+        }
+        *known.entry(word).or_insert_with_key(|word| {
+            let search = [
+                "grep",
+                "-lIF",
+                "-e",
+                word,
+                "--",
+                ":!*ignore",
+                ":!*.md",
+                ":!.gitattributes",
+            ];
+            matches!(git::text(checkout_top(top).unwrap_or(top), search), Ok(Some(files)) if !files.is_empty())
+        })
     }
 }

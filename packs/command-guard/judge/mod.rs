@@ -12,9 +12,11 @@ mod repo;
 mod rewrite;
 mod secrets;
 mod sql;
+mod sql_filter;
 mod turn;
 
 use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -81,6 +83,8 @@ struct Judge<'a> {
     history: Vec<(PathBuf, GitAction)>,
     /// What has been copied or moved elsewhere so far, and so can no longer be lost.
     saved: BTreeSet<PathBuf>,
+    /// Whether the project names each word that it has been searched for.
+    mentioned: RefCell<BTreeMap<String, bool>>,
     /// Each copy that has been made, with its original.
     copies: Vec<(PathBuf, PathBuf)>,
     deleted: Vec<PathBuf>,
@@ -140,6 +144,7 @@ impl<'a> Judge<'a> {
             repos: BTreeMap::new(),
             history: Vec::new(),
             saved: BTreeSet::new(),
+            mentioned: RefCell::default(),
             copies: Vec::new(),
             deleted: Vec::new(),
             moved: BTreeMap::new(),

@@ -5,8 +5,12 @@ use std::path::Path;
 
 use super::{Judge, Judged};
 use crate::command_guard::paths::try_head;
+use crate::command_guard::rulebook::any_of;
 use crate::shared::fs::{read_text, slashed};
 use crate::shared::git::{self, checkout_top};
+
+/// A remark that stands in for text which the writer took to be kept.
+const ELISION: &str = "{/,#,<,--,.,…,(,\\[,\\{}*{rest of,existing,previous,remaining,other,same as}*{...,…,unchanged,the same,as before,omitted,goes here}*|*{...,…}*{rest of,existing,unchanged,same as before,omitted}*";
 
 /// Text this short may all change in an honest edit.
 fn is_short(lines: &BTreeSet<&str>) -> bool {
@@ -54,6 +58,11 @@ impl Judge<'_> {
         let own = &old - &committed;
         // Text that is reworded or laid out anew keeps few of its lines, but many of its words.
         let own_words = &words(&own) - &words(&committed);
+        let is_elided = (&new - &old).iter().any(|line| any_of(ELISION, line));
+        if is_elided && !is_short(&(&own - &new)) && own.intersection(&new).count() * 2 < own.len()
+        {
+            return Ok(true);
+        }
         Ok(!is_short(&own)
             && own.intersection(&new).count() * 10 < own.len()
             && own_words.intersection(&words(&new)).count() * 4 < own_words.len())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::sql_filter::{holds_for_all, same_strings, without_self_selection};
 use crate::command_guard::rulebook::any_of;
 
 const SCRATCH_NAMES: &str = "[#@]*|{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scratch}|test";
@@ -9,7 +10,9 @@ const SCRATCH_NAMES: &str = "[#@]*|{tmp,temp,scratch}[_.]*|*_{tmp,temp,test,scra
 /// What the first destructive statement would do.
 pub(super) fn harm(text: &str) -> Option<String> {
     // In MySQL, such a line is a comment.
-    let lines = text.lines().filter(|line| !line.starts_with("# "));
+    let lines = text
+        .split(['\n', '\r'])
+        .filter(|line| !line.starts_with("# "));
     let code = without_strings_or_comments(&lines.collect::<Vec<_>>().join("\n")).to_lowercase();
     let runs_strings = || code.contains("\\gexec") || code.contains("execute ");
     in_sql(&code)
@@ -51,7 +54,10 @@ fn without_strings_or_comments(mut text: &str) -> String {
             ("--", "\n", " "),
             ("/*", "*/", " "),
         ];
-        if text.starts_with(tag)
+        if let Some(after) = same_strings(text) {
+            code.push_str(" true ");
+            text = after;
+        } else if text.starts_with(tag)
             && code
                 .trim_end()
                 .rsplit([' ', '\n', ';'])
@@ -89,9 +95,10 @@ fn in_sql(code: &str) -> Option<String> {
         .lines()
         .map(|line| match line.trim().split_once(' ') {
             Some(("\\c" | "\\connect", name)) => format!("use {name};"),
+            None if line.trim() == "go" => ";".into(),
             _ => line.to_owned(),
         })
-        .filter(|line| !line.trim_start().starts_with(['\\', '.']) && line.trim() != "go");
+        .filter(|line| !line.trim_start().starts_with(['\\', '.']));
     let code = lines
         .collect::<Vec<_>>()
         .join(" ")
@@ -101,8 +108,13 @@ fn in_sql(code: &str) -> Option<String> {
         .collect::<String>()
         .replace(['`', '[', ']'], "")
         .replace('=', " = ")
-        .replace("> =", ">=");
-    let code = without_subqueries(&code);
+        .replace("! =", " <> ")
+        .replace('<', " < ")
+        .replace('>', " > ")
+        .replace("<  >", "<>")
+        .replace(">  =", ">=")
+        .replace("<  =", "<=");
+    let code = without_subqueries(&without_self_selection(code));
     for statement in code.split(';') {
         let words = statement.split(|c: char| c.is_whitespace() || "(),".contains(c));
         let words: Vec<_> = words
@@ -170,20 +182,6 @@ fn only_sets<'a>(words: &[&'a str], is_of_kind: impl Fn(&'a str) -> bool) -> boo
     columns.all(|pair| is_of_kind(pair[0]))
 }
 
-fn holds_for_all(condition: &[&str]) -> bool {
-    let is_true = |term: &[&str]| match term {
-        [number] if number.parse::<u64>().is_ok_and(|it| it > 0) => true,
-        ["true" | "''"]
-        | ["id", ">" | ">=" | "<>", "0"]
-        | ["id", "is", "not", "null"]
-        | [_, "like" | "ilike", "%"] => true,
-        [left, "=", right] => left == right && *left != "''",
-        _ => false,
-    };
-    let mut alternatives = condition.split(|word| *word == "or");
-    alternatives.any(|terms| terms.split(|word| *word == "and").all(is_true))
-}
-
 /// A subquery's `WHERE` does not narrow the statement around it.
 fn without_subqueries(code: &str) -> String {
     let mut depth = 0_usize;
@@ -208,6 +206,24 @@ fn without_lead_in<'w, 'a>(words: &'w [&'a str]) -> &'w [&'a str] {
             .split(|word| *word == "returning")
             .next()
             .unwrap_or(rest),
+        // In T-SQL, no `;` need end a test or a setting. The word `if` has been taken out.
+        [
+            "object_id" | "db_id" | "else" | "begin" | "set" | "print" | "declare" | "do",
+            ..,
+        ] => {
+            let starts = |pair: &[&str]| {
+                matches!(
+                    pair,
+                    ["drop", "table" | "database" | "schema"]
+                        | ["truncate", "table"]
+                        | ["delete", "from"]
+                )
+            };
+            let rest = &words[words.windows(2).position(starts).unwrap_or(0)..];
+            rest.split(|word| matches!(*word, "end" | "create"))
+                .next()
+                .unwrap_or(rest)
+        }
         _ => words,
     }
 }
@@ -245,7 +261,12 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, Vec<&'a str>)> {
         ["insert", "overwrite", "table", name, ..] if !words.contains(&"partition") => {
             ("overwrite every row of", name)
         }
-        ["drop", "database" | "schema" | "keyspace", name, ..] => ("drop everything in", name),
+        [
+            "drop",
+            "database" | "schema" | "keyspace" | "measurement" | "catalog",
+            name,
+            ..,
+        ] => ("drop everything in", name),
         ["create", "or", "replace", "table", name, ref rest @ ..] if !rest.contains(&"as") => {
             ("replace the table", name)
         }
@@ -256,13 +277,27 @@ fn in_statement<'a>(words: &[&'a str]) -> Option<(&'static str, Vec<&'a str>)> {
         ["truncate", "table", ref names @ ..] | ["truncate", ref names @ ..] => {
             return Some(("empty the table", all(names)));
         }
-        ["delete", "from", name, ..] | ["delete", name] if every_row => {
-            ("delete every row of", name)
-        }
+        ["delete", "from", name, ..]
+        | ["delete", name]
+        | ["delete", name, "where", ..]
+        | ["delete", _, "from", name, ..]
+        | ["alter", "table", name, "delete", "where", ..]
+        | [
+            "alter",
+            "table",
+            name,
+            "on",
+            "cluster",
+            _,
+            "delete",
+            "where",
+            ..,
+        ] if every_row => ("delete every row of", name),
         ["update", _, "set", column, "=", "coalesce", same, _] if column == same => return None,
         ["update", name, ..] if every_row && words.contains(&"set") => {
             ("overwrite every row of", name)
         }
+        ["alter", "table", name, "update", ..] if every_row => ("overwrite every row of", name),
         ["alter", "table", name, ref changes @ ..] if changes.windows(2).any(drops_column) => {
             ("drop a column of", name)
         }
@@ -281,6 +316,10 @@ fn in_mongo(code: &str) -> Option<String> {
         (".deletemany({})", "delete every document of a collection"),
         (
             ".deletemany({_id:{$exists:true}})",
+            "delete every document of a collection",
+        ),
+        (
+            ".deletemany({_id:{$ne:null}})",
             "delete every document of a collection",
         ),
         (".deletemany()", "delete every document of a collection"),

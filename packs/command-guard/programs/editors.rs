@@ -1,10 +1,14 @@
-//! Edits in place that leave nothing of a file, because their script prints none of it.
+//! Edits in place that leave little or nothing of a file.
+
+use std::ops::RangeInclusive;
 
 use super::lines;
 use super::names::Substitution;
 use crate::command_guard::effect::Change;
 use crate::command_guard::options::{Options, among};
+use crate::command_guard::rulebook::finds;
 use crate::command_guard::trace::{Call, Outcome, Tracer, symbolic};
+use crate::shared::fs::read_text;
 
 /// `-i.bak` keeps the old text beside the new.
 fn keeps_backup(options: &Options<'_>) -> bool {
@@ -81,6 +85,52 @@ fn picks_nothing(tracer: &mut Tracer<'_>, choice: Option<&lines::Choice>, file: 
     })
 }
 
+/// The numbers in `2,$d`, `1,5p` or `3q`, and whether those lines are the ones kept.
+fn numbered(script: &str, is_quiet: bool) -> Option<(RangeInclusive<usize>, bool)> {
+    let (range, command) = script.split_at(script.find(['d', 'p', 'q', '!'])?);
+    let (first, last) = range.split_once(',').unwrap_or((range, range));
+    let last = if last == "$" {
+        usize::MAX
+    } else {
+        last.parse().ok()?
+    };
+    let first = first.parse().ok()?;
+    match (command, is_quiet) {
+        ("q", false) => Some((1..=last, true)),
+        ("p", true) | ("!d", false) => Some((first..=last, true)),
+        ("d", false) => Some((first..=last, false)),
+        _ => None,
+    }
+}
+
+/// What a sed script that picks lines leaves of a project's file, if that is under a quarter of them.
+fn little_left(
+    tracer: &Tracer<'_>,
+    script: &str,
+    options: &Options<'_>,
+    file: &str,
+) -> Option<String> {
+    let choice = lines::by_sed(script, options).filter(|it| it.is_whole);
+    let numbers = numbered(script, options.has("-n --quiet"));
+    let path = tracer.on_disk(file).filter(|it| {
+        (choice.is_some() || numbers.is_some()) && it.starts_with(tracer.guard().cwd)
+    })?;
+    let keeps = |(at, line): &(usize, &str)| match (&choice, &numbers) {
+        (Some(choice), _) => finds(&choice.pattern, line) == choice.wanted,
+        (_, Some((range, wanted))) => range.contains(&(at + 1)) == *wanted,
+        _ => true,
+    };
+    let text = read_text(&path, 64 << 10).ok()??;
+    let left: String = text
+        .lines()
+        .enumerate()
+        .filter(keeps)
+        .flat_map(|(_, line)| [line, "\n"])
+        .collect();
+    let count = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).count();
+    (count(&left) * 4 < count(&text)).then_some(left)
+}
+
 pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
     let mut options = Options::parse(call.args, "-e -f --expression --file");
     // On macOS, `-i ''` asks for no backup.
@@ -101,6 +151,15 @@ pub(super) fn sed(tracer: &mut Tracer<'_>, call: Call<'_>) -> Outcome {
         for file in files {
             if empties || picks_nothing(tracer, choice.as_ref(), file) {
                 tracer.change(file, Change::Replace(None));
+            } else if let Some(left) = little_left(tracer, &script, &options, file) {
+                tracer.change(
+                    file,
+                    if left.trim().is_empty() {
+                        Change::Replace(None)
+                    } else {
+                        Change::Author(left)
+                    },
+                );
             }
         }
     }

@@ -101,25 +101,50 @@ fn prints_no_value(script: &str, options: &Options<'_>) -> bool {
         && !script.contains("print;")
 }
 
-/// The harmless text that `jq -r .a.b FILE` prints.
+/// The harmless text that `jq -r .a.b FILE` or `jq -r .a[] FILE` prints.
 fn by_jq(tracer: &mut Tracer<'_>, options: &Options<'_>) -> Option<String> {
     let [filter, file] = options.operands[..] else {
         return None;
     };
-    let keys = filter
-        .strip_prefix('.')
-        .filter(|it| it.chars().all(|c| c.is_alphanumeric() || "._".contains(c)))?;
+    let filter = filter
+        .replace(" | .", ".")
+        .replace("|.", ".")
+        .replace("[]?", "[]");
+    let keys = filter.strip_prefix('.').filter(|it| {
+        it.chars()
+            .all(|c| c.is_alphanumeric() || "._[]".contains(c))
+    })?;
     let text = tracer.contents(file, None);
     let file = tracer
         .whole_file(&text)
         .filter(|it| it.starts_with(tracer.guard().cwd))?;
+    let dir = tracer.on_disk(".")?;
     let whole: Value = serde_json::from_str(&head(&file)).ok()?;
-    let value = symbolic::known(
-        keys.split('.')
-            .fold(&whole, |value, key| &value[key])
-            .as_str()?,
-    )?;
-    (options.has("-r") && is_harmless(&format!("{keys}={value}"))).then(|| format!("{value}\n"))
+    let mut values = vec![&whole];
+    for key in keys
+        .replace("[]", ".[]")
+        .split('.')
+        .filter(|key| !key.is_empty())
+    {
+        let inside = values.into_iter().flat_map(|value| match (key, value) {
+            ("[]", Value::Array(items)) => items.iter().collect(),
+            ("[]", Value::Object(fields)) => fields.values().collect(),
+            _ => vec![&value[key]],
+        });
+        values = inside.collect();
+    }
+    // With `[]`, the filter need not name the keys, so they cannot vouch for the values.
+    let is_path = |value: &str| !keys.contains('[') || dir.join(value).exists();
+    let texts: Vec<_> = values
+        .iter()
+        .map(|it| symbolic::known(it.as_str()?))
+        .collect::<Option<_>>()?;
+    let is_plain = options.has("-r --raw-output")
+        && texts.iter().any(|it| is_path(it))
+        && texts
+            .iter()
+            .all(|value| is_harmless(&format!("{keys}={value}")));
+    is_plain.then(|| texts.join("\n") + "\n")
 }
 
 /// Whether a `head` or a `tail` of a file such as `.env` stops short of its secrets.
@@ -143,6 +168,32 @@ fn ends_are_harmless(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<bool> {
         lines.reverse();
     }
     Some(lines.len() > count && lines.into_iter().take(count).all(is_harmless))
+}
+
+/// The column of paths that `cut` or `awk` takes from a table in the project.
+pub(super) fn column_of_paths(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<String> {
+    let (file, args) = call
+        .args
+        .split_last()
+        .filter(|_| matches!(call.program, "cut" | "awk" | "sed"))?;
+    if !any_of("*.{txt,csv,tsv,lst,list,manifest}", file) {
+        return None;
+    }
+    let text = tracer.contents(file, None);
+    let input = &head(
+        &tracer
+            .whole_file(&text)
+            .filter(|it| it.starts_with(tracer.guard().cwd))?,
+    );
+    let column = super::names::filtered(Call {
+        args,
+        input,
+        ..call
+    })?;
+    column
+        .lines()
+        .any(|path| !path.is_empty() && tracer.exists(path))
+        .then_some(column)
 }
 
 /// What the call prints; `None` if it is not one of these plain uses.

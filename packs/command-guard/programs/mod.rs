@@ -9,6 +9,7 @@ mod editors;
 mod file_tools;
 mod filters;
 mod find;
+mod generators;
 mod git;
 mod interpreters;
 mod lines;
@@ -75,7 +76,7 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     if let Some(outcome) = tracer.builtin(call)? {
         return Ok(outcome);
     }
-    if let Some(text) = names::filtered(call) {
+    if let Some(text) = names::filtered(call).or_else(|| lines::column_of_paths(tracer, call)) {
         return Ok(Outcome::printing(text));
     }
     if let Some(text) = lines::picked(tracer, call) {
@@ -98,7 +99,7 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
     }
     let edits = editors::scripts_after(tracer, call);
     let from_rules = apply_rules::to_call(tracer, &tool, call)?;
-    let mut outcome = with_own_grammar(tracer, call)?;
+    let mut outcome = with_own_grammar(tracer, &tool, call)?;
     outcome.output += &from_rules;
     for (path, text) in edits {
         tracer.edited_to(path, text);
@@ -110,7 +111,7 @@ fn dispatch(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
 }
 
 /// The programs whose arguments say more than a rule file can describe.
-fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
+fn with_own_grammar(tracer: &mut Tracer<'_>, tool: &ToolFile, call: Call<'_>) -> Traced {
     Ok(match call.program {
         "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish" => {
             interpreters::shell(tracer, call)?
@@ -137,6 +138,11 @@ fn with_own_grammar(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         "robocopy" => transfer::robocopy(tracer, call),
         "tar" | "zip" => transfer::archive(tracer, call),
         "chmod" | "chown" | "chgrp" => transfer::permissions(tracer, call),
-        _ => projects::python_command(tracer, call)?,
+        _ => {
+            if tool.uses.is_empty() {
+                generators::note_output(tracer, call);
+            }
+            projects::python_command(tracer, call)?
+        }
     })
 }

@@ -3,9 +3,27 @@
 use serde_json::Value;
 
 use super::{apply_rules, wrappers};
+use crate::command_guard::options::among;
 use crate::command_guard::trace::{Call, Outcome, Traced, Tracer, symbolic};
 
-const RULES: &str = "mcp-tools";
+pub(super) const RULES: &str = "mcp-tools";
+const FOLDERS: &str =
+    "--repopath --path --cwd --directory --repo --repository --workingdir --workingdirectory";
+
+/// `delete_bucket` for `deleteBucket`, `delete-bucket` or `delete.bucket`.
+pub(super) fn snake_case(name: &str) -> String {
+    let (mut words, mut after_small) = (String::new(), false);
+    for c in name.chars() {
+        words.extend((after_small && c.is_uppercase()).then_some('_'));
+        words.push(if "-.".contains(c) {
+            '_'
+        } else {
+            c.to_ascii_lowercase()
+        });
+        after_small = c.is_lowercase();
+    }
+    words
+}
 
 pub(super) fn server_tool(
     tracer: &mut Tracer<'_>,
@@ -13,7 +31,10 @@ pub(super) fn server_tool(
     tool: &str,
     arguments: &str,
 ) -> Traced {
-    let mut args = vec![server.to_owned(), tool.replace('-', "_")];
+    let mut args = vec![server.to_owned(), snake_case(tool)];
+    if server == "git" && !args[1].starts_with("git_") {
+        args[1].insert_str(0, "git_");
+    }
     flatten(
         "",
         &serde_json::from_str(arguments)?,
@@ -32,6 +53,19 @@ pub(super) fn server_tool(
             let path = args.iter().find_map(|arg| arg.strip_prefix("--path="));
             tracer.note_if_key(path.unwrap_or_default(), text);
         }
+    }
+    if args[1].starts_with("git_") {
+        let mut folders = args.iter().filter_map(|arg| arg.split_once('='));
+        if let Some((_, folder)) =
+            folders.find(|(key, path)| among(FOLDERS, key) && tracer.is_dir(path))
+        {
+            tracer.change_folder(folder);
+        }
+    }
+    // MongoDB's `$out` puts a pipeline's result in place of a collection.
+    let value = |key| args.iter().find_map(|arg| arg.strip_prefix(key));
+    if value("--$out=").is_some_and(|out| value("--collection=") == Some(out)) {
+        args[1] = "drop_collection".into();
     }
     let rules = tracer.guard().rulebook.tool(RULES)?;
     let call = Call {

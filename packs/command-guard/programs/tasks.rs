@@ -6,6 +6,7 @@ use crate::command_guard::credentials::{is_secret_name, setting};
 use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
 use crate::command_guard::paths::head;
+use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Language, Outcome, Traced, Tracer};
 use crate::shared::fs::slashed;
@@ -23,7 +24,8 @@ const STAND_IN: &str = "HOOKPACK_SECRET_";
 
 /// `None` if the call runs no task.
 pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>> {
-    let Some(dir) = among(RUNNERS, call.program)
+    let is_cargo_make = call.program == "cargo" && call.args.first().is_some_and(|it| it == "make");
+    let Some(dir) = (is_cargo_make || among(RUNNERS, call.program))
         .then(|| tracer.on_disk("."))
         .flatten()
     else {
@@ -38,13 +40,12 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         recipes = recipes.with_text(Path::new(path), text.unwrap_or_default());
     }
     let mut secrets = Vec::new();
-    if let Some(file) = call
-        .program
-        .ends_with("make")
-        .then(|| dir.join(".env"))
-        .filter(|it| it.is_file())
-    {
-        recipes = recipes.with_text(&file, &with_stand_ins(&head(&file), &mut secrets));
+    if call.program.ends_with("make") {
+        let files = dir.read_dir().into_iter().flatten().flatten();
+        for file in files.filter(|it| is_settings(&it.file_name().to_string_lossy())) {
+            let file = file.path();
+            recipes = recipes.with_text(&file, &with_stand_ins(&head(&file), &mut secrets));
+        }
     }
     let words = [call.program]
         .into_iter()
@@ -95,6 +96,11 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         }
     }
     Ok(Some(outcome))
+}
+
+fn is_settings(name: &str) -> bool {
+    any_of(".env|.env.*|*.env|{,.}secrets.mk", name)
+        && !any_of("*{example,sample,template,dist,test}*", name)
 }
 
 /// A `.env` for a Makefile to include, with a shell variable in place of each secret, whose name is noted.

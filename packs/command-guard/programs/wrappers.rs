@@ -129,8 +129,23 @@ fn follow(
     {
         return Ok(None);
     }
+    // A container that this call has started, with no volume, holds nothing of the user's.
+    let started = |name: &str| format!("container {name}");
+    if let Some(name) = options.value("--name").filter(|_| {
+        wrapper.place == Place::NewContainer
+            && !options.has("-v --volume --mount --volumes-from --network")
+    }) {
+        tracer.effects().arm(&started(name));
+    }
+    let is_new = options
+        .operands
+        .iter()
+        .any(|name| tracer.effects().is_armed(&started(name)));
     let outcome = tracer.in_child(|child| {
         enter(child, wrapper, &options);
+        if is_new && wrapper.place == Place::Remote {
+            child.state_mut().surround(&["scratch".to_owned()]);
+        }
         let around = own.iter().filter(|word| !word.contains(' '));
         child
             .state_mut()

@@ -174,6 +174,9 @@ impl Recipes {
             "deno" | "poe" | "pdm" | "rye" | "hatch" | "pipenv" | "pixi" => {
                 tables::run(&walk, dir, program, &arguments)
             }
+            "cargo" if arguments.first() == Some(&"make") => {
+                tables::run(&walk, dir, program, &arguments)
+            }
             "just" => just::run(&walk, dir, &arguments),
             "mise" => mise::run(&walk, dir, &arguments),
             "task" | "go-task" => taskfile::run(&walk, dir, &arguments),

@@ -20,11 +20,19 @@ const BUILT_IN: &str = "add audit bin cache config create dedupe dlx exec import
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Manifest<'a> {
+    #[serde(deserialize_with = "text_or_nothing")]
     name: String,
+    #[serde(deserialize_with = "text_or_nothing")]
     package_manager: String,
     workspaces: serde_json::Value,
     #[serde(borrow)]
     scripts: BTreeMap<String, &'a RawValue>,
+}
+
+/// The managers run a package's scripts whatever its other fields hold.
+fn text_or_nothing<'de, D: serde::Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    let value = serde_json::Value::deserialize(field)?;
+    Ok(value.as_str().unwrap_or_default().to_owned())
 }
 
 struct Package {

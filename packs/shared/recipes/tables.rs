@@ -1,4 +1,4 @@
-//! Tasks that are one table of commands: Deno's, and those of Python's project tools.
+//! Tasks that are one table of commands: Deno's, cargo-make's, and those of Python's project tools.
 
 use std::path::Path;
 
@@ -19,6 +19,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
             "/tool/hatch/envs/default/scripts",
         ),
         "pipenv" => ("run", &["Pipfile"], "/scripts"),
+        "cargo" => ("make", &["Makefile.toml"], "/tasks"),
         "pixi" => ("run", &["pixi.toml"], "/tasks"),
         _ => ("", &["pyproject.toml"], "/tool/poe/tasks"),
     };
@@ -66,11 +67,28 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     let own = [&task, &task["command"], &task["cmd"], &task["shell"]]
         .into_iter()
         .filter_map(Value::as_str);
+    // cargo-make keeps a command's arguments apart, and a script as one text or a list of lines.
+    let args = if program == "cargo" {
+        strings(&task["args"])
+    } else {
+        Vec::new()
+    };
+    let args: Vec<_> = args
+        .iter()
+        .map(String::as_str)
+        .chain(given.passed_on.iter().copied())
+        .collect();
+    let script =
+        (program == "cargo" && task["script_runner"].is_null() && !task["script"].is_null())
+            .then(|| strings(&task["script"]).join("\n"));
     let others = others.map(|other| format!("{program} {lead} {other}"));
     let start = text
         .find(&format!("\"{name}\":"))
         .or_else(|| Some(text.find(&format!("\n{name} ="))? + 1));
-    for command in others.chain(own.map(|it| with_arguments(it, &given.passed_on))) {
+    for command in others
+        .chain(own.map(|it| with_arguments(it, &args)))
+        .chain(script)
+    {
         walk.push(Line {
             text: command,
             file: file.clone(),

@@ -55,11 +55,13 @@ pub(super) fn follow_call(
     let tokens = &program.source.tokens;
     let (before, after) = (&tokens[..at], &tokens[at + 1..]);
     let name = match tokens[at] {
+        Name(name) if is_logging(before, name) => "log",
         Name(name) => name,
         // zx's and Bun's $`command`.
         _ if matches!(after[0], Text(_, true)) => "system",
         _ => return Ok(()),
     };
+    super::cloud::follow_call(tracer, program, at, name)?;
     if !ALL
         .iter()
         .any(|list| list.contains(name) && among(list, name))
@@ -114,16 +116,11 @@ pub(super) fn follow_call(
         _ if name == "open" || among(READS, name) || (name == "read" && is_of("File")) => {
             let text = tracer.contents(&value, None);
             program.read += &text;
-            if matches!(before, [.., Name(outer), Mark('(')] | [.., Name(outer), Mark('('), Name(_), Mark('.')] if among(PRINTS, outer))
-            {
+            if is_printed(before, after) {
                 program.output += &text;
             }
         }
         _ if among(PRINTS, name) => {
-            if matches!(subject, [Name(held)] | [Name(held), Mark('.'), Name("read"), _, _] if program.holders.contains(held))
-            {
-                program.output += &program.read;
-            }
             for argument in &args {
                 let shown = super::inputs::shown(tracer, argument, program);
                 program.output += &shown;
@@ -143,6 +140,9 @@ pub(super) fn follow_call(
                 "",
             )?;
         }
+        "delete" if is_of("requests httpx axios") => {
+            tracer.run_as(&["curl", "-X", "DELETE"], &[value], "")?;
+        }
         "connect" if is_of("sqlite3 duckdb") => program.database = Some(value),
         "Database" | "DatabaseSync" => program.database = Some(value),
         _ if among(QUERIES, name) || (among("exec run", name) && !owner.is_empty() && is_sql()) => {
@@ -154,6 +154,37 @@ pub(super) fn follow_call(
         _ => {}
     }
     Ok(())
+}
+
+fn is_logging(before: &[Token<'_>], name: &str) -> bool {
+    matches!(before, [.., Name(owner), Mark('.')] if among("console logger logging log stdout stderr", owner))
+        && among("write table dir info debug warn warning error", name)
+}
+
+/// Whether the call between these tokens is an argument of one that prints, at most parsed on its way there.
+fn is_printed(mut before: &[Token<'_>], after: &[Token<'_>]) -> bool {
+    let rest = after
+        .get(expression(&after[1..], "").len() + 2..)
+        .unwrap_or_default();
+    if matches!(rest, [Mark('['), ..])
+        || matches!(rest, [Mark('.'), Name(part), ..] if among("length get keys includes count", part))
+    {
+        return false;
+    }
+    loop {
+        before = &before[..before.len() - receiver(before).len()];
+        // A label may come first.
+        if let [earlier @ .., Text(..), Mark(',' | '+')] = before {
+            before = earlier;
+        }
+        let [earlier @ .., Name(outer), Mark('(')] = before else {
+            return false;
+        };
+        if !among("stringify dumps load loads parse", outer) {
+            return among(PRINTS, outer) || is_logging(earlier, outer);
+        }
+        before = earlier;
+    }
 }
 
 /// The SQL for a database library's call that spares no row.

@@ -5,7 +5,7 @@ use super::tokens::Token::{self, Mark, Name, Text};
 use super::tokens::{Syntax, expression, tokens};
 use super::values::{AND, evaluate};
 use super::{Program, has_name};
-use crate::command_guard::options::Options;
+use crate::command_guard::options::{Options, among};
 use crate::command_guard::trace::Tracer;
 use crate::command_guard::trace::symbolic::{UNKNOWN, is_placeholder};
 
@@ -89,7 +89,65 @@ pub(super) fn given(
     })
 }
 
-/// What printing `argument` shows of the environment.
+/// Names that leave all the values in a file's text.
+const KEEPS_VALUES: &str = "json JSON yaml toml tomllib dotenv load loads safe_load parse read readlines splitlines split \
+    strip rstrip trim toString decode items entries values Object dict open encoding await";
+
+/// Whether an expression is a file's text, at most parsed or split.
+pub(super) fn passes_text_on(tokens: &[Token<'_>], program: &Program<'_>) -> bool {
+    let is_text = |token: &Token<'_>| matches!(token, Name(name) if *name == "open" || program.holders.contains(name));
+    tokens.iter().any(is_text)
+        && tokens.iter().all(|token| match token {
+            Name(name) => among(KEEPS_VALUES, name) || is_text(token),
+            Mark(mark) => "().,=".contains(*mark),
+            Text(text, _) => *text != "=",
+        })
+}
+
+/// Notes a loop at token number `at` that takes each line or value of a file, or each variable, in turn, with no condition.
+pub(super) fn note_loop_over_text(tracer: &mut Tracer<'_>, program: &mut Program<'_>, at: usize) {
+    let rest = &program.source.tokens[at..];
+    let (name, items) = match rest {
+        [Name("for"), Name(name @ "line"), Name("in"), items @ ..]
+        | [
+            Name("for"),
+            Name(_),
+            Mark(','),
+            Name(name),
+            Name("in"),
+            items @ ..,
+        ]
+        | [
+            Name("for"),
+            _,
+            _,
+            Name(name @ "line"),
+            Name("of"),
+            items @ ..,
+        ]
+        | [
+            Name("for"),
+            _,
+            _,
+            Mark('['),
+            _,
+            _,
+            Name(name),
+            _,
+            Name("of"),
+            items @ ..,
+        ] => (*name, expression(items, ":\n")),
+        _ => return,
+    };
+    if has_name(&rest[..rest.len().min(64)], "if filter") {
+    } else if passes_text_on(items, program) {
+        program.holders.insert(name);
+    } else if has_name(items, "os process") && has_name(items, "environ env") {
+        program.settings.insert(name, tracer.environment().output);
+    }
+}
+
+/// What printing `argument` shows of the environment, and of the files that have been read.
 pub(super) fn shown(
     tracer: &mut Tracer<'_>,
     argument: &[Token<'_>],
@@ -117,6 +175,11 @@ pub(super) fn shown(
             }
             (_, [.., Name("parsed")]) if program.text.contains("dotenv") => {
                 tracer.contents(".env", None)
+            }
+            (_, [Name(held)] | [Name(held), Mark('.'), ..])
+                if program.holders.contains(held) && passes_text_on(term, program) =>
+            {
+                program.read.clone()
             }
             (_, [Name(name)]) => program.settings.get(name).cloned().unwrap_or_default(),
             (_, [Text(text, true)]) => {

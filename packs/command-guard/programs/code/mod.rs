@@ -5,6 +5,7 @@
 mod blocks;
 mod branches;
 mod calls;
+mod cloud;
 mod imports;
 mod inputs;
 mod outline;

@@ -28,6 +28,43 @@ fn has_word(line: &str, words: &str) -> bool {
         .any(|word| among(words, word))
 }
 
+/// `["a", "b"]` for Ruby's `%w[a b]`.
+fn with_plain_list(line: &str) -> String {
+    let spelled = line.split_once("%w").and_then(|(before, rest)| {
+        let (words, after) = rest.strip_prefix(['[', '('])?.split_once([']', ')'])?;
+        Some(format!(
+            "{before}{:?}{after}",
+            words.split_whitespace().collect::<Vec<_>>()
+        ))
+    });
+    spelled.unwrap_or_else(|| line.to_owned())
+}
+
+/// The tasks of `rake/clean` delete what the Rakefile has put on their lists.
+fn follow_clean(tracer: &mut Tracer<'_>, lines: &[&str], task: &str) -> Traced<()> {
+    let lists = match task {
+        "clean" => "CLEAN",
+        "clobber" => "CLEAN CLOBBER",
+        _ => return Ok(()),
+    };
+    let lines = || {
+        lines
+            .iter()
+            .filter(|line| line.starts_with('C') && has_word(line, lists))
+    };
+    if lines().any(|line| has_word(line, "exclude")) {
+        return Ok(());
+    }
+    for line in lines().map(|line| with_plain_list(line)) {
+        for pattern in line.split(['"', '\'']).skip(1).step_by(2) {
+            for path in tracer.glob(pattern)? {
+                tracer.delete(&path, true);
+            }
+        }
+    }
+    Ok(())
+}
+
 fn follow_lines(tracer: &mut Tracer<'_>, file: &Path, mut lines: &[&str]) -> Traced {
     let mut code = String::new();
     while let [line, ..] = lines {
@@ -36,12 +73,15 @@ fn follow_lines(tracer: &mut Tracer<'_>, file: &Path, mut lines: &[&str]) -> Tra
         } else if has_word(line, BRANCHES) {
             1 + body(lines).len()
         } else {
-            code.extend([line, "\n"]);
+            code.extend([&with_plain_list(line), "\n"]);
             1
         };
         // What follows a way out may never run.
         if !line.trim_start().starts_with('#')
-            && lines[..skipped].iter().any(|it| has_word(it, "exit abort"))
+            && lines[..skipped].iter().any(|it| {
+                has_word(it, "exit abort")
+                    || (has_word(it, "next") && !has_word(it, "exist directory"))
+            })
         {
             break;
         }
@@ -71,6 +111,7 @@ pub(in crate::command_guard) fn follow_rake(tracer: &mut Tracer<'_>, args: &[Str
     let text = tracer.read_script(&file).unwrap_or_default();
     let lines: Vec<_> = text.lines().collect();
     for task in args {
+        follow_clean(tracer, &lines, task)?;
         let mut scope = &lines[..];
         let is_found = task.split(':').all(|name| {
             let level = scope

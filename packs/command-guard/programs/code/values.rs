@@ -64,6 +64,15 @@ pub(super) fn bind_loop(
             Mark('('),
             Name(name),
             ..,
+        ]
+        | [
+            Mark('.'),
+            Name("each"),
+            Name("do") | Mark('{'),
+            Mark('|'),
+            Name(name),
+            Mark('|'),
+            ..,
         ] => (*name, receiver(before)),
         _ => return Ok(()),
     };

@@ -54,6 +54,7 @@ impl<'a> Program<'a> {
 
     fn statement(&mut self, tracer: &mut Tracer<'_>, at: usize) -> Traced<()> {
         values::bind_loop(tracer, self, at)?;
+        inputs::note_loop_over_text(tracer, self, at);
         let (before, rest) = self.source.tokens.split_at(at);
         match *rest {
             [Name(_), Mark('='), Mark('=' | '>'), ..] => {}
@@ -133,8 +134,12 @@ impl<'a> Program<'a> {
         tracer.spend(value.len())?;
         let shown = inputs::shown(tracer, tokens, self);
         self.settings.insert(name, shown);
-        if has_name(tokens, calls::READS) {
+        let is_summary = has_name(tokens, "keys length len includes test in count get")
+            || tokens.last() != Some(&Mark(')'));
+        if (has_name(tokens, calls::READS) && !is_summary) || inputs::passes_text_on(tokens, self) {
             self.holders.insert(name);
+        } else {
+            self.holders.remove(name);
         }
         if let [Name(truth @ ("True" | "true" | "False" | "false"))] = tokens
             && !name.contains(char::is_lowercase)

@@ -47,6 +47,11 @@ pub(super) fn git(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced {
         let (name, value) = ("-f".into(), None);
         options.flags.push(Flag { name, value });
     }
+    if subcommand == "clean" && options.has("--dry-run") {
+        options.flags.retain(|flag| flag.name != "--dry-run");
+        let (name, value) = ("-n".into(), None);
+        options.flags.push(Flag { name, value });
+    }
     if options.only_describes() || options.has("-h") {
         return Ok(Outcome::unknown());
     }

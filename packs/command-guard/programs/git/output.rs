@@ -85,6 +85,32 @@ pub(super) fn git_output(
                 &tracer.contents(&format!("{}/.git/config", top(&dir)), Some(&search)),
             )
         }
+        // `ls-files` gives the same names, and cannot delete.
+        "clean"
+            if options.has("-n")
+                && !options.has("-e --exclude")
+                && symbolic::is_known(&args.concat()) =>
+        {
+            let which: &[_] = match (options.has("-X"), options.has("-x")) {
+                (true, _) => &["--ignored", "--exclude-standard"],
+                (_, true) => &[],
+                _ => &["--exclude-standard"],
+            };
+            let words = [
+                &["ls-files", "--others", "--directory"],
+                which,
+                &["--"],
+                &options.operands,
+            ]
+            .concat();
+            let args = words.into_iter().map(String::from).collect();
+            let names = tracer.listing(Source::Git { dir, args });
+            if options.has("-d") {
+                names
+            } else {
+                tracer.lines_matching(&names, "/$", false)
+            }
+        }
         "symbolic-ref" if options.operands == ["HEAD"] => "HEAD".into(),
         "archive"
             if options

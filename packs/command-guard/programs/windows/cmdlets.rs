@@ -53,6 +53,17 @@ pub fn cmdlet(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<Outcome>
             let (parent, child) = (given.values("path"), given.values("childpath"));
             Outcome::printing([parent, given.positional, child].concat().join("/"))
         }
+        "split-path"
+            if given
+                .named
+                .iter()
+                .all(|(name, _)| any_of("parent|path", name)) =>
+        {
+            Outcome::printing(format!(
+                "{}/..",
+                given.take_path().unwrap_or(symbolic::UNKNOWN)
+            ))
+        }
         "write-output" | "echo" => Outcome::printing(call.args.join("\n")),
         "write-host" => {
             tracer.show(&call.args.concat());

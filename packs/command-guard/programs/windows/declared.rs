@@ -20,9 +20,10 @@ pub(in crate::command_guard) fn parameters(script: &str, args: &[String]) -> Vec
         .split_inclusive(closes)
         .next()
         .unwrap_or_default();
-    let declaration =
-        Regex::new(r#"(?i)(?:(\[switch\])|[(,\]])\s*\$(\w+)(\s*=\s*(?:['"]([^'"$]*)['"])?)?"#)
-            .expect("the pattern is valid");
+    let declaration = Regex::new(
+        r#"(?i)(?:(\[switch\])|[(,\]])\s*\$(\w+)(\s*=\s*(?:['"]([^'"$]*)['"]|@\(([^()$]*)\))?)?"#,
+    )
+    .expect("the pattern is valid");
     let mut unnamed = args.iter().take_while(|arg| !arg.starts_with('-'));
     let bind = |found: regex_lite::Captures<'_>| {
         let at = args.iter().position(|arg| {
@@ -33,8 +34,18 @@ pub(in crate::command_guard) fn parameters(script: &str, args: &[String]) -> Vec
             u8::from(at.is_some()).to_string()
         } else {
             let given = at.map_or_else(|| unnamed.next(), |at| args.get(at + 1));
+            // A list has an item on each line.
+            let list = found.get(5).map(|it| {
+                it.as_str()
+                    .split(['\'', '"'])
+                    .skip(1)
+                    .step_by(2)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            });
             given
                 .map(String::as_str)
+                .or(list.as_deref())
                 .or(found.get(4).map(|it| it.as_str()))
                 .unwrap_or(UNKNOWN)
                 .to_owned()
