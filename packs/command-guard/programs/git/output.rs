@@ -55,6 +55,29 @@ pub(super) fn finds_changes(
     tracer.is_sure_to_list(&changed)
 }
 
+/// The names that `git clean -n` prints. `ls-files` gives the same, and cannot delete.
+fn would_clean(tracer: &mut Tracer<'_>, options: &Options<'_>, dir: PathBuf) -> String {
+    let which: &[_] = match (options.has("-X"), options.has("-x")) {
+        (true, _) => &["--ignored", "--exclude-standard"],
+        (_, true) => &[],
+        _ => &["--exclude-standard"],
+    };
+    let words = [
+        &["ls-files", "--others", "--directory"],
+        which,
+        &["--"],
+        &options.operands,
+    ]
+    .concat();
+    let args = words.into_iter().map(String::from).collect();
+    let names = tracer.listing(Source::Git { dir, args });
+    if options.has("-d") {
+        names
+    } else {
+        tracer.lines_matching(&names, "/$", false)
+    }
+}
+
 pub(super) fn git_output(
     tracer: &mut Tracer<'_>,
     subcommand: &str,
@@ -85,31 +108,12 @@ pub(super) fn git_output(
                 &tracer.contents(&format!("{}/.git/config", top(&dir)), Some(&search)),
             )
         }
-        // `ls-files` gives the same names, and cannot delete.
         "clean"
             if options.has("-n")
                 && !options.has("-e --exclude")
                 && symbolic::is_known(&args.concat()) =>
         {
-            let which: &[_] = match (options.has("-X"), options.has("-x")) {
-                (true, _) => &["--ignored", "--exclude-standard"],
-                (_, true) => &[],
-                _ => &["--exclude-standard"],
-            };
-            let words = [
-                &["ls-files", "--others", "--directory"],
-                which,
-                &["--"],
-                &options.operands,
-            ]
-            .concat();
-            let args = words.into_iter().map(String::from).collect();
-            let names = tracer.listing(Source::Git { dir, args });
-            if options.has("-d") {
-                names
-            } else {
-                tracer.lines_matching(&names, "/$", false)
-            }
+            would_clean(tracer, options, dir)
         }
         "symbolic-ref" if options.operands == ["HEAD"] => "HEAD".into(),
         "archive"
