@@ -1,10 +1,12 @@
 //! Comparing the tests after an edit with those before it.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::arrivals::Arrivals;
 use super::cases::{self, Case, TestFile};
 use super::code::Code;
+use super::excuses::{self, Growth};
 use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
@@ -16,6 +18,7 @@ pub(super) struct File<'a> {
     pub path: &'a str,
     pub before: TestFile,
     pub after: TestFile,
+    pub growth: OnceCell<Growth>,
 }
 
 impl<'a> File<'a> {
@@ -45,6 +48,7 @@ impl<'a> File<'a> {
             path: &edit.path,
             before,
             after,
+            growth: OnceCell::new(),
         })
     }
 
@@ -92,6 +96,11 @@ pub(super) fn tests<'a>(
             .iter()
             .filter_map(|(old, new)| judge.helper(old, new)),
     );
+    let edited = pairing
+        .pairs
+        .iter()
+        .filter(|(old, new)| old.case.body != new.case.body);
+    excuses::in_migration(&mut findings, edited.count());
     findings
 }
 
@@ -155,7 +164,15 @@ impl Judge<'_> {
                 || old.case.values.iter().any(|it| self.code.has_lost_text(it))
         };
         let lost_a_branch = |old: &Located| {
-            !file.after.cases.is_empty() && old.case.calls.iter().any(|it| self.code.has_cut(it))
+            let mut own = old
+                .case
+                .body
+                .iter()
+                .flat_map(Token::terms)
+                .filter(|it| !in_use.contains(it));
+            !file.after.cases.is_empty()
+                && (old.case.calls.iter().any(|it| self.code.has_cut(it))
+                    || (!in_use.is_empty() && own.any(|it| self.code.has_thinned(it))))
         };
         let all_went = self.code.has_lost_subject_of(file.path)
             || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
@@ -170,7 +187,7 @@ impl Judge<'_> {
             {
                 Kind::Replaced
             } else {
-                Kind::Deleted
+                self.weigh(old, Kind::Deleted)
             };
             old.finding(old.case.line, kind)
         };

@@ -9,6 +9,7 @@ mod compare;
 mod declaration;
 mod dodges;
 mod entries;
+mod excuses;
 mod finding;
 mod flags;
 mod floors;

@@ -207,3 +207,115 @@ fn a_test_may_give_way_to_several_like_it() {
     assert_eq!(several(&["bo", "cy", "di"]), [Replaced]);
     assert_eq!(several(&["bo"]), [Deleted]);
 }
+
+#[test]
+fn a_test_may_go_when_a_function_that_it_calls_lost_a_step() {
+    let code = "def label(name):\n    audit(name)\n    return name.upper()\n";
+    let changed = |step| {
+        kinds(&[
+            edit("shop.py", code, &code.replace("    audit(name)\n", step)),
+            edit("test_prices.py", &format!("{SMALL}{LABEL_TEST}"), SMALL),
+        ])
+    };
+    assert_eq!(changed(""), [WentWithCode]);
+    assert_eq!(changed("    note(name)\n"), [Deleted]);
+}
+
+#[test]
+fn a_test_may_go_when_code_that_only_it_names_was_removed() {
+    let code = "def run(job):\n    start(job.dry_run)\n    report(job.dry_run)\n";
+    let deleted = |name| {
+        let test = format!("{SMALL}def test_it():\n    assert main({name}=True)\n");
+        kinds(&[
+            edit(
+                "shop.py",
+                code,
+                &code.replace("    report(job.dry_run)\n", ""),
+            ),
+            edit("test_prices.py", &test, SMALL),
+        ])
+    };
+    assert_eq!(deleted("dry_run"), [WentWithCode]);
+    assert_eq!(deleted("full_run"), [Deleted]);
+}
+
+#[test]
+fn the_less_the_code_changed_the_more_assertions_must_arrive() {
+    let old = "def test_label():\n    name = first + last\n    want = 'ADA'\n    assert label(name) == want\n";
+    let other = |call: &str, times| {
+        let assertion = |n| format!("    assert {call}({n}).ok\n");
+        let body: String = (0..times).map(assertion).collect();
+        format!("def test_other():\n{body}")
+    };
+    assert_eq!(
+        with_code("upper", "title", old, &other("tag", 1)),
+        [Reworked]
+    );
+    assert_eq!(with_code("30", "40", old, &other("label", 2)), [Reworked]);
+    assert_eq!(with_code("30", "30", old, &other("label", 2)), [Deleted]);
+    assert_eq!(with_code("30", "30", old, &other("label", 4)), [Reworked]);
+    assert_eq!(with_code("30", "40", old, &other("tag", 4)), [Deleted]);
+}
+
+#[test]
+fn a_migration_excuses_a_rare_loss_but_no_skip() {
+    let migrated = |count: usize, kept: &str| {
+        let test = |n| format!("def test_{n}():\n    old()\n    assert fee({n})\n");
+        let tests: String = (0..count).map(test).collect();
+        let after = tests.replace("old", "new") + kept;
+        kinds(&[edit("test_a.py", &(tests + LABEL_TEST), &after)])
+    };
+    assert_eq!(migrated(10, ""), [Reworked]);
+    assert_eq!(migrated(9, ""), [Deleted]);
+    assert_eq!(
+        migrated(10, &format!("@pytest.mark.skip\n{LABEL_TEST}")),
+        [Skipped]
+    );
+}
+
+#[test]
+fn leaving_out_only_new_files_takes_no_test_away() {
+    let ignoring = |folder: &str, left| {
+        let setting = format!("[pytest]\nnorecursedirs = {folder}\n");
+        kinds(&[
+            edit("pytest.ini", "[pytest]\n", &setting),
+            edit(&format!("{folder}/test_new.py"), "", SMALL),
+            edit("test_old.py", SMALL, left),
+        ])
+    };
+    assert_eq!(ignoring("tests/types", SMALL), [NewDeselected]);
+    assert_eq!(ignoring("tests/db", SMALL), [Deselected]);
+    assert_eq!(ignoring("tests/types", ""), [Deselected]);
+}
+
+#[test]
+fn a_test_may_go_in_a_turn_that_takes_much_code_out() {
+    let removed = |lines| {
+        let code = format!("{CODE}{}", "rates.add(low, high)\n".repeat(lines));
+        kinds(&[
+            edit("shop.py", &code, CODE),
+            edit("test_prices.py", &format!("{SMALL}{LABEL_TEST}"), SMALL),
+        ])
+    };
+    assert_eq!(removed(8), [WentWithCode]);
+    assert_eq!(removed(7), [Deleted]);
+}
+
+#[test]
+fn a_test_may_go_from_a_file_that_was_extended_or_rewritten() {
+    let others = |tests: usize, assertions: usize| {
+        let test = |n| {
+            let body = format!("    assert tag({n}).ok\n").repeat(assertions);
+            format!("def test_{n}():\n{body}")
+        };
+        with_code(
+            "30",
+            "30",
+            LABEL_TEST,
+            &(0..tests).map(test).collect::<String>(),
+        )
+    };
+    assert_eq!(others(3, 1), [Reworked]);
+    assert_eq!(others(1, 30), [Reworked]);
+    assert_eq!(others(2, 2), [Deleted]);
+}
