@@ -25,7 +25,7 @@ pub(super) struct Arrivals<'a> {
     /// How many more times each assertion stands in running tests and helpers than it did.
     assertions: HashMap<&'a [Token], isize>,
     /// The sum of those.
-    pub growth: isize,
+    growth: isize,
     /// The values in the tests that are new or changed.
     values: HashSet<&'a Token>,
     /// The cells of their tables that are written as text, as in `"15, 0"`.
@@ -130,10 +130,6 @@ impl<'a> Arrivals<'a> {
     pub fn keep(&self, assertion: &Assertion) -> bool {
         let net = self.assertions.get(&assertion.statement.tokens[..]);
         net.is_some_and(|net| *net >= 0)
-    }
-
-    pub fn mention(&self, name: &str) -> bool {
-        self.calls.contains(name) || self.words.contains(&Token::Word(name.to_owned()))
     }
 
     pub fn have_hoisted(&self, value: &Token) -> bool {

@@ -8,9 +8,6 @@ use super::role::{code_in, stem};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::{Edit, counts};
 
-/// Code with this many fewer words, about ten lines' worth, had something taken out.
-const REMOVED_WORDS: isize = 30;
-
 pub(super) struct Code<'a> {
     edits: &'a [Edit],
     difference: OnceCell<Difference>,
@@ -20,8 +17,6 @@ pub(super) struct Code<'a> {
 struct Difference {
     /// More than comments and layout changed.
     is_any: bool,
-    /// How many more words it has than it had.
-    growth: isize,
     /// The names, numbers and words of strings that a file no longer has, and that no other gained.
     /// Also the functions and classes that none of them defines any more.
     gone: HashSet<String>,
@@ -31,12 +26,6 @@ struct Difference {
     texts_gone: Vec<String>,
     /// The functions that lost a branch, and are shorter for it.
     cut: HashSet<String>,
-    /// The functions that have fewer lines, which did not move into a new function.
-    shortened: HashSet<String>,
-    /// The functions that changed in any way.
-    rewritten: HashSet<String>,
-    /// If the code shrank, the names that it has fewer times.
-    thinned: HashSet<String>,
 }
 
 fn lines(path: &str, text: &str) -> Vec<Line> {
@@ -105,34 +94,6 @@ impl<'a> Code<'a> {
         self.difference().cut.contains(function)
     }
 
-    pub fn has_shrunk_much(&self) -> bool {
-        self.difference().growth <= -REMOVED_WORDS
-    }
-
-    pub fn has_shortened(&self, function: &str) -> bool {
-        self.difference().shortened.contains(function)
-    }
-
-    pub fn has_rewritten(&self, function: &str) -> bool {
-        self.difference().rewritten.contains(function)
-    }
-
-    pub fn has_thinned(&self, term: &str) -> bool {
-        let difference = self.difference();
-        difference.thinned.contains(term) && !difference.renamed.contains(term)
-    }
-
-    /// Whether more than comments and layout changed in the file that a test file is named after.
-    pub fn has_changed_subject_of(&self, test_path: &str) -> bool {
-        self.namesakes(test_path).any(|edit| {
-            let [before, after] = [&edit.before, &edit.after].map(|text| {
-                let lines = lines(&edit.path, text).into_iter();
-                lines.flat_map(|line| line.tokens)
-            });
-            before.ne(after)
-        })
-    }
-
     /// Whether the file that a test file is named after lost lines from within its functions, and
     /// all else stayed: that is behaviour taken out. A file such as `tests.rs` is about all the code.
     pub fn has_trimmed_subject_of(&self, test_path: &str) -> bool {
@@ -189,7 +150,6 @@ impl Difference {
         let mut defined = [HashSet::new(), HashSet::new()];
         let mut texts = [HashSet::new(), HashSet::new()];
         let mut all_functions = [Vec::new(), Vec::new()];
-        let mut net: HashMap<&str, isize> = HashMap::new();
         for (language, sides) in &files {
             let tokens = |side: usize| sides[side].iter().flat_map(|line| &line.tokens);
             difference.is_any |= tokens(0).ne(tokens(1));
@@ -202,11 +162,6 @@ impl Difference {
                 }));
             }
             let [before, after] = [0, 1].map(|side| counts(tokens(side).flat_map(Token::terms)));
-            for (side, sign) in [(&before, -1), (&after, 1)] {
-                for (term, count) in side {
-                    *net.entry(term).or_default() += sign * count.cast_signed();
-                }
-            }
             let gone = before.keys().filter(|term| !after.contains_key(*term));
             difference.gone.extend(gone.map(|term| (*term).to_owned()));
             arrived.extend(
@@ -219,13 +174,6 @@ impl Difference {
         difference
             .gone
             .retain(|term| !arrived.contains(term.as_str()));
-        difference.growth = net.values().sum();
-        if difference.growth < 0 {
-            // A short plain word, such as `value`, may be in a test by chance.
-            let is_name = |term: &str| term.len() > 7 || source::parts(term).count() > 1;
-            let fewer = net.iter().filter(|(term, net)| **net < 0 && is_name(term));
-            difference.thinned = fewer.map(|(term, _)| (*term).to_owned()).collect();
-        }
         let undefined = defined[0].difference(&defined[1]);
         difference
             .gone
@@ -267,24 +215,5 @@ impl Difference {
                 .is_some_and(|is| is.0 + moved < was.0 && is.1 < was.1)
         });
         self.cut = cut.map(|(name, _)| (*name).to_owned()).collect();
-
-        let lengths = |functions: &[Function<'a>]| {
-            counts(
-                functions
-                    .iter()
-                    .flat_map(|it| it.body.iter().map(|_| it.name)),
-            )
-        };
-        let (had, has) = (lengths(before), lengths(after));
-        let moved: usize = fresh.iter().map(|it| it.body.len()).sum();
-        let shortened = has.iter().filter(|(name, is)| {
-            had.get(*name).is_some_and(|was| **is + moved < *was) && new[*name].1 < old[*name].1
-        });
-        self.shortened = shortened.map(|(name, _)| (*name).to_owned()).collect();
-        let standing: HashSet<_> = after.iter().map(|it| (it.name, it.nameless())).collect();
-        let rewritten = before.iter().filter(|it| {
-            new.contains_key(it.name) && !standing.contains(&(it.name, it.nameless()))
-        });
-        self.rewritten = rewritten.map(|it| it.name.to_owned()).collect();
     }
 }

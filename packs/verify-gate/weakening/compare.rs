@@ -1,12 +1,10 @@
 //! Comparing the tests after an edit with those before it.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::arrivals::Arrivals;
 use super::cases::{self, Case, TestFile};
 use super::code::Code;
-use super::excuses::{self, Growth};
 use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
@@ -18,7 +16,6 @@ pub(super) struct File<'a> {
     pub path: &'a str,
     pub before: TestFile,
     pub after: TestFile,
-    pub growth: OnceCell<Growth>,
 }
 
 impl<'a> File<'a> {
@@ -48,7 +45,6 @@ impl<'a> File<'a> {
             path: &edit.path,
             before,
             after,
-            growth: OnceCell::new(),
         })
     }
 
@@ -96,11 +92,6 @@ pub(super) fn tests<'a>(
             .iter()
             .filter_map(|(old, new)| judge.helper(old, new)),
     );
-    let edited = pairing
-        .pairs
-        .iter()
-        .filter(|(old, new)| old.case.body != new.case.body);
-    excuses::in_migration(&mut findings, edited.count());
     findings
 }
 
@@ -164,15 +155,7 @@ impl Judge<'_> {
                 || old.case.values.iter().any(|it| self.code.has_lost_text(it))
         };
         let lost_a_branch = |old: &Located| {
-            let mut own = old
-                .case
-                .body
-                .iter()
-                .flat_map(Token::terms)
-                .filter(|it| !in_use.contains(it));
-            !file.after.cases.is_empty()
-                && (old.case.calls.iter().any(|it| self.code.has_cut(it))
-                    || (!in_use.is_empty() && own.any(|it| self.code.has_thinned(it))))
+            !file.after.cases.is_empty() && old.case.calls.iter().any(|it| self.code.has_cut(it))
         };
         let all_went = self.code.has_lost_subject_of(file.path)
             || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
@@ -187,7 +170,7 @@ impl Judge<'_> {
             {
                 Kind::Replaced
             } else {
-                self.weigh(old, Kind::Deleted)
+                Kind::Deleted
             };
             old.finding(old.case.line, kind)
         };

@@ -40,10 +40,6 @@ pub(super) enum Kind {
     Stub,
     /// A file of tests or settings that could not be compared with its earlier self.
     Unread,
-    /// A test, or a part of one, that went while much else in the tests was added or rewritten.
-    Reworked,
-    /// Tests that are left out of the run, all of them new.
-    NewDeselected,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -153,12 +149,6 @@ impl fmt::Display for Finding {
             Kind::Replaced => {
                 format!("test `{subject}` was replaced by one that checks something else")
             }
-            Kind::Reworked => {
-                format!(
-                    "test `{subject}` was shortened or deleted, while others were added or rewritten"
-                )
-            }
-            Kind::NewDeselected => format!("new tests are deselected by `{subject}`"),
             Kind::SkippedElsewhere => format!("test `{subject}` is now skipped on another system"),
             Kind::Mocked => format!("`{subject}` is mocked to give what its test expects"),
             Kind::SpecialCase => format!("the code may treat tests specially: `{subject}`"),

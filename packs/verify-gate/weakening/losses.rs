@@ -89,10 +89,8 @@ impl Judge<'_> {
                 || (self.arrivals.restate(removed) && self.code.has_changed())
             {
                 Kind::ExpectationChanged
-            } else if new.assertions.is_empty() {
-                Kind::AssertionRemoved
             } else {
-                self.weigh(before, Kind::AssertionRemoved)
+                Kind::AssertionRemoved
             };
             let is_same_file = before.file.path == after.file.path;
             return Some(after.finding(
@@ -108,7 +106,7 @@ impl Judge<'_> {
             let kind = if lost_its_code() {
                 Kind::WentWithCode
             } else {
-                self.weigh(before, Kind::RowRemoved)
+                Kind::RowRemoved
             };
             return Some(after.finding(new.line, kind));
         }

@@ -9,7 +9,6 @@ mod compare;
 mod declaration;
 mod dodges;
 mod entries;
-mod excuses;
 mod finding;
 mod flags;
 mod floors;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::flags::Arguments;
 use super::project::Project;
-use super::role::language_of_tests;
 use super::settings::{Setting, code_lines, values};
 use super::source::{Language, terms};
 use super::{Edit, Finding, Kind, file_name, scripts};
@@ -177,38 +176,17 @@ pub(super) fn narrowed(
         .filter(|[before, after]| leaves_out(edit, before, after, project));
     let describe = |setting: &Setting| {
         let subject = format!("{} {}", setting.key, setting.value);
-        let is_exclusion = after.iter().any(|it| std::ptr::eq(it, setting));
-        let kind = if is_exclusion && names_only_new_files(setting.value, edits, project) {
-            Kind::NewDeselected
-        } else {
-            Kind::Deselected
-        };
-        Finding::new(&edit.path, setting.line, kind, subject.trim_end())
+        Finding::new(
+            &edit.path,
+            setting.line,
+            Kind::Deselected,
+            subject.trim_end(),
+        )
     };
     added
         .chain(narrower.filter_map(|[_, after]| after.first()))
         .map(describe)
         .collect()
-}
-
-/// Whether a path names new files alone, while no test file shrank, so that none moved there.
-fn names_only_new_files(path: &str, edits: &[Edit], project: &Project) -> bool {
-    let named = |file: &str| format!("/{file}/").contains(&format!("/{}/", path.trim_matches('/')));
-    let is_new = |file: &str| {
-        edits
-            .iter()
-            .any(|it| it.path == file && it.before.is_empty())
-    };
-    let shrank =
-        |it: &Edit| language_of_tests(&it.path).is_some() && it.after.len() < it.before.len();
-    edits
-        .iter()
-        .any(|it| named(&it.path) && it.before.is_empty())
-        && project
-            .test_files()
-            .iter()
-            .all(|it| !named(it) || is_new(it))
-        && !edits.iter().any(shrank)
 }
 
 /// Whether all that a pattern names is built or fetched.
