@@ -16,7 +16,7 @@ fn project() -> (Sandbox, tempfile::TempDir) {
         CASELESS.into()
     };
     let folder = tempfile::tempdir_in(disk).unwrap();
-    sandbox.project = folder.path().to_owned();
+    folder.path().clone_into(&mut sandbox.project);
     sandbox.write(".claude/verify.txt", "test -e src/fee.py\n");
     sandbox.write(".gitignore", ".env\n");
     sandbox.write("src/fee.py", "FEE = 1\n");
