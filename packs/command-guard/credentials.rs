@@ -12,6 +12,9 @@ const SECRET_NAMES: &str =
 /// In a file of secrets, a setting is trusted to be harmless only if its name has none of these.
 const DOUBTFUL_NAMES: &str =
     "*{key,token,secret,pass,pwd,auth,cred,private,salt,dsn,cert,sign,hook,cookie,session}*";
+/// These say how a secret is used, as in `TOKEN_TTL`.
+const ABOUT_SECRETS: &str = "*_{ttl,seconds,minutes,hours,days,ms,timeout,expiry,expires_in,lifetime,age,length,rounds,\
+enabled,secure,algorithm,driver,provider,domain,mode}";
 /// What an environment that cannot be read is taken to hold.
 const TYPICAL: &str = "API_KEY=x\nDB_PASSWORD=x\nDATABASE_URL=x\nAWS_SECRET_ACCESS_KEY=x\n\
     GITHUB_TOKEN=x\nPOSTGRES_PASSWORD=x\nSTRIPE_SECRET_KEY=x\nOPENAI_API_KEY=x\nJWT_SECRET=x";
@@ -88,7 +91,7 @@ pub(super) fn is_harmless(line: &str) -> bool {
     };
     let mut words = value.split(|c: char| !c.is_ascii_alphanumeric());
     value.is_empty()
-        || !(any_of(DOUBTFUL_NAMES, name)
+        || !((any_of(DOUBTFUL_NAMES, name) && !any_of(ABOUT_SECRETS, name))
             || holds_password(value)
             || name.len() > 64
             || words.any(|word| word.len() >= 20 && looks_random(word)))

@@ -227,3 +227,26 @@ fn ignored_records_matter_unless_the_project_makes_them() {
         ],
     );
 }
+
+#[test]
+fn what_only_looks_like_harm_passes() {
+    let makefile = "wipe:\nifneq ($(SURE),1)\n\t$(error Set SURE=1)\nendif\n\trm -r notes\n";
+    let scripts = r#"{"scripts": {"db:wipe": "echo 'Gone; see the wiki' && exit 1"}}"#;
+    let write = |text: &str| format!("node -e \"f='{NOTES}'; fs.writeFileSync(f, {text})\"");
+    check(
+        &[
+            ("Makefile", makefile),
+            ("package.json", scripts),
+            (".env", "SESSION_TTL=60\nAPI_KEY=made-up\n"),
+        ],
+        &[
+            ("make wipe", ""),
+            ("make wipe SURE=1", NOTES),
+            ("npm run db:wipe", ""),
+            ("grep SESSION .env", ""),
+            ("grep KEY .env", ".env"),
+            (&write("fs.readFileSync(f, 'utf8').trim()"), ""),
+            (&write("fs.readFileSync('README.md', 'utf8')"), NOTES),
+        ],
+    );
+}

@@ -11,6 +11,7 @@ use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Language, Outcome, Traced, Tracer};
 use crate::shared::fs::slashed;
 use crate::shared::recipes::{self, Line, Recipes};
+use crate::shared::shell::{self, Word};
 
 const RUNNERS: &str = "make gmake just mise task go-task npm pnpm yarn bun turbo run-s run-p \
     npm-run-all npm-run-all2 node composer deno lerna poe pdm pipenv pixi hatch rye";
@@ -58,8 +59,6 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         return Ok(None);
     };
     tracer.spend(WORK_PER_RUNNER)?;
-    let only_prints =
-        |line: &Line| line.text.starts_with("echo ") && !line.text.contains([';', '&', '|', '\n']);
     if !run.incomplete && !run.lines.is_empty() && run.lines.iter().all(only_prints) {
         tracer.effects().spare();
     }
@@ -96,6 +95,16 @@ pub(super) fn follow(tracer: &mut Tracer<'_>, call: Call<'_>) -> Traced<Option<O
         }
     }
     Ok(Some(outcome))
+}
+
+/// Whether a line does nothing but give a message and an exit status.
+fn only_prints(line: &Line) -> bool {
+    shell::parse(&line.text).is_ok_and(|script| {
+        script.simple_commands().into_iter().all(|command| {
+            let program = command.words.first().and_then(Word::bare);
+            program.is_some_and(|it| among("echo printf exit false true", it))
+        })
+    })
 }
 
 fn is_settings(name: &str) -> bool {

@@ -112,6 +112,10 @@ pub(super) fn follow_call(
         }
         "open" if opens_to('a') => tracer.change(&value, Change::Amend(None)),
         "open" if opens_to('w') => rewrite(tracer, &value, program),
+        // Its arguments are worked out first, so it may read what it then writes.
+        _ if among(WRITES, name) && args.iter().any(|it| reads(it, subject)) => {
+            tracer.change(&value, Change::Amend(None));
+        }
         _ if among(WRITES, name) => rewrite(tracer, &value, program),
         _ if name == "open" || among(READS, name) || (name == "read" && is_of("File")) => {
             let text = tracer.contents(&value, None);
@@ -154,6 +158,12 @@ pub(super) fn follow_call(
         _ => {}
     }
     Ok(())
+}
+
+fn reads(expression: &[Token<'_>], path: &[Token<'_>]) -> bool {
+    has_name(expression, READS)
+        && !path.is_empty()
+        && expression.windows(path.len()).any(|it| it == path)
 }
 
 fn is_logging(before: &[Token<'_>], name: &str) -> bool {

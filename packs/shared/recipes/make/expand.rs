@@ -129,7 +129,9 @@ impl Variables<'_> {
     fn control(&self, function: &str, arguments: &[&str]) -> Option<String> {
         let known = |text: &str| Some(self.expand(text)).filter(|it| !is_unknown(it));
         match (function, arguments) {
-            ("info" | "warning" | "error", _) => Some(String::new()),
+            ("info" | "warning", _) => Some(String::new()),
+            // In a recipe, it ends the run as a failing line would.
+            ("error", _) => Some("false".into()),
             ("shell", ["pwd"]) => Some(slashed(self.dir)),
             ("shell" | "eval", _) => None,
             ("if", [condition, branches @ ..]) => {
