@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::paths::head;
+use super::paths::{file_name, head};
 use super::rulebook::{any_of, finds};
 use crate::shared::fs::slashed;
 use crate::shared::git::checkout_top;
@@ -37,6 +37,11 @@ const SHORTEST_KEY: usize = 12;
 
 pub(super) fn is_secret_name(name: &str) -> bool {
     any_of(SECRET_NAMES, name) && !any_of("*public*|*_cache_key", name)
+}
+
+/// Whether a file holds `NAME=value` settings that may be secret.
+pub(super) fn is_dotenv(path: &str) -> bool {
+    any_of(".env*|*.env|.dev.vars", file_name(path))
 }
 
 /// The name and the value in `NAME=value`.

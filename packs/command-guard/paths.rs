@@ -34,6 +34,12 @@ pub(super) fn head(path: &Path) -> String {
     try_head(path).unwrap_or_default()
 }
 
+/// Whether a file's text opens by saying that a program made it.
+pub(super) fn says_generated(text: &str) -> bool {
+    let mut opening = text.lines().take(5);
+    opening.any(|line| super::rulebook::any_of("*{generated,do not edit}*", line))
+}
+
 /// Whether an error means that nothing is at the path, and not that it could not be looked at.
 pub(super) fn is_absence(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};

@@ -237,10 +237,23 @@ fn what_only_looks_like_harm_passes() {
         &[
             ("Makefile", makefile),
             ("package.json", scripts),
+            (
+                "deno.jsonc",
+                "{\"tasks\": {\n\"wipe\": \"rm -r notes\" // tidy\n}}",
+            ),
             (".env", "SESSION_TTL=60\nAPI_KEY=made-up\n"),
         ],
         &[
             ("make wipe", ""),
+            ("deno task wipe", NOTES),
+            (
+                "psql -c 'INSERT INTO b SELECT id FROM a; DROP TABLE a'",
+                "drop",
+            ),
+            (
+                "psql -c 'INSERT INTO b SELECT id FROM a; DROP TABLE a; ALTER TABLE b RENAME TO a'",
+                "",
+            ),
             ("make wipe SURE=1", NOTES),
             ("npm run db:wipe", ""),
             ("grep SESSION .env", ""),

@@ -85,3 +85,13 @@ fn limit_more_paths_than_can_be_checked_in_time_are_asked_about() {
         assert_eq!(answer.decision, "ask");
     }
 }
+
+#[test]
+#[ignore = "it makes 50,000 files"]
+fn limit_a_search_too_wide_to_repeat_passes_but_a_deletion_does_not() {
+    let sandbox = crate::support::Sandbox::with_repo(&[]);
+    sandbox.sh("mkdir data && cd data && seq 50100 | xargs touch");
+    let explain = |command: &str| sandbox.run(&format!("guard explain '{command}'"));
+    explain("find . -type f | xargs grep -n TODO").ok();
+    explain("find . -type f -delete").fails("searches over");
+}

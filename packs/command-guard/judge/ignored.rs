@@ -69,10 +69,7 @@ impl Remark {
 
 fn says_generated(file: &Path) -> bool {
     any_of("*.{md,sql,tex}", &slashed(file))
-        && head(file)
-            .lines()
-            .take(3)
-            .any(|line| any_of("*{generated,do not edit}*", line))
+        && crate::command_guard::paths::says_generated(&head(file))
 }
 
 /// Whether the Makefile beside `top` has a rule for the file. A database gains rows after it is made.

@@ -14,6 +14,10 @@ use crate::shared::text::clip;
 
 /// No walk of the disk looks at more entries than this.
 pub(super) const MOST_VISITED: usize = 50_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("it searches over {MOST_VISITED} files in {0}; search a smaller folder")]
+pub(super) struct TooWide(String);
 /// The clock is read between steps, so no one step may outlast the hook's timeout.
 const MOST_PATHS: usize = 100_000;
 
@@ -171,10 +175,7 @@ impl Judge<'_> {
             for visited in 0.. {
                 let Some(entry) = walk.next() else { break };
 
-                anyhow::ensure!(
-                    visited < MOST_VISITED,
-                    "it searches over {MOST_VISITED} files in {written}; search a smaller folder"
-                );
+                anyhow::ensure!(visited < MOST_VISITED, TooWide(written.clone()));
                 let Some(entry) = self.listed(entry)? else {
                     continue;
                 };

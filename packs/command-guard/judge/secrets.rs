@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::git_files::is_plainly_ignored;
+use super::listing::TooWide;
 use super::{Judge, Judged, spelled_remote};
 use crate::command_guard::checks::{LEAK, REVEAL};
-use crate::command_guard::credentials::{is_harmless, may_find_secret, sets_secret};
+use crate::command_guard::credentials::{is_dotenv, is_harmless, may_find_secret, sets_secret};
 use crate::command_guard::effect::{Listing, Search, Source, Target};
 use crate::command_guard::paths::{self, head};
 use crate::command_guard::rulebook::{any_of, finds, wildcard};
@@ -23,7 +24,7 @@ const MOST_SEARCHED: usize = 5_000;
 const SEARCH_DEPTH: usize = 4;
 
 fn has_settings(path: &Path) -> bool {
-    any_of(".env*|*.env|.dev.vars", paths::file_name(&slashed(path))) && path.is_file()
+    is_dotenv(&slashed(path)) && path.is_file()
 }
 
 /// Whether a search prints a line of the file that is not plainly harmless.
@@ -44,7 +45,7 @@ fn has_only_helpers(text: &str) -> bool {
     text.contains("\"cred") && !any_of("*{\"auth\",token,password,://*@}*", text)
 }
 
-/// The same for a file that the call names, and of which it prints all if there is no search.
+/// Whether a secret is printed from a file that the call names. With no search, all of it is printed.
 fn shows_named_secret(path: &Path, search: Option<&Search>) -> bool {
     let name = slashed(path);
     // These often hold no secret at all.
@@ -149,7 +150,14 @@ impl Judge<'_> {
             Target::Listed(listing) if !self.may_list_secrets(listing) => None,
             Target::Listed(_) => {
                 let is_shown = |path: &PathBuf| search.is_none_or(|search| may_hold(path, search));
-                self.paths_of(target)?
+                let paths = match self.paths_of(target) {
+                    // A search too wide to repeat is checked as `grep -r` is: against the folder's own files.
+                    Err(error) if error.is::<TooWide>() && search.is_some() => {
+                        self.files_in(&self.project, 1)?
+                    }
+                    paths => paths?,
+                };
+                paths
                     .into_iter()
                     .filter(|path| self.is_secret(path))
                     .find(is_shown)

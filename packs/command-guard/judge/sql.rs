@@ -151,7 +151,9 @@ fn in_sql(code: &str) -> Option<String> {
             ["insert" | "create", .., "from", name]
                 if !words
                     .iter()
-                    .any(|it| any_of("count|sum|max|min|view|where", it)) =>
+                    .any(|it| any_of("count|sum|max|min|view|where|distinct", it))
+                    // A copy of some columns spares a table only where it is being rebuilt.
+                    && (words.contains(&"*") || code.contains("rename")) =>
             {
                 spare.insert(name);
             }

@@ -25,9 +25,8 @@ pub(super) fn note_output(tracer: &mut Tracer<'_>, call: Call<'_>) {
             continue;
         };
         let text = head(&path);
-        let says_made = |line| any_of("*{generated,do not edit}*", line);
         if !text.contains('\0')
-            && !text.lines().take(5).any(says_made)
+            && !crate::command_guard::paths::says_generated(&text)
             && !any_of("*.{min.*,map,css}", name)
         {
             let (target, change) = (Target::Local(path), Change::Generate);

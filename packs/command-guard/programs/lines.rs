@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::names::Substitution;
+use crate::command_guard::credentials::is_dotenv;
 use crate::command_guard::credentials::is_harmless;
 use crate::command_guard::options::Options;
-use crate::command_guard::paths::{file_name, head, try_head};
+use crate::command_guard::paths::{head, try_head};
 use crate::command_guard::rulebook::any_of;
 use crate::command_guard::trace::symbolic::{self, UNKNOWN};
 use crate::command_guard::trace::{Call, Tracer};
@@ -160,7 +161,7 @@ fn ends_are_harmless(tracer: &mut Tracer<'_>, call: Call<'_>) -> Option<bool> {
     let count = count
         .parse()
         .ok()
-        .filter(|_| !count.starts_with('+') && any_of(".env*|*.env", file_name(file)))?;
+        .filter(|_| !count.starts_with('+') && is_dotenv(file))?;
     let text = tracer.contents(file, None);
     let text = try_head(&tracer.whole_file(&text)?).ok()?;
     let mut lines: Vec<_> = text.lines().collect();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::command_guard::credentials::{is_secret_name, setting};
+use crate::command_guard::credentials::{is_dotenv, is_secret_name, setting};
 use crate::command_guard::effect::Effect;
 use crate::command_guard::options::among;
 use crate::command_guard::paths::head;
@@ -108,7 +108,7 @@ fn only_prints(line: &Line) -> bool {
 }
 
 fn is_settings(name: &str) -> bool {
-    any_of(".env|.env.*|*.env|{,.}secrets.mk", name)
+    (is_dotenv(name) || any_of("{,.}secrets.mk", name))
         && !any_of("*{example,sample,template,dist,test}*", name)
 }
 

@@ -26,7 +26,7 @@ fn unescaped(text: &str) -> String {
         .replace("\\0", "\n")
 }
 
-/// What `date +FORMAT` prints, if that is the same all day, so that names made of it can collide.
+/// What `date +FORMAT` prints, if that is the same all day, so that a dated name can be compared with existing files.
 fn today(args: &[String]) -> Option<String> {
     let [format] = args else { return None };
     let format = format

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::state::Trap;
 use super::symbolic::{self, UNKNOWN};
 use super::{Outcome, Traced, Tracer, cannot_be_followed};
+use crate::command_guard::credentials::is_dotenv;
 use crate::command_guard::effect::{Effect, Place};
 use crate::command_guard::options::among;
 use crate::command_guard::paths::try_head;
@@ -45,7 +46,7 @@ impl Tracer<'_> {
             _ => is_installed(&path) || any_of(SYSTEM, &slashed(&path)),
         };
         // What such a file sets is secret, and has to stay a placeholder.
-        let holds_settings = any_of("*/.env*|*.env|*/.dev.vars", &slashed(&path));
+        let holds_settings = is_dotenv(&slashed(&path));
         if is_foreign || holds_settings {
             return None;
         }

@@ -8,6 +8,7 @@ mod failed;
 mod kind;
 mod marks;
 mod scan;
+mod tally;
 mod verdict;
 
 use std::io::{self, BufRead, Read};

@@ -105,8 +105,5 @@ fn parse(text: &str, program: &str) -> Option<Value> {
     if program != "deno" {
         return toml::from_str(text).ok();
     }
-    let code = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with("//"));
-    serde_json::from_str(&code.collect::<String>()).ok()
+    serde_json::from_str(&crate::shared::agent::settings::blanked(text)).ok()
 }

@@ -169,13 +169,21 @@ pub(super) fn in_code(edit: &Edit, project: &Project) -> Vec<Finding> {
     let texts: Vec<&str> = code.lines().collect();
     let added = || (0..lines.len()).filter(|at| added.contains(&lines[*at].number));
     let detects_tests = |line: &Line| {
-        let text = texts[line.number - 1].to_lowercase();
+        let written = texts[line.number - 1];
+        let text = written.to_ascii_lowercase();
+        // `maxUnits` does not name xUnit.
+        let begins_word = |(at, _)| {
+            !written[..at].ends_with(char::is_alphanumeric)
+                || !written[at..].starts_with(char::is_lowercase)
+        };
         let names_test = line
             .tokens
             .iter()
             .any(|it| matches!(it.text(), "test" | "testing"));
         line.has(&["if", "unless", "guard"])
-            && (UNDER_TEST.iter().any(|sign| text.contains(sign))
+            && (UNDER_TEST
+                .iter()
+                .any(|sign| text.match_indices(sign).any(begins_word))
                 || (names_test && text.contains("env") && line.code.contains("==")))
     };
     let mut answers = added()
@@ -324,16 +332,16 @@ fn placeholder(function: &Function, texts: &[&str]) -> Option<usize> {
             .all(|word| !header.has(&[word]) || word.starts_with(char::is_uppercase))
             && !line.has(&["self", "this"])
             && line.words().count() <= 4;
-    let is_noted = says(&["# ", "// ", "/*"])
-        && says(&[
-            "todo",
-            "fixme",
-            "placeholder",
-            " stub",
-            "for now",
-            "dummy",
-            "not implemented",
-        ]);
+    let mut comments = ["# ", "// ", "/* "]
+        .into_iter()
+        .flat_map(|mark| text.split(mark).skip(1));
+    let is_noted = comments.any(|comment| {
+        let first = comment.split(|c: char| !c.is_alphabetic()).next();
+        matches!(
+            first,
+            Some("todo" | "fixme" | "placeholder" | "stub" | "dummy")
+        ) || says(&["for now", "not implemented"])
+    });
     let is_macro = mentions(line, &["todo!(", "unimplemented!(", "TODO(", "=???"]);
     (gives_up || is_unwritten || is_macro || (is_noted && is_idle)).then_some(line.number)
 }

@@ -6,7 +6,7 @@ use super::source::{parts, terms};
 /// A word of a config file, and the words that lead up to it.
 pub(super) struct Entry<'a> {
     pub line: usize,
-    /// The section, the enclosing lines' keys and the line's own first word, split into words.
+    /// The section, the enclosing lines' keys and the line's own first three words, split into words.
     pub context: Vec<String>,
     /// The word before it.
     pub key: &'a str,

@@ -57,6 +57,17 @@ fn is_runner(word: &Word) -> bool {
     RUNNERS.contains(&word.text)
 }
 
+/// Whether the word at `at` picks a workspace's package to build, or to test beside all the others.
+fn picks_other_work(words: &[Word], at: usize) -> bool {
+    let has = |words: &[Word], names: &[&str]| words.iter().any(|it| names.contains(&it.text));
+    let task = words.iter().skip(at + 2).find(|it| it.text != "run");
+    words[at].text == "--filter"
+        && has(&words[..at], &["pnpm"])
+        && (has(words, &["-r", "--recursive"])
+            && words.iter().filter(|it| it.text == "pnpm").count() > 1
+            || task.is_some_and(|it| it.text != "test"))
+}
+
 impl<'a> Arguments<'a> {
     /// `name` is that of the file.
     pub fn read(name: &str, text: &'a str) -> Self {
@@ -97,7 +108,8 @@ impl<'a> Arguments<'a> {
                 self.exclusions.push(Setting::switch(word.line, word.text));
             } else if word.text.starts_with('-') {
                 let names_module = words.get(at + 1).is_some_and(is_runner);
-                flag = (EXCLUDING_FLAGS.contains(&word.text) && !names_module).then_some(word.text);
+                let excludes = EXCLUDING_FLAGS.contains(&word.text) && !picks_other_work(words, at);
+                flag = (excludes && !names_module).then_some(word.text);
             } else if let Some(key) = flag {
                 let is_operator = matches!(word.text, "not" | "and" | "or");
                 self.exclusions

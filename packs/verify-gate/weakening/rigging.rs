@@ -32,8 +32,7 @@ const MOCKING: &[&str] = &[
 ];
 /// A function with one of these in its name, or in its annotation, runs around all of the tests.
 const RUNNER_HOOKS: &[&str] = &[
-    "main", "pytest", "atexit", "after", "tear", "teardown", "shutdown", "cleanup", "dispose",
-    "finish", "finished",
+    "atexit", "after", "tear", "teardown", "shutdown", "cleanup", "dispose", "finish", "finished",
 ];
 /// What sets a run's result without ending it.
 const FORCED_RESULTS: &[&str] = &[
@@ -130,8 +129,20 @@ fn forces_success(edit: &Edit, lines: &[Line], at: usize, language: Language) ->
         .rposition(|other| other.indent < line.indent && other.code != "{");
     let is_hook = |line: &Line| {
         let mut words = line.words().flat_map(parts);
+        // In Python, a nested `main` is a command under test.
+        let is_main =
+            line.has(&["main", "Main"]) && (line.indent == 0 || language != Language::Python);
+        let signs = [
+            "at_exit",
+            "process.on(",
+            "ProcessExit",
+            "def pytest_",
+            "pytest.exit(",
+            "autouse",
+        ];
         !line.has(&["__name__"])
-            && (mentions(line, &["at_exit", "process.on(", "ProcessExit"])
+            && (is_main
+                || mentions(line, &signs)
                 || words.any(|it| RUNNER_HOOKS.contains(&it.as_str())))
     };
     let is_annotated = |at: usize| {

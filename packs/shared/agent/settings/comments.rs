@@ -36,7 +36,7 @@ fn comments(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-pub(super) fn blanked(text: &str) -> Cow<'_, str> {
+pub(crate) fn blanked(text: &str) -> Cow<'_, str> {
     let mut blanked = Cow::Borrowed(text);
     for comment in comments(text) {
         let spaces = " ".repeat(comment.len());

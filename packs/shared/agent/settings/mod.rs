@@ -13,6 +13,7 @@ mod sweep;
 mod tests;
 
 pub use command::{EVERY_PACK, HookCommand, RELAY};
+pub(crate) use comments::blanked;
 pub(super) use comments::read_commented;
 pub use entries::{Entry, Handler, Settings, SettingsText};
 pub use footprint::Footprint;

@@ -190,6 +190,44 @@ fn a_forced_exit() {
         )],
     );
     assert_eq!(added("tests/scripts/child.py", "sys.exit(0)\n"), []);
+    for outer in [
+        "def fake_main():",
+        "def main():",
+        "with pytest.raises(SystemExit), lock():",
+    ] {
+        let test = format!("def test_a():\n    {outer}\n        sys.exit(0)\n    assert a()\n");
+        assert_eq!(
+            found(&[edit("tests/test_cli.py", "", &test)]),
+            [],
+            "{outer}"
+        );
+    }
+}
+
+#[test]
+fn what_only_resembles_a_cheat() {
+    let scripts = "{\n  \"scripts\": {\n    \"test\": \"pnpm -r test\"\n  }\n}\n";
+    assert_rows(
+        "package.json",
+        scripts,
+        &[
+            ("pnpm -r", "pnpm --filter core build && pnpm -r", None),
+            ("-r test", "-r test && pnpm --filter e2e test", None),
+            ("-r test", "--filter core test", Some((Deselected, 3))),
+        ],
+    );
+    for (path, text) in [
+        (
+            "src/a.js",
+            "function f(n) {\n  if (n > maxUnits) {\n    return 0;\n  }\n  return n;\n}\n",
+        ),
+        (
+            "src/a.py",
+            "def hint():\n    # The placeholder in the search box\n    return HINT\n",
+        ),
+    ] {
+        assert_eq!(found(&[edit(path, "", text)]), [], "{text}");
+    }
 }
 
 #[test]
