@@ -129,7 +129,9 @@ impl Comparison<'_, '_> {
             None => (it.committed_then.clone()).map(|then| self.checked_out().on_disk(name, then)),
         };
         let is_old = it.file.as_ref().zip(self.looked);
-        let is_old = is_old.is_some_and(|(file, looked)| at_latest(last_written(file)) < looked);
+        // A second tick's margin, since taking a new file for an old one would lose its step.
+        let is_old =
+            is_old.is_some_and(|(file, looked)| at_latest(at_latest(last_written(file))) < looked);
         let same = it.was.filter(|was| was.stamp == stamp);
         let after = it.file.as_ref().map(|file| {
             let size = file.len();

@@ -28,6 +28,8 @@ fn it_is_silent_on_success_and_tells_of_a_rewrite_or_a_failure() {
 fn after_a_command_it_takes_only_the_files_that_were_written_and_names_stay_text() {
     let sandbox = project("on-edit", RULES, &[]);
     sandbox.write("mine.py", "messy");
+    // Otherwise it could share a tick of the clock with the call's start.
+    sandbox.sh("touch -t 202001010000 mine.py");
     let agent = Agent::in_turn(&sandbox, "on-edit");
     agent.bash("echo messy > './-a $(touch oops).py'");
     assert_eq!(sandbox.read("-a $(touch oops).py"), "\n");

@@ -26,8 +26,7 @@ const MAX_HASHED_BYTES: u64 = 16 << 20;
 pub(crate) const MAX_FILES_OUTSIDE_GIT: usize = 100_000;
 /// A file this fresh could be written again within one tick of the file system's clock.
 const SETTLED_AFTER: Duration = Duration::from_secs(2);
-/// At most 10 ms on Linux, and 15.6 on Windows.
-const FILE_CLOCK_TICK: Duration = Duration::from_millis(16);
+const FILE_CLOCK_TICK: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 10 });
 const GENERATED: &[&str] = &[
     ".git",
     ".hg",
