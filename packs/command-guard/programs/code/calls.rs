@@ -62,10 +62,7 @@ pub(super) fn follow_call(
         _ => return Ok(()),
     };
     super::cloud::follow_call(tracer, program, at, name)?;
-    if !ALL
-        .iter()
-        .any(|list| list.contains(name) && among(list, name))
-    {
+    if !is_followed(name) {
         return Ok(());
     }
     program.begin_line(tracer, at);
@@ -158,6 +155,11 @@ pub(super) fn follow_call(
         _ => {}
     }
     Ok(())
+}
+
+fn is_followed(name: &str) -> bool {
+    ALL.iter()
+        .any(|list| list.contains(name) && among(list, name))
 }
 
 fn reads(expression: &[Token<'_>], path: &[Token<'_>]) -> bool {
