@@ -104,12 +104,13 @@ impl Plan {
         let is_briefed = |it: &&Wiring| served.contains(&it.agent) && !target.packs.is_empty();
         let brief = |it: &Wiring| Briefing::new(it.agent, project, target.packs, &it.after);
         let change = |it: &Wiring| it.before.change_to(it.after.bytes.clone());
+        let manifest = target.manifest.text();
         let may_remove_folder = old.created_folder && !paths.folder.is_symlink();
         Ok(Self {
             paths: paths.clone(),
             placed: placed::changes(paths, old, &lock, target, &mut warnings)?,
-            exclude: git_exclude::change(paths, &lock, target.manifest.text().is_some())?,
-            manifest: project.manifest_file.change_to(target.manifest.text()),
+            exclude: git_exclude::change(paths, &lock, manifest.is_some())?,
+            manifest: project.manifest_file.change_to(manifest),
             settings: wirings.iter().filter_map(change).collect(),
             spare_folders: wirings.iter().flat_map(Wiring::spare_folders).collect(),
             briefings: wirings.iter().filter(is_briefed).map(brief).collect(),

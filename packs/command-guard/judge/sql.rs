@@ -115,6 +115,7 @@ fn in_sql(code: &str) -> Option<String> {
         .replace(">  =", ">=")
         .replace("<  =", "<=");
     let code = without_subqueries(&without_self_selection(code));
+    let renames = code.contains("rename");
     for statement in code.split(';') {
         let words = statement.split(|c: char| c.is_whitespace() || "(),".contains(c));
         let words: Vec<_> = words
@@ -153,7 +154,7 @@ fn in_sql(code: &str) -> Option<String> {
                     .iter()
                     .any(|it| any_of("count|sum|max|min|view|where|distinct", it))
                     // A copy of some columns spares a table only where it is being rebuilt.
-                    && (words.contains(&"*") || code.contains("rename")) =>
+                    && (words.contains(&"*") || renames) =>
             {
                 spare.insert(name);
             }

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::names::Substitution;
-use crate::command_guard::credentials::is_dotenv;
-use crate::command_guard::credentials::is_harmless;
+use crate::command_guard::credentials::{is_dotenv, is_harmless};
 use crate::command_guard::options::Options;
 use crate::command_guard::paths::{head, try_head};
 use crate::command_guard::rulebook::any_of;

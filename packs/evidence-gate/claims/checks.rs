@@ -66,8 +66,7 @@ impl<'a> Checks<'a> {
     /// Whether a command failed, whatever it checks, and nothing that ran later may have made up for it.
     fn is_left_failing(&self, run: &Run) -> bool {
         let purpose = &run.purpose;
-        let failed = matches!(run.exit, Exit::Failed(_))
-            || (run.exit == Exit::Unknown && run.is_alone && run.shows_failure());
+        let failed = run.ended_in_failure();
         let makes_up = |later: &Run| {
             let mut wanted = Check::ALL
                 .into_iter()
@@ -302,11 +301,7 @@ fn has_failed(run: &Run, check: Check) -> bool {
         }
         // Tests log errors that they expect, so with the summary filtered out, those prove nothing.
         None if check == Check::Tests && run.is_filtered => is_only && exit_failed,
-        None => {
-            is_only
-                && (exit_failed
-                    || (run.exit == Exit::Unknown && run.is_alone && run.shows_failure()))
-        }
+        None => is_only && run.ended_in_failure(),
     }
 }
 

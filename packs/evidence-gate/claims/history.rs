@@ -77,6 +77,12 @@ impl Run<'_> {
         self.verdicts.and_then(Verdicts::overall) == Some(Verdict::Failed)
     }
 
+    /// Whether it exited with a failure or, with its status unknown, ran alone and printed one.
+    pub(super) fn ended_in_failure(&self) -> bool {
+        matches!(self.exit, Exit::Failed(_))
+            || (self.exit == Exit::Unknown && self.is_alone && self.shows_failure())
+    }
+
     /// Whether it prints a document or source code, in which a summary is only quoted.
     pub(super) fn prints_document(&self) -> bool {
         let is_document = |word: &String| {

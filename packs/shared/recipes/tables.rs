@@ -85,6 +85,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
     let start = text
         .find(&format!("\"{name}\":"))
         .or_else(|| Some(text.find(&format!("\n{name} ="))? + 1));
+    let line = LineNumbers::new(&text).at(start.unwrap_or(0));
     for command in others
         .chain(own.map(|it| with_arguments(it, &args)))
         .chain(script)
@@ -92,7 +93,7 @@ pub(super) fn run(walk: &Walk, dir: &Path, program: &str, words: &[&str]) -> Opt
         walk.push(Line {
             text: command,
             file: file.clone(),
-            line: LineNumbers::new(&text).at(start.unwrap_or(0)),
+            line,
             dir: folder_of(&file).to_owned(),
             target: name.to_owned(),
             ..Line::default()

@@ -45,14 +45,13 @@ impl Session {
         Ok(Some(session).filter(|it| !it.roots.is_empty()))
     }
 
-    /// Every session that is remembered, the latest first.
+    /// Every session that is remembered.
     pub fn all(home: &Home) -> anyhow::Result<Vec<Self>> {
         let mut all = Vec::new();
         for folder in home.sessions().children()? {
             all.push(folder.load::<Self>()?);
         }
         all.retain(|it| !it.roots.is_empty());
-        all.sort_by_key(|it| std::cmp::Reverse(it.active));
         Ok(all)
     }
 
