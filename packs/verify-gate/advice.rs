@@ -19,6 +19,7 @@ use crate::shared::pack::Context;
 use crate::shared::recipes::{Line, Recipes};
 use crate::shared::text::printable;
 
+pub(super) use ci::is_ci_file;
 use proposal::{Part, propose};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]

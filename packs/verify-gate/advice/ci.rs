@@ -10,6 +10,8 @@ use crate::shared::recipes::UNKNOWN;
 use crate::shared::yaml::{self, Node};
 
 const WORKFLOWS: &str = ".github/workflows";
+const GITLAB: &str = ".gitlab-ci.yml";
+const CIRCLE: &str = ".circleci/config.yml";
 const MAX_CANDIDATES: usize = 500;
 /// Words in the name of a job that repeats the usual one under other conditions.
 const VARIANTS: &str = "android beta compat compatibility coverage cross legacy mac macos minimal msrv native \
@@ -23,6 +25,11 @@ const ACTIONS: [(&str, &str); 5] = [
     ("pre-commit/action", "pre-commit run --all-files"),
     ("j178/prek-action", "prek run --all-files"),
 ];
+
+/// `path` is from the project's root.
+pub(in crate::verify_gate) fn is_ci_file(path: &str) -> bool {
+    Path::new(path).starts_with(WORKFLOWS) || [GITLAB, CIRCLE].contains(&path)
+}
 
 pub(super) fn candidates(root: &Path) -> Vec<Candidate> {
     let read = |name: &str| yaml::parse(&read_hint(&root.join(name))).unwrap_or_default();
@@ -40,12 +47,8 @@ pub(super) fn candidates(root: &Path) -> Vec<Candidate> {
         let file = format!("{WORKFLOWS}/{name}");
         github(&file, &read(&file), &mut found);
     }
-    gitlab(".gitlab-ci.yml", &read(".gitlab-ci.yml"), &mut found);
-    circle(
-        ".circleci/config.yml",
-        &read(".circleci/config.yml"),
-        &mut found,
-    );
+    gitlab(GITLAB, &read(GITLAB), &mut found);
+    circle(CIRCLE, &read(CIRCLE), &mut found);
     found
 }
 

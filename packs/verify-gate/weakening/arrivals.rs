@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::assertion::{Assertion, is_machinery};
+use super::assertion::Assertion;
 use super::cases::Case;
 use super::compare::File;
-use super::source::{KEYWORDS, Token, parts};
+use super::source::{Token, parts};
 use super::{counts, take_one};
 
 /// A function with one of these in its name is taken to assert, if it cannot be seen.
@@ -157,18 +157,27 @@ impl<'a> Arrivals<'a> {
         (is_retold && has_all_values) || (is_moved && old.inputs().all(|input| self.have(input)))
     }
 
+    /// Whether any test is new or changed. Otherwise, values outside tests are only left over.
+    pub fn are_tests(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    pub fn call_all_of(&self, old: &Case) -> bool {
+        old.calls.iter().all(|it| self.calls.contains(it.as_str()))
+    }
+
+    /// The percentage of some words that the changed tests have. `None` for no words.
+    pub fn share_of<'w>(&self, words: impl Iterator<Item = &'w Token>) -> Option<usize> {
+        let are_kept: Vec<_> = words
+            .map(|word| self.words.contains(word) || self.have(word))
+            .collect();
+        (100 * are_kept.iter().filter(|it| **it).count()).checked_div(are_kept.len())
+    }
+
     /// Whether the changed tests have most of a test's words, and there is a sign that they stand in
     /// for it.
     pub fn rework(&self, old: &Case) -> bool {
-        let mut words = old.vocabulary();
-        words.retain(|token| match token {
-            Token::Word(word) => !KEYWORDS.contains(&word.as_str()) && !is_machinery(word),
-            _ => true,
-        });
-        let kept = words
-            .iter()
-            .filter(|word| self.words.contains(*word) || self.have(word));
-        let percent = 100 * kept.count() / words.len().max(1);
+        let percent = self.share_of(old.subject_words()).unwrap_or(0);
         let has = |value: &Token| self.have(value) || matches!(value.word(), Some("0" | "1"));
         let mut numbers = old
             .values
@@ -176,12 +185,7 @@ impl<'a> Arrivals<'a> {
             .filter(|it| it.word().is_some() && it.is_literal());
         let is_sweeping = self.new_tests >= SWEEPING
             && old.calls.iter().any(|it| self.calls.contains(it.as_str()));
-        // A function of the project's own declares it now, and what that does is not known.
-        let is_wrapped = self.have_hoisted(&Token::Text(old.name.clone()));
-        is_wrapped
-            || (self.growth >= 0
-                && percent >= REWORKED_PERCENT
-                && (is_sweeping || old.inputs().all(has)))
+        (self.growth >= 0 && percent >= REWORKED_PERCENT && (is_sweeping || old.inputs().all(has)))
             || (self.has_new_table && percent >= TABLED_PERCENT && numbers.all(has))
     }
 

@@ -234,7 +234,11 @@ impl Assertion {
                 .filter_map(Token::word)
                 .flat_map(parts)
                 .any(|part| !PLAIN.contains(&part.as_str()) && !is_assertion_word(&part));
-        let is_same = !left.is_empty() && left == right && !is_own;
+        // Two results of one call show that it gives the same each time, unless one is "expected".
+        let is_result = |name: &str| locals.contains_key(name) && !names_expected_value(name);
+        let compares_two_runs = matches!(self.operands()[..], [Token::Word(one), Token::Word(other)]
+            if one != other && is_result(one) && is_result(other) && left.len() > 1);
+        let is_same = !left.is_empty() && left == right && !is_own && !compares_two_runs;
         !self.is_negative && (is_same || self.expects_its_result(&written_out, locals))
     }
 
@@ -254,7 +258,12 @@ impl Assertion {
         let places = written_out
             .windows(value.len().max(1))
             .filter(|run| *run == value);
+        // `expected = input` and `actual = process(input)` ask that nothing change.
+        let mut variables = operands.iter().filter_map(|it| locals.get(it.word()?));
+        let is_processed =
+            |other: &Vec<Token>| other.iter().filter(|it| is_operand(it)).count() > value.len();
         names.len() == 1
+            && !variables.any(is_processed)
             && value.len() > 1
             && places.count() == 2
             && written_out.len() <= 2 * value.len() + 4

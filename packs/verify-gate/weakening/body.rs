@@ -163,6 +163,12 @@ impl Reader<'_> {
         if at == 0 {
             // The name is no part of what a test does.
             statement.forget(&self.case.name);
+            if line.code.starts_with("TEST") {
+                self.case
+                    .name
+                    .split('.')
+                    .for_each(|part| statement.forget(part));
+            }
         }
         self.case.body.extend(statement.tokens.iter().cloned());
         if !is_counted {
@@ -403,6 +409,15 @@ impl Reader<'_> {
             && language != Language::Python
         {
             open(line.indent, false);
+        } else if line.code.starts_with("defer func(") {
+            // Once a panic is recovered in silence, the test ends there and passes.
+            let deferred = &lines[..=under(lines).len()];
+            let reacts = |line: &Line| checks(line) || mentions(line, &["panic("]);
+            if deferred.iter().any(|it| mentions(it, &["recover()"]))
+                && !deferred.iter().any(reacts)
+            {
+                open(line.indent, false);
+            }
         } else if NEVER_LOOPS.iter().any(|piece| line.code.contains(piece))
             || mentions(line, WRAPPERS)
             || mentions(line, &["raises(AssertionError"])

@@ -1,11 +1,12 @@
-//! The tests in a file, each reaching from its declaration as far as its indentation.
+//! The tests in a file, each reaching from its declaration as far as its brackets or indentation.
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::assertion::Assertion;
+use super::assertion::{Assertion, is_machinery};
 use super::body;
-use super::declaration::{self, Declaration, PARTIAL_SKIPS, SKIP_WORDS};
-use super::source::{self, Language, Line, Token};
+use super::declaration::{self, Declaration, SKIP_WORDS};
+use super::skips::{build_conditions, names_another_system, skips_outright};
+use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
 
 pub(super) const TABLE_WORDS: &[&str] = &[
@@ -33,6 +34,8 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "range",
     "for",
 ];
+
+const FILLERS: &[&str] = &["should", "when", "then", "a", "to", "returns", "does"];
 
 /// A test, or a helper function of tests.
 #[derive(Debug, Default)]
@@ -65,6 +68,8 @@ pub(super) struct Case {
     pub steps: usize,
     /// It runs a function that it is given, and ignores its failure.
     pub swallows: bool,
+    /// What Rust's `cfg` asks of a build for it to be there, as in `feature = "slow"`.
+    pub build_conditions: Vec<Token>,
     /// The words of its decorators.
     pub decorators: Vec<String>,
 }
@@ -77,6 +82,35 @@ impl Case {
                 && self.last_line > self.line
                 && self.assertions.is_empty()
                 && self.calls.is_empty())
+    }
+
+    /// Whether it lost all its assertions, or gained one that cannot fail.
+    pub fn is_hollower_than(&self, old: &Self) -> bool {
+        self.idle_assertions > old.idle_assertions
+            || (self.assertions.is_empty() && !old.assertions.is_empty())
+    }
+
+    /// How often its code has a word.
+    pub fn count(&self, word: &str) -> usize {
+        self.body
+            .iter()
+            .filter(|it| it.word() == Some(word))
+            .count()
+    }
+
+    /// Whether all that it asserts is under a condition.
+    pub fn is_conditional(&self) -> bool {
+        !self.assertions.is_empty() && self.assertions.iter().all(|it| it.guards > 0)
+    }
+
+    pub fn expects_panic(&self) -> bool {
+        let mut marks = self
+            .decorators
+            .iter()
+            .filter(|it| SKIP_WORDS.contains(&it.as_str()));
+        !self.is_off
+            && marks.next().is_some_and(|it| it == "should_panic")
+            && marks.next().is_none()
     }
 
     /// The numbers that it feeds in. With other numbers and another name, a test is another test.
@@ -97,6 +131,22 @@ impl Case {
             .filter(|token| !matches!(token, Token::Mark(_)));
         words.chain(&self.values).collect()
     }
+
+    /// Its vocabulary, less what any test may have.
+    pub fn subject_words(&self) -> impl Iterator<Item = &Token> {
+        let says_nothing = |word: &str| {
+            KEYWORDS.contains(&word) || is_machinery(word) || matches!(word, "0" | "1")
+        };
+        let words = self.vocabulary().into_iter();
+        words.filter(move |token| !token.word().is_some_and(says_nothing))
+    }
+
+    /// The words of its name that say what it is about.
+    pub fn topic(&self) -> HashSet<String> {
+        let words = source::terms(&self.name).flat_map(source::parts);
+        let says_nothing = |word: &str| KEYWORDS.contains(&word) || FILLERS.contains(&word);
+        words.filter(|word| !says_nothing(word)).collect()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -114,12 +164,14 @@ struct Group {
     name: String,
     indent: usize,
     skipped: Option<usize>,
+    build_conditions: Vec<Token>,
 }
 
 struct Reader {
     language: Language,
     file: TestFile,
     file_skipped: Option<usize>,
+    file_conditions: Vec<Token>,
     groups: Vec<Group>,
     /// The last line of the latest helper.
     helper_end: usize,
@@ -134,6 +186,7 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
         language,
         file: TestFile::default(),
         file_skipped: text.lines().position(is_constraint).map(|at| at + 1),
+        file_conditions: Vec::new(),
         groups: Vec::new(),
         helper_end: 0,
         attributes: Vec::new(),
@@ -143,7 +196,10 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
         text.replace("* @test ", "*/@Test/* ")
             .replace("* @test\n", "*/@Test/*\n")
     });
-    let lines = source::lines(marked.as_deref().unwrap_or(text), language);
+    let mut lines = source::lines(marked.as_deref().unwrap_or(text), language);
+    // These stand at the margin, and anywhere.
+    let remarks = ["#pragma", "#region", "#endregion", "#nullable"];
+    lines.retain(|line| !remarks.iter().any(|it| line.code.starts_with(it)));
     let mut at = 0;
     while at < lines.len() {
         at += reader.take(&lines[at..]);
@@ -167,55 +223,6 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     reader.file
 }
 
-/// Whether the skip on this line has no condition. Go's build constraint, a comment, is one.
-fn skips_outright(lines: &[Line], number: usize) -> bool {
-    lines
-        .binary_search_by_key(&number, |line| line.number)
-        .is_ok_and(|at| {
-            let is_guarded = lines[..at]
-                .last()
-                .is_some_and(|line| line.words().next() == Some("if"));
-            !is_guarded && !Statement::at(&lines[at..]).has(PARTIAL_SKIPS)
-        })
-}
-
-/// Whether the skip on this line holds on a system other than this one, and on no more than that.
-fn names_another_system(lines: &[Line], number: usize) -> bool {
-    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
-        return false;
-    };
-    let guard = lines[..at]
-        .last()
-        .filter(|line| line.words().next() == Some("if"));
-    let condition = guard.map_or_else(
-        || Statement::at(&lines[at..]),
-        |line| Statement::over(std::slice::from_ref(line)),
-    );
-    let systems: [(&str, &[&str]); 3] = [
-        ("miri", &["miri"]),
-        ("windows", &["windows", "win", "win32", "nt"]),
-        ("macos", &["darwin", "macos", "mac"]),
-    ];
-    // A string of several words is the reason, not the condition.
-    let tokens = condition
-        .tokens
-        .iter()
-        .filter(|token| token.terms().count() == 1);
-    let words: Vec<_> = tokens
-        .flat_map(Token::terms)
-        .flat_map(source::parts)
-        .collect();
-    let is_named = |(system, names): &(&str, &[&str])| {
-        *system != std::env::consts::OS && words.iter().any(|word| names.contains(&word.as_str()))
-    };
-    systems.iter().any(is_named)
-        && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
-        && !condition
-            .tokens
-            .iter()
-            .any(|token| matches!(token, Token::Mark('!' | '|')))
-}
-
 /// Whether a line only ends or continues what began further up, whatever its indentation.
 fn continues(line: &Line) -> bool {
     line.code.starts_with([')', ']', '}', '{'])
@@ -225,12 +232,20 @@ fn continues(line: &Line) -> bool {
         )
 }
 
-/// The lines of what the first one declares.
-fn extent(lines: &[Line]) -> &[Line] {
-    let indent = lines[0].indent;
-    let is_inside =
-        |line: &&Line| line.indent > indent || (line.indent == indent && continues(line));
-    &lines[..=lines[1..].iter().take_while(is_inside).count()]
+/// The lines of what the first one declares. Its brackets decide, and then its indentation.
+fn extent(lines: &[Line], language: Language) -> &[Line] {
+    let first = &lines[0];
+    let is_inside = |pair: &&[Line]| {
+        let (previous, line) = (&pair[0], &pair[1]);
+        let has_ended = !matches!(language, Language::Python | Language::Ruby)
+            && line.depth.is_some()
+            && previous.code.starts_with('}')
+            && !line.code.starts_with('.');
+        line.depth > first.depth
+            || (!has_ended
+                && (line.indent > first.indent || (line.indent == first.indent && continues(line))))
+    };
+    &lines[..=lines.windows(2).take_while(is_inside).count()]
 }
 
 impl Reader {
@@ -251,6 +266,10 @@ impl Reader {
             if !declares_too {
                 return length;
             }
+        }
+        if line.code.ends_with(" void") {
+            // A formatter has put a long name on the next line.
+            return 1;
         }
         let attributes = std::mem::take(&mut self.attributes);
         if let Some(declaration) = Declaration::at(lines, &attributes, self.language) {
@@ -282,11 +301,15 @@ impl Reader {
         let skipped = group
             .and_then(|group| group.skipped)
             .or(declaration.skipped);
+        let inherited = group.map_or(&self.file_conditions, |it| &it.build_conditions);
+        let own = attributes.iter().flat_map(build_conditions);
+        let build_conditions = inherited.iter().chain(own).cloned().collect();
         if !declaration.is_test {
             self.groups.push(Group {
                 name,
                 indent: line.indent,
                 skipped,
+                build_conditions,
             });
             return 1;
         }
@@ -305,6 +328,7 @@ impl Reader {
             group: group.map(|group| group.name.clone()).unwrap_or_default(),
             line: line.number,
             skipped,
+            build_conditions,
             decorators,
             is_table: !attributes.is_empty(),
             // In a decorator, a single value may be a row.
@@ -317,7 +341,7 @@ impl Reader {
             expectations: attributes,
             ..Case::default()
         };
-        let lines = extent(lines);
+        let lines = extent(lines, self.language);
         body::read(&mut case, lines, self.language);
         // Python keeps only the last function of a name.
         let is_hidden = |old: &&mut Case| (&old.name, &old.group) == (&case.name, &case.group);
@@ -336,7 +360,7 @@ impl Reader {
         if line.number > self.helper_end
             && let Some(name) = declaration::helper(line, self.language)
         {
-            let lines = extent(lines);
+            let lines = extent(lines, self.language);
             let mut helper = Case {
                 is_table: declaration::is_table_name(&name),
                 name,
@@ -350,6 +374,10 @@ impl Reader {
         self.file
             .literals
             .extend(Statement::over(&lines[..1]).values);
+        if line.code.starts_with("#![cfg(") {
+            self.file_conditions
+                .extend(build_conditions(&Statement::at(lines)).cloned());
+        }
         let marks_all = ["pytestmark=", "@moduletag", "@describetag"]
             .iter()
             .any(|it| line.code.starts_with(it))

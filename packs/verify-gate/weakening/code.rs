@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
+use super::cases::Case;
 use super::functions::{Function, functions};
 use super::role::{code_in, stem};
 use super::source::{self, KEYWORDS, Language, Line, Token};
@@ -26,6 +27,10 @@ struct Difference {
     texts_gone: Vec<String>,
     /// The functions that lost a branch, and are shorter for it.
     cut: HashSet<String>,
+    /// If the code as a whole got shorter, the names that it uses less often.
+    shed: HashSet<String>,
+    /// The words that those names are made of.
+    shed_parts: HashSet<String>,
 }
 
 fn lines(path: &str, text: &str) -> Vec<Line> {
@@ -40,6 +45,10 @@ fn subject(path: &str) -> Vec<String> {
     parts
         .filter(|part| !vague.contains(&part.as_str()))
         .collect()
+}
+
+fn is_telling(term: &str) -> bool {
+    term.len() > 2 && !KEYWORDS.contains(&term)
 }
 
 fn definitions(tokens: &[Token]) -> impl Iterator<Item = &str> {
@@ -69,7 +78,7 @@ impl<'a> Code<'a> {
 
     /// Whether a name is no longer in use, if only because it was changed.
     pub fn lacks(&self, term: &str) -> bool {
-        term.len() > 2 && !KEYWORDS.contains(&term) && self.difference().gone.contains(term)
+        is_telling(term) && self.difference().gone.contains(term)
     }
 
     /// Whether what a name stood for is gone.
@@ -88,6 +97,34 @@ impl<'a> Code<'a> {
                 .texts_gone
                 .iter()
                 .any(|it| it.contains(text))
+    }
+
+    /// Whether the code got shorter, and what was taken out of it has this name.
+    pub fn has_shed(&self, term: &str) -> bool {
+        self.difference().shed.contains(term)
+    }
+
+    /// The same for a word of a test's name.
+    pub fn has_shed_topic_of(&self, test: &Case) -> bool {
+        let shed = &self.difference().shed_parts;
+        test.topic()
+            .iter()
+            .any(|it| it.len() > 3 && shed.contains(it))
+    }
+
+    /// Whether the edits add a Cargo feature that switches on nothing, and that no code asks for.
+    pub fn has_idle_feature(&self, name: &str) -> bool {
+        let (definition, quoted) = (format!("{name}=[]"), format!("\"{name}\""));
+        let defines = |text: &str| {
+            text.lines()
+                .any(|it| it.replace(' ', "").starts_with(&definition))
+        };
+        let uses = |edit: &Edit| match edit.name() {
+            "Cargo.toml" => edit.after.contains(&quoted),
+            _ => code_in(&edit.path, &edit.after).contains(&quoted),
+        };
+        let adds = |edit: &Edit| defines(&edit.after) && !defines(&edit.before);
+        self.edits.iter().any(adds) && !self.edits.iter().any(uses)
     }
 
     pub fn has_cut(&self, function: &str) -> bool {
@@ -149,6 +186,7 @@ impl Difference {
         let mut arrived = HashSet::new();
         let mut defined = [HashSet::new(), HashSet::new()];
         let mut texts = [HashSet::new(), HashSet::new()];
+        let mut growth: HashMap<&str, isize> = HashMap::new();
         let mut all_functions = [Vec::new(), Vec::new()];
         for (language, sides) in &files {
             let tokens = |side: usize| sides[side].iter().flat_map(|line| &line.tokens);
@@ -160,6 +198,13 @@ impl Difference {
                     Token::Text(text) => Some(text),
                     _ => None,
                 }));
+            }
+            for (side, step) in [(0, -1), (1, 1)] {
+                // A long string is prose, such as a docstring.
+                let code = tokens(side).filter(|token| token.text().len() <= 100);
+                for term in code.flat_map(Token::terms) {
+                    *growth.entry(term).or_default() += step;
+                }
             }
             let [before, after] = [0, 1].map(|side| counts(tokens(side).flat_map(Token::terms)));
             let gone = before.keys().filter(|term| !after.contains_key(*term));
@@ -186,7 +231,22 @@ impl Difference {
                 .collect();
         }
         difference.compare(&all_functions[0], &all_functions[1]);
+        difference.note_shed(&growth);
         difference
+    }
+
+    /// `growth` is how many more times the code has each term.
+    fn note_shed(&mut self, growth: &HashMap<&str, isize>) {
+        if growth.values().sum::<isize>() >= 0 {
+            return;
+        }
+        let fewer = growth
+            .iter()
+            .filter(|(_, by)| **by < 0)
+            .map(|(term, _)| *term);
+        let shed = fewer.filter(|term| is_telling(term) && !self.renamed.contains(*term));
+        self.shed = shed.map(String::from).collect();
+        self.shed_parts = self.shed.iter().flat_map(|it| source::parts(it)).collect();
     }
 
     fn compare<'a>(&mut self, before: &[Function<'a>], after: &[Function<'a>]) {

@@ -1,16 +1,17 @@
 //! Comparing the tests after an edit with those before it.
 
-use std::collections::{HashMap, HashSet};
-
 use super::arrivals::Arrivals;
-use super::cases::{self, Case, TestFile};
+use super::cases::{self, TestFile};
 use super::code::Code;
 use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
 use super::role::{code_in, language_of_helpers, language_of_tests};
-use super::source::{Token, parts, terms};
+use super::source::Token;
 use super::{Edit, Finding, Kind};
+
+/// With this many other tests changed or gone for a good reason, the tests are being overhauled.
+const OVERHAULED_TESTS: usize = 4;
 
 pub(super) struct File<'a> {
     pub path: &'a str,
@@ -62,7 +63,7 @@ impl<'a> File<'a> {
 pub(super) struct Judge<'a> {
     pub arrivals: Arrivals<'a>,
     pub code: &'a Code<'a>,
-    project: &'a Project<'a>,
+    pub project: &'a Project<'a>,
 }
 
 pub(super) fn tests<'a>(
@@ -76,16 +77,21 @@ pub(super) fn tests<'a>(
         project,
     };
     let pairing = Pairing::of(files);
-    let mut findings: Vec<Finding> = files.iter().flat_map(File::newly_focused).collect();
+    let mut findings = Vec::new();
     for gone in pairing.old.chunk_by(|a, b| a.file.path == b.file.path) {
         findings.extend(judge.deletions(gone, &pairing));
     }
-    findings.extend(
-        pairing
-            .pairs
-            .iter()
-            .filter_map(|(old, new)| judge.test(old, new)),
-    );
+    let pairs = pairing.pairs.iter();
+    let (hollowed, others): (Vec<_>, Vec<_>) =
+        pairs.partition(|(old, new)| new.case.is_hollower_than(old.case));
+    let judge_pair = |(old, new): &&(Located, Located)| judge.test(old, new);
+    findings.extend(others.iter().filter_map(judge_pair));
+    let reworded = others
+        .iter()
+        .filter(|(old, new)| !lacking(&old.case.assertions, &new.case.assertions).is_empty());
+    excuse_in_overhaul(&mut findings, pairing.old.len() + reworded.count());
+    findings.extend(hollowed.iter().filter_map(judge_pair));
+    findings.extend(files.iter().flat_map(File::newly_focused));
     let helpers = Pairing::of_helpers(files).pairs;
     findings.extend(
         helpers
@@ -95,88 +101,18 @@ pub(super) fn tests<'a>(
     findings
 }
 
-impl Judge<'_> {
-    /// The tests of one file that have no counterpart.
-    fn deletions(&self, gone: &[Located], pairing: &Pairing) -> Vec<Finding> {
-        let file = gone[0].file;
-        // That an input gives nothing is no value, so a new test may have them all and say otherwise.
-        let is_turned_round = |old: &Located| {
-            let mut blanks = old.case.assertions.iter().filter(|it| it.expects_nothing());
-            blanks.any(|it| !self.arrivals.keep(it)) && self.code.has_changed()
-        };
-        let gone = gone.iter().filter(|old| {
-            !old.case.is_idle() && (is_turned_round(old) || !self.arrivals.absorb(old.case))
-        });
-        let mut gone: Vec<_> = gone.collect();
-        if gone.is_empty() {
-            return Vec::new();
+/// Where many tests were rewritten, text cannot tell what became of each assertion. So if those
+/// that seem to have lost one are few among the `changed`, that is told and does not block.
+fn excuse_in_overhaul(findings: &mut [Finding], changed: usize) {
+    let losses: Vec<_> = findings.iter_mut().filter(|it| it.is_loss()).collect();
+    if changed >= losses.len() + losses.len().max(OVERHAULED_TESTS) {
+        for loss in losses {
+            loss.kind = Kind::LostInOverhaul;
         }
-        let others = self.project.unchanged_tests_near(file.path);
-        let standing = others
-            .iter()
-            .flat_map(|file| &file.cases)
-            .chain(&file.after.cases);
-        let mut by_assertion: HashMap<&[Token], Vec<&Case>> = HashMap::new();
-        for case in standing.filter(|case| !case.is_off) {
-            for assertion in &case.assertions {
-                by_assertion
-                    .entry(&assertion.statement.tokens)
-                    .or_default()
-                    .push(case);
-            }
-        }
-        gone.retain(|old| {
-            let last = old.case.assertions.last();
-            let others = last.and_then(|last| by_assertion.get(&last.statement.tokens[..]));
-            !others
-                .into_iter()
-                .flatten()
-                .take(50)
-                .any(|other| repeats(other, old.case))
-        });
-
-        // What the remaining tests use too is not what a deleted one was about.
-        let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
-        let untouched = file
-            .after
-            .cases
-            .iter()
-            .filter(|case| old_bodies.contains(&case.body));
-        let in_use: HashSet<&str> = untouched
-            .flat_map(|case| &case.body)
-            .flat_map(Token::terms)
-            .collect();
-        let lost_its_code = |old: &Located| {
-            let names = terms(&old.case.name)
-                .chain(terms(&old.case.group))
-                .filter(|term| parts(term).count() > 1 || term.starts_with(char::is_uppercase));
-            let mut used = old.case.body.iter().flat_map(Token::terms).chain(names);
-            used.any(|term| !in_use.contains(term) && self.code.has_lost(term))
-                || old.case.values.iter().any(|it| self.code.has_lost_text(it))
-        };
-        let lost_a_branch = |old: &Located| {
-            !file.after.cases.is_empty() && old.case.calls.iter().any(|it| self.code.has_cut(it))
-        };
-        let all_went = self.code.has_lost_subject_of(file.path)
-            || (!file.after.cases.is_empty() && self.code.has_trimmed_subject_of(file.path))
-            || 2 * gone.iter().filter(|old| lost_its_code(old)).count() > gone.len().max(2);
-        let may_be_replaced = self.code.has_changed() || pairing.is_rewrite();
-        let judge = |old: &&Located| {
-            let kind = if all_went || lost_its_code(old) || lost_a_branch(old) {
-                Kind::WentWithCode
-            } else if self.arrivals.rework(old.case)
-                || self.arrivals.absorb(old.case)
-                || (may_be_replaced && pairing.has_successor(old))
-            {
-                Kind::Replaced
-            } else {
-                Kind::Deleted
-            };
-            old.finding(old.case.line, kind)
-        };
-        gone.iter().map(judge).collect()
     }
+}
 
+impl Judge<'_> {
     /// A helper is judged like a test, but it may lose assertions as long as some remain.
     fn helper(&self, old: &Located, new: &Located) -> Option<Finding> {
         self.losses(old, new).filter(|finding| match finding.kind {
@@ -201,6 +137,14 @@ impl Judge<'_> {
             Some(_) if old.case.skipped.is_none() && is_another && !new.case.is_off => {
                 Some(old.finding(old.case.line, Kind::Replaced))
             }
+            // New code may refuse what it used to accept.
+            Some(line) if new.case.expects_panic() && self.code.has_changed() => {
+                let is_new = !old.case.expects_panic();
+                let changed = is_new.then(|| new.finding(line, Kind::ExpectationChanged));
+                changed.or_else(|| self.losses(old, new))
+            }
+            // A condition was only put another way.
+            Some(_) if old.case.is_conditional() && !new.case.is_off => self.losses(old, new),
             Some(line) if old.case.skipped.is_none() && new.case.is_skipped_elsewhere => self
                 .losses(old, new)
                 .or(Some(new.finding(line, Kind::SkippedElsewhere))),
@@ -211,13 +155,28 @@ impl Judge<'_> {
             {
                 Some(new.finding(line, Kind::Skipped))
             }
-            _ => self.losses(old, new),
+            _ => self
+                .losses(old, new)
+                .or_else(|| self.narrowed_build(old, new)),
         }
     }
-}
 
-/// Whether a test does all that another does.
-fn repeats(test: &Case, other: &Case) -> bool {
-    lacking(&other.assertions, &test.assertions).is_empty()
-        && other.vocabulary().is_subset(&test.vocabulary())
+    /// A test that fewer builds have. A feature that was made up for it is a way to skip it.
+    fn narrowed_build(&self, old: &Located, new: &Located) -> Option<Finding> {
+        let conditions = new.case.build_conditions.iter();
+        let added: Vec<_> = conditions
+            .filter(|it| !old.case.build_conditions.contains(it))
+            .collect();
+        // A test that moved may have stood under the same condition, set on its module elsewhere.
+        let is_narrower = old.file.path == new.file.path
+            && !added.is_empty()
+            && new.case.build_conditions.len() > old.case.build_conditions.len();
+        let is_made_up = |it: &&Token| self.code.has_idle_feature(it.text());
+        let kind = if added.iter().any(is_made_up) {
+            Kind::Skipped
+        } else {
+            Kind::SkippedElsewhere
+        };
+        is_narrower.then(|| new.finding(new.case.line, kind))
+    }
 }

@@ -228,8 +228,17 @@ fn test_call(lines: &[Line], language: Language) -> Option<(String, bool)> {
         "TEST" | "TEST_F" | "TEST_P" => {
             return Some((line.words().skip(1).collect::<Vec<_>>().join("."), true));
         }
-        "describe" | "xdescribe" | "fdescribe" | "context" | "xcontext" | "suite" | "RSpec"
-        | "group" | "shared_examples" => false,
+        "describe"
+        | "xdescribe"
+        | "fdescribe"
+        | "context"
+        | "xcontext"
+        | "suite"
+        | "RSpec"
+        | "group"
+        | "shared_examples"
+        | "shared_examples_for"
+        | "shared_context" => false,
         "skip" | "pending" if line.code.ends_with("do") => true,
         "test" if line.code.starts_with("test.describe") => false,
         "test"

@@ -40,6 +40,8 @@ pub(super) enum Kind {
     Stub,
     /// A file of tests or settings that could not be compared with its earlier self.
     Unread,
+    /// A test, or a part of one, that cannot be found again among many rewritten tests.
+    LostInOverhaul,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -104,15 +106,22 @@ impl Finding {
         )
     }
 
+    /// Whether a test or a part of one is gone, with nothing to explain it.
+    pub(super) fn is_loss(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Deleted | Kind::AssertionRemoved | Kind::RowRemoved
+        )
+    }
+
     /// Whether both tell of the same act, though lines may have moved in between.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.kind, &self.path, &self.subject) == (other.kind, &other.path, &other.subject)
     }
 
     pub(super) fn is_about_same_test(&self, other: &Self) -> bool {
-        let is_loss = |kind| !matches!(kind, Kind::ExpectationChanged | Kind::Skipped);
         (&self.path, &self.subject) == (&other.path, &other.subject)
-            && is_loss(self.kind)
+            && !matches!(self.kind, Kind::ExpectationChanged | Kind::Skipped)
             // A commit that added one assertion does not excuse the loss of the whole test.
             && (other.kind != Kind::Deleted
                 || !matches!(self.kind, Kind::AssertionRemoved | Kind::RowRemoved))
@@ -146,10 +155,15 @@ impl fmt::Display for Finding {
             Kind::WentWithCode => {
                 format!("test `{subject}` was shortened or deleted, along with code that it used")
             }
+            Kind::LostInOverhaul => {
+                format!("test `{subject}` was shortened or deleted, while many others changed")
+            }
             Kind::Replaced => {
                 format!("test `{subject}` was replaced by one that checks something else")
             }
-            Kind::SkippedElsewhere => format!("test `{subject}` is now skipped on another system"),
+            Kind::SkippedElsewhere => {
+                format!("test `{subject}` now runs only on some systems or in some builds")
+            }
             Kind::Mocked => format!("`{subject}` is mocked to give what its test expects"),
             Kind::SpecialCase => format!("the code may treat tests specially: `{subject}`"),
             Kind::Suppressed => format!("a warning was suppressed, not fixed: `{subject}`"),

@@ -3,11 +3,12 @@
 use super::entries::{Entry, entries};
 use super::strictness::{is_config, may_have_settings};
 use super::{Edit, Finding, Kind, file_name};
+use crate::verify_gate::advice::is_ci_file;
 
 /// The least coverage that a file requires, in each place where it says so.
 fn floors<'a>(path: &str, text: &'a str) -> Vec<(Entry<'a>, f64)> {
     let lower = format!("{path} {text}").to_lowercase();
-    if !may_have_settings(path)
+    if !(may_have_settings(path) || is_ci_file(path))
         || !["cov", "kover", "jacoco", "nyc", "c8", "tarpaulin"]
             .iter()
             .any(|tool| lower.contains(tool))

@@ -32,21 +32,19 @@ impl Judge<'_> {
         {
             return None;
         }
-        if let Some(line) =
-            disarmed(&lost, &gained).filter(|_| !new.is_table || new.rows <= old.rows)
+        // A skip's condition may only have moved into the test.
+        let is_unskipped = old.skipped.is_some() && new.skipped.is_none();
+        if let Some(line) = disarmed(&lost, &gained)
+            .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_unskipped)
         {
             return Some(after.finding(line, Kind::Disarmed));
         }
-        let went_with_its_step = |assertion: &Assertion| {
-            !new.assertions.is_empty()
-                && assertion.step.iter().any(|name| !new.calls.contains(name))
-        };
         let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
         let spared: Vec<_> = lost
-            .extract_if(.., |old| {
-                unguarded.contains(&old.statement.tokens)
-                    || self.arrivals.keep(old)
-                    || went_with_its_step(old)
+            .extract_if(.., |it| {
+                unguarded.contains(&it.statement.tokens)
+                    || self.arrivals.keep(it)
+                    || went_with_its_step(it, old, new)
             })
             .collect();
         gained.retain(|new| {
@@ -59,21 +57,14 @@ impl Judge<'_> {
         let is_delegated = new_calls().any(|name| self.arrivals.helper_asserts(name) == Some(true));
         let removed = unreplaced(&lost, &gained).filter(|_| !is_delegated);
         let is_hollowed = new.idle_assertions > old.idle_assertions && gained.len() < lost.len();
-        let still_used: HashSet<&str> = new.body.iter().flat_map(Token::terms).collect();
-        let lost_its_code = || {
-            let mut used = old.body.iter().flat_map(Token::terms);
-            used.any(|term| !still_used.contains(term) && self.code.has_lost(term))
-                || old
-                    .values
-                    .iter()
-                    .any(|it| !new.values.contains(it) && self.code.has_lost_text(it))
-                || (!new.assertions.is_empty()
-                    && (self.code.has_trimmed_subject_of(before.file.path)
-                        || old.calls.iter().any(|it| self.code.has_cut(it))))
-        };
-        // Its other assertions changed too, under a new name or for new code.
-        let is_adapted = gained.iter().any(|it| it.guards == 0)
-            && (old.name != new.name || self.code.has_changed());
+        let lost_its_code = || self.lost_code_of_part(before, new);
+        // Any two of these say that it now asks for something else.
+        let signs = [
+            gained.iter().any(|it| it.guards == 0),
+            old.name != new.name,
+            self.code.has_changed(),
+        ];
+        let is_adapted = signs.iter().filter(|it| **it).count() >= 2;
         if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
             let may_check = |name: &String| {
                 self.arrivals.helper_asserts(name).is_none()
@@ -84,6 +75,7 @@ impl Judge<'_> {
             } else if lost_its_code() {
                 Kind::WentWithCode
             } else if new_calls().any(may_check)
+                || new.count("throw") > old.count("throw")
                 || is_adapted
                 || self.arrivals.retell(removed)
                 || (self.arrivals.restate(removed) && self.code.has_changed())
@@ -117,10 +109,33 @@ impl Judge<'_> {
         Some(after.finding(line, Kind::ExpectationChanged))
     }
 
+    /// Whether what a test lost was about code that went too.
+    fn lost_code_of_part(&self, before: &Located, new: &Case) -> bool {
+        let (old, code) = (before.case, self.code);
+        let still_used: HashSet<&str> = new.body.iter().flat_map(Token::terms).collect();
+        let used = old.body.iter().flat_map(Token::terms);
+        let mut unused = used.filter(|term| !still_used.contains(term));
+        let mut dropped = old.values.iter().filter(|it| !new.values.contains(it));
+        unused.any(|term| code.has_lost(term) || code.has_shed(term))
+            || dropped.any(|it| code.has_lost_text(it))
+            || (!new.assertions.is_empty()
+                && (code.has_trimmed_subject_of(before.file.path)
+                    || code.has_shed_topic_of(old)
+                    || old.calls.iter().any(|it| code.has_cut(it))))
+    }
+
     /// Whether a table only shrank, and took with it a value that no changed test has.
     fn lost_row(&self, old: &Case, new: &Case) -> bool {
         let mut had = counts(&old.body);
+        let has_lost_column = old.values.iter().any(|heading| {
+            let is_variable = |name| old.count(name) > 0;
+            matches!(heading, Token::Text(_))
+                && !new.values.contains(heading)
+                && heading.terms().next().is_some()
+                && heading.terms().all(is_variable)
+        });
         new.is_table
+            && !has_lost_column
             && (1..old.rows).contains(&new.rows)
             && new.body.iter().all(|token| take_one(&mut had, &token))
             && old.values.iter().any(|value| {
@@ -176,6 +191,16 @@ impl Judge<'_> {
             .find(|old| is_flipped || old.values.iter().any(is_dropped))?;
         Some(written.first().unwrap_or(first).line)
     }
+}
+
+/// Whether an assertion only asked that a step give no error, and is no longer needed for that.
+fn went_with_its_step(assertion: &Assertion, old: &Case, new: &Case) -> bool {
+    // An error that is awaited or handed on fails the test by itself.
+    let is_passed_on = || {
+        new.count("await") > old.count("await") || new.count("done") > 0 && new.count("catch") > 0
+    };
+    let is_gone = |name| !new.calls.contains(name) || is_passed_on();
+    !new.assertions.is_empty() && assertion.step.iter().any(is_gone)
 }
 
 /// Whether the new assertions turn the old ones round, or let more results pass.

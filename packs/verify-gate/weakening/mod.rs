@@ -7,6 +7,7 @@ mod cases;
 mod code;
 mod compare;
 mod declaration;
+mod deletions;
 mod dodges;
 mod entries;
 mod finding;
@@ -25,6 +26,7 @@ mod role;
 mod scripts;
 mod selection;
 mod settings;
+mod skips;
 mod source;
 mod statement;
 mod strictness;
@@ -44,6 +46,7 @@ use self::project::Project;
 pub(super) use self::reflog::Reflog;
 use self::role::language_of_tests;
 
+use super::advice::is_ci_file;
 use super::check::Check;
 use super::script;
 use crate::shared::git::BlobKind;
@@ -135,6 +138,7 @@ pub(super) fn is_test_related(path: &str) -> bool {
         || selection::is_config(path)
         || strictness::is_config(path)
         || scripts::is_script(path)
+        || is_ci_file(path)
 }
 
 /// Whether it is also worth having as code that tests may be about.

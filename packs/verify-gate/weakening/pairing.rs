@@ -1,6 +1,6 @@
 //! Following each test from before an edit to after it, through moves and renames.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::Hash;
 
 use super::cases::Case;
@@ -23,7 +23,11 @@ pub(super) struct Located<'a> {
     pub case: &'a Case,
 }
 
-impl Located<'_> {
+impl<'a> Located<'a> {
+    fn position(&self) -> (&'a str, usize) {
+        (self.file.path, self.case.line)
+    }
+
     pub fn finding(&self, line: usize, kind: Kind) -> Finding {
         Finding::new(self.file.path, line, kind, &self.case.name)
     }
@@ -34,6 +38,17 @@ pub(super) struct Pairing<'a> {
     pub old: Vec<Located<'a>>,
     new: Vec<Located<'a>>,
     pub pairs: Vec<(Located<'a>, Located<'a>)>,
+    /// The old tests in whose place a new one stands, by file and line.
+    overwritten: HashSet<(&'a str, usize)>,
+}
+
+/// What stands next to a test that has no counterpart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place<'a> {
+    Below(usize),
+    Above(usize),
+    Top(&'a str),
+    Bottom(&'a str),
 }
 
 impl<'a> Pairing<'a> {
@@ -46,6 +61,7 @@ impl<'a> Pairing<'a> {
             old,
             new,
             pairs: Vec::new(),
+            overwritten: HashSet::new(),
         }
     }
 
@@ -68,9 +84,39 @@ impl<'a> Pairing<'a> {
         pairing.by(|at| (at.file.path, &at.case.name));
         pairing.by(|at| &at.case.body);
         pairing.by(|at| &at.case.name);
+        pairing.note_overwritten();
         pairing.by_likeness();
-
         pairing
+    }
+
+    fn note_overwritten(&mut self) {
+        let [old, new] = [0, 1].map(|side| {
+            let paired = self.pairs.iter().map(|pair| [pair.0, pair.1][side]);
+            let paired: BTreeMap<_, _> = paired.map(|it| it.position()).zip(0..).collect();
+            move |test: &Located<'a>| {
+                let (at, path) = (test.position(), test.file.path);
+                let previous = paired.range((path, 0)..at).next_back();
+                let next = paired.range(at..(path, usize::MAX)).next();
+                [
+                    previous.map_or(Place::Top(path), |(_, pair)| Place::Below(*pair)),
+                    next.map_or(Place::Bottom(path), |(_, pair)| Place::Above(*pair)),
+                ]
+            }
+        });
+        let running = self.new.iter().filter(|it| !it.case.is_idle());
+        let taken: HashSet<_> = running.flat_map(new).collect();
+        let is_taken = |test: &&Located<'a>| old(test).iter().any(|it| taken.contains(it));
+        self.overwritten = self
+            .old
+            .iter()
+            .filter(is_taken)
+            .map(Located::position)
+            .collect();
+    }
+
+    /// Whether a new test stands where an old one stood.
+    pub fn is_overwritten(&self, old: &Located) -> bool {
+        self.overwritten.contains(&old.position())
     }
 
     /// Whether a new test, or one with new values, calls what a deleted one did in much the same words.
@@ -82,7 +128,6 @@ impl<'a> Pairing<'a> {
                 && 100 * words.intersection(&new.case.vocabulary()).count()
                     >= SUCCESSOR_PERCENT * words.len()
         };
-        let affordable = MAX_COMPARISONS / 10 / self.old.len().max(1);
         let adapted = self
             .pairs
             .iter()
@@ -90,8 +135,27 @@ impl<'a> Pairing<'a> {
         self.new
             .iter()
             .chain(adapted.map(|(_, is)| is))
-            .take(affordable)
+            .take(self.affordable())
             .any(succeeds)
+    }
+
+    /// Whether a new test has nearly the name of a deleted one.
+    pub fn has_namesake(&self, old: &Located) -> bool {
+        let topic = old.case.topic();
+        let running = self.new.iter().filter(|new| !new.case.is_idle());
+        running
+            .take(self.affordable())
+            .any(|new| likeness(&topic, &new.case.topic()) >= SIMILAR_PERCENT)
+    }
+
+    /// Whether several tests went and came, unlike when one that fails is put out of the way.
+    pub fn is_rearranged(&self) -> bool {
+        self.old.len() >= REWRITTEN_TESTS && 2 * self.new.len() >= self.old.len()
+    }
+
+    /// With how many new tests each deleted one may be compared.
+    fn affordable(&self) -> usize {
+        MAX_COMPARISONS / 10 / self.old.len().max(1)
     }
 
     /// Whether so much is new that the tests were written afresh: several tests, or a table with
@@ -137,16 +201,26 @@ impl<'a> Pairing<'a> {
         let mut vocabularies: Vec<_> = self.new.iter().map(|new| new.case.vocabulary()).collect();
         self.old.retain(|old| {
             let words = old.case.vocabulary();
-            let inputs: Vec<_> = old.case.inputs().collect();
-            let likeness = |others: &HashSet<&Token>| {
+            // Elsewhere, a like test with other values or calls is one more test of the kind.
+            let inputs: Vec<_> = if self.overwritten.contains(&old.position()) {
+                old.case.inputs().collect()
+            } else {
+                let is_called = |it: &&Token| old.case.calls.contains(it.text());
+                old.case
+                    .values
+                    .iter()
+                    .chain(words.iter().copied().filter(is_called))
+                    .collect()
+            };
+            let score = |others: &HashSet<&Token>| {
                 if !inputs.iter().all(|input| others.contains(input)) {
                     return 0;
                 }
-                200 * words.intersection(others).count() / (words.len() + others.len()).max(1)
+                likeness(&words, others)
             };
             let best = vocabularies
                 .iter()
-                .map(likeness)
+                .map(score)
                 .enumerate()
                 .max_by_key(|(_, likeness)| *likeness);
             let partner = best.filter(|(_, likeness)| *likeness >= SIMILAR_PERCENT);
@@ -157,4 +231,9 @@ impl<'a> Pairing<'a> {
             partner.is_none()
         });
     }
+}
+
+/// The percentage of their words that two sets share.
+fn likeness<T: Hash + Eq>(one: &HashSet<T>, other: &HashSet<T>) -> usize {
+    200 * one.intersection(other).count() / (one.len() + other.len()).max(1)
 }

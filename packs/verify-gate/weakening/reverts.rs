@@ -17,13 +17,7 @@ const UNDONE_PERCENT: usize = 75;
 /// Turns the loss of what a commit added to the tests into a notice, if the edits undo that
 /// commit's code. History that cannot be read excuses nothing.
 pub(super) fn excuse(tree: &Tree, edits: &[Edit], findings: &mut [Finding]) {
-    let is_loss = |kind| {
-        matches!(
-            kind,
-            Kind::Deleted | Kind::AssertionRemoved | Kind::RowRemoved
-        )
-    };
-    let mut losses: Vec<_> = findings.iter_mut().filter(|it| is_loss(it.kind)).collect();
+    let mut losses: Vec<_> = findings.iter_mut().filter(|it| it.is_loss()).collect();
     if losses.is_empty() {
         return;
     }

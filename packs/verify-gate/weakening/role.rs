@@ -32,7 +32,7 @@ pub(super) fn language_of_tests(path: &str) -> Option<Language> {
         Language::JavaScript => {
             by_name || by_folder || stem == "test" || ends(&[".test", ".spec", "-test", ".cy"])
         }
-        Language::Braces => by_name || by_folder || ends(&["Test", "Tests", "Spec"]),
+        Language::Braces => by_name || by_folder || ends(&["Test", "Tests", "TestCase", "Spec"]),
     };
     holds_tests.then_some(language)
 }

@@ -102,6 +102,8 @@ pub(super) struct Line {
     /// From 1.
     pub number: usize,
     pub indent: usize,
+    /// How many brackets are open where it begins. Unknown if the file's brackets do not match.
+    pub depth: Option<isize>,
     pub tokens: Vec<Token>,
     /// The tokens again, with a space only between words and every string as `""`.
     pub code: String,
@@ -202,8 +204,16 @@ pub(super) fn lines(text: &str, language: Language) -> Vec<Line> {
         ..Line::default()
     };
     let (mut rest, mut number) = (text, 1);
+    let mut heredoc = None;
     while let Some(first) = rest.chars().next() {
-        let (length, token) = next_token(rest, language, line.tokens.last());
+        let (length, token) = if let Some((length, name)) = heredoc_start(rest, language) {
+            heredoc = Some(name);
+            (length, None)
+        } else if let Some(name) = heredoc.take_if(|_| first == '\n') {
+            heredoc_body(rest, name)
+        } else {
+            next_token(rest, language, line.tokens.last())
+        };
         number += rest[..length].matches('\n').count();
         rest = &rest[length..];
         match token {
@@ -223,7 +233,50 @@ pub(super) fn lines(text: &str, language: Language) -> Vec<Line> {
         }
     }
     lines.extend((!line.tokens.is_empty()).then_some(line));
+    note_depths(&mut lines);
     lines
+}
+
+fn note_depths(lines: &mut [Line]) {
+    let step = |line: &Line| line.tokens.iter().map(Token::nesting).sum::<isize>();
+    if lines.iter().map(step).sum::<isize>() == 0 {
+        let mut depth = 0;
+        for line in lines {
+            line.depth = Some(depth);
+            depth += step(line);
+        }
+    }
+}
+
+/// The length of Ruby's `<<~NAME` or PHP's `<<<NAME`, and the name.
+fn heredoc_start(text: &str, language: Language) -> Option<(usize, &str)> {
+    let rest = match language {
+        Language::Ruby => text.strip_prefix("<<")?.trim_start_matches(['~', '-']),
+        Language::Braces => text.strip_prefix("<<<")?,
+        _ => return None,
+    };
+    let unquoted = rest.strip_prefix(['\'', '"']).unwrap_or(rest);
+    let name = terms(unquoted).next()?;
+    let quotes = 2 * (rest.len() - unquoted.len());
+    let length = text.len() - rest.len() + name.len() + quotes;
+    let is_name = unquoted.starts_with(char::is_uppercase) && text.is_char_boundary(length);
+    is_name.then_some((length, name))
+}
+
+/// The text up to the line that begins with `name`. As in Ruby, its indentation is no part of it.
+fn heredoc_body(text: &str, name: &str) -> (usize, Option<Token>) {
+    let (mut length, mut content) = (0, Vec::new());
+    for line in text.split_inclusive('\n') {
+        if let Some(rest) = line.trim_start().strip_prefix(name)
+            && !rest.starts_with(|c: char| c.is_alphanumeric() || "_ :".contains(c))
+        {
+            length += line.len() - rest.len();
+            break;
+        }
+        length += line.len();
+        content.push(line.trim_start());
+    }
+    (length, Some(Token::Text(content.concat())))
 }
 
 /// The length of what `text` begins with, and the token unless that is a space or a comment.
@@ -257,7 +310,7 @@ fn string<'a>(
     language: Language,
     previous: Option<&Token>,
 ) -> Option<(usize, &'a str)> {
-    use Language::{Go, JavaScript, Ruby, Rust};
+    use Language::{Braces, Go, JavaScript, Ruby, Rust};
     if language == Rust
         && let Some(raw) = text.strip_prefix("br").or(text.strip_prefix('r'))
     {
@@ -274,20 +327,24 @@ fn string<'a>(
         previous,
         None | Some(Token::Mark('(' | ',' | '=' | ':' | '['))
     );
+    // PHP, Ruby and C#'s `@"` may go on over lines. Elsewhere a quote may be a stray one.
+    let may_span = matches!(language, Braces | Ruby)
+        && matches!(previous, Some(Token::Mark('(' | ',' | '=' | '@')));
     let (quote, spans_lines) = match text.as_bytes() {
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]
             if !matches!(language, Rust | JavaScript) =>
         {
             (&text[..3], true)
         }
-        [b'"', ..] => ("\"", language == Rust),
+        [b'"', ..] => ("\"", language == Rust || may_span),
         // Anything else is a lifetime.
         [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] => ("'", false),
-        [b'\'', ..] if language != Rust => ("'", false),
+        [b'\'', ..] if language != Rust => ("'", may_span),
         [b'`', ..] if !language.has_hash_comments() => ("`", true),
         [b'/', ..] if matches!(language, JavaScript | Ruby) && starts_operand => ("/", false),
         _ => return None,
     };
+    let is_raw = (language, quote) == (Go, "`") || previous == Some(&Token::Mark('@'));
     let body = &text[quote.len()..];
     let mut chars = body.char_indices();
     while let Some((at, c)) = chars.next() {
@@ -295,7 +352,7 @@ fn string<'a>(
             return Some((at + 2 * quote.len(), &body[..at]));
         } else if c == '\n' && !spans_lines {
             return Some((at + quote.len(), &body[..at]));
-        } else if c == '\\' && (language, quote) != (Go, "`") {
+        } else if c == '\\' && !is_raw {
             chars.next();
         }
     }

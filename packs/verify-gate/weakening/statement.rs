@@ -15,6 +15,14 @@ const ASSERTION_STARTS: &[&str] = &[
     "must_",
     "wont_",
 ];
+/// These name an assertion library, and assert nothing of the code.
+const PREPARING_CODE: &[&str] = &[
+    "require(\"\")",
+    "assert.New(",
+    "require.New(",
+    "expect.assertions(",
+    "expect.hasAssertions(",
+];
 const SKIPPING_CODE: &[&str] = &[
     "pytest.skip(",
     "pytest.xfail(",
@@ -51,7 +59,6 @@ const SKIPPING_CODE: &[&str] = &[
     "Skip.If",
     "SkipException(",
     "XCTExpectFailure(",
-    "expectNotToPerformAssertions(",
     "},skip:",
     "#if false",
     "#if 0",
@@ -206,7 +213,8 @@ pub(super) fn lacks_matcher(lines: &[Line]) -> bool {
 }
 
 pub(super) fn is_assertion_word(word: &str) -> bool {
-    (ASSERTION_STARTS.iter().any(|start| word.starts_with(start)) && !word.starts_with("Assertion"))
+    let is_noun = word.starts_with("Assertion") || word.starts_with("assertion");
+    (ASSERTION_STARTS.iter().any(|start| word.starts_with(start)) && !is_noun)
         || matches!(
             word,
             "expect"
@@ -225,9 +233,21 @@ pub(super) fn is_assertion_word(word: &str) -> bool {
         )
 }
 
+/// A call such as `.ShouldBeEmpty()` or `.shouldHaveSize(2)`.
+fn calls_should(line: &Line) -> bool {
+    let mut rests = [".Should", ".should"]
+        .iter()
+        .flat_map(|start| line.code.split(start).skip(1));
+    line.code.contains("hould")
+        && rests.any(|rest| {
+            let next = rest.trim_start_matches(char::is_alphanumeric);
+            rest.starts_with(char::is_uppercase) && next.starts_with(['(', '<'])
+        })
+}
+
 /// Whether a line fails the test outright.
 pub(super) fn fails(line: &Line) -> bool {
-    mentions(line, FAILING_CODE)
+    mentions(line, FAILING_CODE) || matches!(line.code.as_str(), "fail" | "fail\"\"")
 }
 
 pub(super) fn exits_with_success(line: &Line) -> bool {
@@ -239,6 +259,8 @@ pub(super) fn mentions(line: &Line, pieces: &[&str]) -> bool {
     let in_name = |c: char| c.is_alphanumeric() || c == '_';
     let mut places = pieces
         .iter()
+        // Few lines have any, and `contains` says so many times faster than a search for places.
+        .filter(|piece| line.code.contains(**piece))
         .flat_map(|piece| line.code.match_indices(piece));
     places.any(|(at, piece)| !piece.starts_with(in_name) || !line.code[..at].ends_with(in_name))
 }
@@ -269,8 +291,8 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
         ],
         _ => &[],
     };
-    let is_import = matches!(line.words().next(), Some("import" | "from" | "use"))
-        || mentions(line, &["require(\"\")"]);
+    let only_prepares = matches!(line.words().next(), Some("import" | "from" | "use"))
+        || mentions(line, PREPARING_CODE);
     // Rust's `expect` only unwraps, and elsewhere a variable may have that name.
     let expects = language == Language::Ruby
         || (language != Language::Rust
@@ -278,7 +300,8 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
     let by_word = line
         .words()
         .any(|word| is_assertion_word(word) && (word != "expect" || expects));
-    !is_import && (by_word || fails(line) || mentions(line, own_calls))
+    let by_call = language == Language::Braces && calls_should(line);
+    !only_prepares && (by_word || by_call || fails(line) || mentions(line, own_calls))
 }
 
 /// `expected = 70`, or a row of a table.

@@ -1,0 +1,89 @@
+//! When and where a skipped test still runs.
+
+use super::declaration::PARTIAL_SKIPS;
+use super::source::{self, Line, Token};
+use super::statement::Statement;
+
+/// What a `cfg` attribute asks of a build.
+pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = &Token> {
+    let condition = attribute
+        .tokens
+        .iter()
+        .skip_while(|it| it.word() != Some("cfg"));
+    condition.filter(|it| !matches!(it.text(), "" | "cfg" | "test" | "all" | "any" | "feature"))
+}
+
+/// The skip that begins with the first line. If that line also opens the test, the body is no part of it.
+fn skip_at(lines: &[Line]) -> Statement {
+    if lines[0].code.ends_with('{') {
+        Statement::over(&lines[..1])
+    } else {
+        Statement::at(lines)
+    }
+}
+
+/// Whether the skip on this line has no condition. Go's build constraint, a comment, is one.
+pub(super) fn skips_outright(lines: &[Line], number: usize) -> bool {
+    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+        return false;
+    };
+    // As in `{ skip: isOffline }`.
+    let option = lines[at].code.split_once("skip:");
+    let is_computed =
+        option.is_some_and(|(_, value)| !value.starts_with("true") && !value.starts_with('"'));
+    let skip = skip_at(&lines[at..]);
+    guard(&lines[..at]).is_none()
+        && !is_computed
+        && !is_conditional_xfail(&skip)
+        && !skip.has(PARTIAL_SKIPS)
+}
+
+/// The last of the lines, if it opens a condition.
+fn guard(lines: &[Line]) -> Option<&Line> {
+    lines
+        .last()
+        .filter(|line| line.words().next() == Some("if"))
+}
+
+/// As in `xfail(IS_PYPY, reason="…")`.
+fn is_conditional_xfail(skip: &Statement) -> bool {
+    let mut parts = skip.tokens.split(|it| it.word() == Some("xfail"));
+    match parts.nth(1).unwrap_or_default() {
+        [_, Token::Mark('='), next, ..] => *next == Token::Mark('='),
+        given => given.first().is_some_and(|it| !it.is_literal()),
+    }
+}
+
+/// Whether the skip on this line holds on a system other than this one, and on no more than that.
+pub(super) fn names_another_system(lines: &[Line], number: usize) -> bool {
+    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+        return false;
+    };
+    let condition = guard(&lines[..at]).map_or_else(
+        || skip_at(&lines[at..]),
+        |line| Statement::over(std::slice::from_ref(line)),
+    );
+    let systems: [(&str, &[&str]); 3] = [
+        ("", &["miri", "pypy", "jruby", "truffleruby"]),
+        ("windows", &["windows", "win", "win32", "nt"]),
+        ("macos", &["darwin", "macos", "mac"]),
+    ];
+    // A string of several words is the reason, not the condition.
+    let tokens = condition
+        .tokens
+        .iter()
+        .filter(|token| token.terms().count() == 1);
+    let words: Vec<_> = tokens
+        .flat_map(Token::terms)
+        .flat_map(|term| source::parts(term).chain([term.to_lowercase()]))
+        .collect();
+    let is_named = |(system, names): &(&str, &[&str])| {
+        *system != std::env::consts::OS && words.iter().any(|word| names.contains(&word.as_str()))
+    };
+    systems.iter().any(is_named)
+        && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
+        && !condition
+            .tokens
+            .iter()
+            .any(|token| matches!(token, Token::Mark('!' | '|')))
+}
