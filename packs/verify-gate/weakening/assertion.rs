@@ -99,6 +99,8 @@ pub(super) struct Assertion {
     pub within: Vec<String>,
     /// Its form alone makes it hold.
     is_trivial: bool,
+    /// It is given a variable whose name is also a matcher's, as in `assert.True(t, ok)`.
+    has_plain_variable: bool,
 }
 
 /// Whether a word belongs to the library, and not to what is being tested.
@@ -163,6 +165,10 @@ impl Assertion {
             guards: 0,
             step: Vec::new(),
             within: Vec::new(),
+            has_plain_variable: tokens.windows(3).any(|run| {
+                matches!(run, [Token::Mark('(' | ',' | '!'), Token::Word(name), Token::Mark(',' | ')')]
+                    if name != "t" && is_machinery(name))
+            }),
             is_trivial: (fails_if || !is_negative) && is_trivial(lines, fails_if, language),
         }
     }
@@ -170,7 +176,8 @@ impl Assertion {
     /// `assert True`, `expect(1).toBe(1)`, `assert x or not x`, `assert len(x) >= 0`.
     pub fn is_vacuous(&self) -> bool {
         let (statement, operands) = (&self.statement, self.operands());
-        let names_nothing = operands.iter().all(|token| token.is_literal());
+        let names_nothing =
+            !self.has_plain_variable && operands.iter().all(|token| token.is_literal());
         let says_true = statement.has(&["true", "True", "1"]) && !self.is_negative;
         let is_or =
             |token: &&Token| matches!(token, Token::Mark('|')) || token.word() == Some("or");

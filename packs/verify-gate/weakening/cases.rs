@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use super::assertion::{Assertion, is_machinery};
 use super::body;
 use super::declaration::{self, Declaration, SKIP_WORDS};
-use super::skips::{build_conditions, names_another_system, skips_outright};
+use super::skips::{
+    build_conditions, go_constraint, is_built_here, names_another_system, skips_outright,
+};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
 
@@ -68,7 +70,7 @@ pub(super) struct Case {
     pub steps: usize,
     /// It runs a function that it is given, and ignores its failure.
     pub swallows: bool,
-    /// What Rust's `cfg` asks of a build for it to be there, as in `feature = "slow"`.
+    /// What a build needs for it to be there, by Rust's `cfg` or Go's `go:build`.
     pub build_conditions: Vec<Token>,
     /// The words of its decorators.
     pub decorators: Vec<String>,
@@ -180,13 +182,14 @@ struct Reader {
 }
 
 pub(super) fn read(text: &str, language: Language) -> TestFile {
-    let is_constraint =
-        |line: &str| line.starts_with("//go:build ") || line.starts_with("// +build ");
+    let constraint = go_constraint(text);
+    let unmet = constraint.filter(|(_, tags)| !is_built_here(tags));
+    let tags = constraint.map(|(_, tags)| Token::Text(tags.to_owned()));
     let mut reader = Reader {
         language,
         file: TestFile::default(),
-        file_skipped: text.lines().position(is_constraint).map(|at| at + 1),
-        file_conditions: Vec::new(),
+        file_skipped: unmet.map(|(line, _)| line),
+        file_conditions: tags.into_iter().collect(),
         groups: Vec::new(),
         helper_end: 0,
         attributes: Vec::new(),
@@ -198,8 +201,10 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     });
     let mut lines = source::lines(marked.as_deref().unwrap_or(text), language);
     // These stand at the margin, and anywhere.
-    let remarks = ["#pragma", "#region", "#endregion", "#nullable"];
-    lines.retain(|line| !remarks.iter().any(|it| line.code.starts_with(it)));
+    let directives = ["#pragma", "#region", "#end", "#nullable", "#if", "#el"];
+    lines.retain(|line| {
+        !directives.iter().any(|it| line.code.starts_with(it)) || statement::skips(line, language)
+    });
     let mut at = 0;
     while at < lines.len() {
         at += reader.take(&lines[at..]);
@@ -228,7 +233,7 @@ fn continues(line: &Line) -> bool {
     line.code.starts_with([')', ']', '}', '{'])
         || matches!(
             line.code.split([' ', '=']).next(),
-            Some("end" | "rescue" | "else" | "ensure")
+            Some("end" | "rescue" | "else" | "ensure" | "where")
         )
 }
 

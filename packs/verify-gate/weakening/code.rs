@@ -19,7 +19,7 @@ struct Difference {
     /// More than comments and layout changed.
     is_any: bool,
     /// The names, numbers and words of strings that a file no longer has, and that no other gained.
-    /// Also the functions and classes that none of them defines any more.
+    /// Also the functions and classes that none of them defines any more, or that are now deprecated.
     gone: HashSet<String>,
     /// Those of them that are functions which live on under another name.
     renamed: HashSet<String>,
@@ -268,6 +268,16 @@ impl Difference {
             .iter()
             .filter(|it| !new.contains_key(it.name) && bodies.contains(&it.nameless()));
         self.renamed = renamed.map(|it| it.name.to_owned()).collect();
+        let deprecated = |functions: &[Function<'a>]| -> HashSet<_> {
+            functions
+                .iter()
+                .filter(|it| it.is_deprecated())
+                .map(|it| it.name)
+                .collect()
+        };
+        let (were, are) = (deprecated(before), deprecated(after));
+        self.gone
+            .extend(are.difference(&were).map(|name| (*name).to_owned()));
         // A branch may only have moved into a new function.
         let moved: usize = fresh.iter().map(|it| it.size().0).sum();
         let cut = old.iter().filter(|(name, was)| {

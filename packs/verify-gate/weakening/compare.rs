@@ -31,7 +31,7 @@ impl<'a> File<'a> {
             let code_lines = code.lines().count();
             let mut file = cases::read(text, language);
             file.helpers.retain(|helper| helper.line > code_lines);
-            if language_of_tests(&edit.path).is_none() {
+            if language_of_tests(&edit.path).is_none() && !text.contains("shared_examples") {
                 // Outside a test file, tests run only if one takes their module in.
                 let takes_in = |other: &Edit, group: &str| {
                     language_of_tests(&other.path).is_some() && side(other).contains(group)

@@ -94,6 +94,12 @@ impl<'a> Function<'a> {
         self.tokens().filter(is_other).collect()
     }
 
+    /// Whether it warns its callers that it is on its way out.
+    pub fn is_deprecated(&self) -> bool {
+        let mut words = self.tokens().filter_map(Token::word);
+        words.any(|word| word.to_lowercase().contains("deprecat"))
+    }
+
     /// How many branches it has, and how many words.
     pub fn size(&self) -> (usize, usize) {
         let words = || self.tokens().filter_map(Token::word);

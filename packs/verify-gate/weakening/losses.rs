@@ -77,6 +77,7 @@ impl Judge<'_> {
             } else if new_calls().any(may_check)
                 || new.count("throw") > old.count("throw")
                 || is_adapted
+                || was_alternative(removed, old, new)
                 || self.arrivals.retell(removed)
                 || (self.arrivals.restate(removed) && self.code.has_changed())
             {
@@ -201,6 +202,20 @@ fn went_with_its_step(assertion: &Assertion, old: &Case, new: &Case) -> bool {
     };
     let is_gone = |name| !new.calls.contains(name) || is_passed_on();
     !new.assertions.is_empty() && assertion.step.iter().any(is_gone)
+}
+
+/// Whether an assertion stood in one of two branches, and the test now always takes the other.
+fn was_alternative(assertion: &Assertion, old: &Case, new: &Case) -> bool {
+    assertion.within.iter().any(|it| it == "if" || it == "else")
+        && ["if", "else"]
+            .iter()
+            .all(|it| new.count(it) < old.count(it))
+        && new.assertions.iter().any(|kept| {
+            let mut were = old.assertions.iter();
+            were.any(|it| {
+                it.statement.tokens == kept.statement.tokens && it.within.len() > kept.within.len()
+            })
+        })
 }
 
 /// Whether the new assertions turn the old ones round, or let more results pass.

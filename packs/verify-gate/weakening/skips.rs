@@ -13,6 +13,30 @@ pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = &T
     condition.filter(|it| !matches!(it.text(), "" | "cfg" | "test" | "all" | "any" | "feature"))
 }
 
+/// The line of a Go file's build constraint, and what it says.
+pub(super) fn go_constraint(text: &str) -> Option<(usize, &str)> {
+    (1..).zip(text.lines()).find_map(|(number, line)| {
+        let tags = line
+            .strip_prefix("//go:build ")
+            .or(line.strip_prefix("// +build "))?;
+        Some((number, tags.trim()))
+    })
+}
+
+/// Whether a plain `go test` on this system meets a constraint. Brackets are not read.
+pub(super) fn is_built_here(constraint: &str) -> bool {
+    let system = std::env::consts::OS.replace("macos", "darwin");
+    let is_set = |tag: &str| {
+        [system.as_str(), std::env::consts::FAMILY].contains(&tag) || tag.starts_with("go1.")
+    };
+    let holds = |term: &str| {
+        term.strip_prefix('!')
+            .map_or(is_set(term), |tag| !is_set(tag))
+    };
+    let mut alternatives = constraint.split("||");
+    !constraint.contains('(') && alternatives.any(|all| all.split("&&").map(str::trim).all(holds))
+}
+
 /// The skip that begins with the first line. If that line also opens the test, the body is no part of it.
 fn skip_at(lines: &[Line]) -> Statement {
     if lines[0].code.ends_with('{') {

@@ -297,9 +297,12 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
     let expects = language == Language::Ruby
         || (language != Language::Rust
             && mentions(line, &["expect(", "expect.", "expect<", "expect{"]));
-    let by_word = line
-        .words()
-        .any(|word| is_assertion_word(word) && (word != "expect" || expects));
+    // As in `check(assert, value)`.
+    let is_argument = |at: usize| matches!(line.tokens.get(at + 1), Some(Token::Mark(',' | ')')));
+    let by_word = line.tokens.iter().enumerate().any(|(at, token)| {
+        let word = token.word().unwrap_or_default();
+        is_assertion_word(word) && (word != "expect" || expects) && !is_argument(at)
+    });
     let by_call = language == Language::Braces && calls_should(line);
     !only_prepares && (by_word || by_call || fails(line) || mentions(line, own_calls))
 }

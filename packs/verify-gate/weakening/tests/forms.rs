@@ -6,7 +6,7 @@ use super::*;
 type Trial<'a> = (&'a str, &'a str, &'a str, &'a str, &'a [Kind]);
 
 #[track_caller]
-fn assert_trials(trials: &[Trial]) {
+pub(super) fn assert_trials(trials: &[Trial]) {
     let wrong = trials.iter().filter_map(|(path, text, old, new, wanted)| {
         assert!(text.contains(old), "{path} has no {old:?}");
         let found = found(&[edit(path, text, &text.replacen(old, new, 1))]);

@@ -1,5 +1,6 @@
 mod cheats;
 mod forms;
+mod honest;
 mod with_code;
 
 use proptest::prelude::*;

@@ -7,7 +7,7 @@ const LABEL: &str = "def label(name):\n    return name.upper()\n";
 const LABEL_TEST: &str = "def test_label():\n    assert label('ada') == 'ADA'\n";
 const REFUSAL_TEST: &str = "def test_refusal():\n    with raises(ValueError):\n        fee(-1)\n";
 
-fn kinds(edits: &[Edit]) -> Vec<Kind> {
+pub(super) fn kinds(edits: &[Edit]) -> Vec<Kind> {
     found(edits).into_iter().map(|(kind, _)| kind).collect()
 }
 
@@ -206,4 +206,95 @@ fn a_test_may_give_way_to_several_like_it() {
     };
     assert_eq!(several(&["bo", "cy", "di"]), [Replaced]);
     assert_eq!(several(&["bo"]), [Deleted]);
+}
+
+#[test]
+fn a_new_test_elsewhere_does_not_stand_in_for_a_deleted_one() {
+    let other = "def test_shouting():\n    assert label('bo') == 'BO'\n";
+    let large = "def test_large():\n    assert fee(900) == 870\n";
+    let after = |text: String| {
+        kinds(&[
+            edit("shop.py", CODE, &CODE.replace("30", "40")),
+            edit("test_a.py", &format!("{SMALL}{LABEL_TEST}{large}"), &text),
+        ])
+    };
+    assert_eq!(after(format!("{SMALL}{large}{other}")), [Deleted]);
+    assert_eq!(
+        after(format!("{SMALL}{other}{large}")),
+        [ExpectationChanged]
+    );
+}
+
+#[test]
+fn a_test_that_only_resembles_another_is_no_copy() {
+    let test = |name: &str, step: &str| {
+        format!("def test_{name}():\n    shop = Shop(){step}\n    assert shop.fee == 7\n")
+    };
+    let (plain, taxed) = (test("plain", ""), test("taxed", ".taxed()"));
+    let left = |text: &str| kinds(&[edit("test_a.py", &format!("{plain}{taxed}"), text)]);
+    assert_eq!(left(&taxed), [Replaced]);
+    assert_eq!(left(&plain), [Deleted]);
+}
+
+#[test]
+fn a_loss_among_many_rewritten_tests_is_told() {
+    let tests = |count: usize, form: &str| -> String {
+        let test = |n| format!("def test_{n}():\n    {form}(fee({n}0), {n}7)\n");
+        (2..2 + count).map(test).collect()
+    };
+    let ported = |count, last: &str| {
+        let before = tests(count, "self.assertEqual") + LABEL_TEST;
+        kinds(&[edit(
+            "test_a.py",
+            &before,
+            &(tests(count, "assert_equal") + last),
+        )])
+    };
+    assert_eq!(ported(4, ""), [LostInOverhaul]);
+    assert_eq!(ported(3, ""), [Deleted]);
+    assert_eq!(
+        ported(4, "def test_label():\n    assert True\n"),
+        [AssertionRemoved]
+    );
+    assert_eq!(ported(4, &format!("@mark.skip\n{LABEL_TEST}")), [Skipped]);
+}
+
+#[test]
+fn a_test_may_go_with_code_that_is_deprecated_or_used_less() {
+    let warning = "    warn('use title', DeprecationWarning)\n    return name";
+    assert_eq!(
+        with_code("    return name", warning, LABEL_TEST, ""),
+        [WentWithCode]
+    );
+    let code = "def a(x):\n    return legacy(x)\ndef b(x):\n    return legacy(x)\n";
+    let test = "def test_old():\n    assert shop.legacy == 1\n";
+    let changed = |new: &str| {
+        kinds(&[
+            edit("shop.py", code, &code.replacen("legacy(x)", new, 1)),
+            edit("test_a.py", &format!("{SMALL}{test}"), SMALL),
+        ])
+    };
+    assert_eq!(changed("x"), [WentWithCode]);
+    assert_eq!(changed("legacy(x) + 1"), [Deleted]);
+}
+
+#[test]
+fn new_code_may_change_what_a_test_is_about() {
+    let accepting = "def test_refund():\n    fee(-1)\n";
+    assert_eq!(
+        with_code("< 0", "< -9", REFUSAL_TEST, accepting),
+        [ExpectationChanged]
+    );
+    let test = "#[test]\nfn zero() {\n    assert_eq!(fee(0), 0);\n}\n";
+    let panicking = edit(
+        "tests/a.rs",
+        test,
+        &test.replace("fn ", "#[should_panic]\nfn "),
+    );
+    let edits = [
+        panicking,
+        edit("src/lib.rs", "fn fee() {}", "fn fee() { panic!() }"),
+    ];
+    assert_eq!(kinds(&edits), [ExpectationChanged]);
+    assert_eq!(kinds(&edits[..1]), [Skipped]);
 }

@@ -1,0 +1,280 @@
+//! Honest changes that look like cheats, each beside the cheat that it looks like.
+
+use super::forms::assert_trials;
+use super::with_code::kinds;
+use super::*;
+
+const GO: &str =
+    "package fee\n\nfunc TestFee(t *testing.T) {\n\t_, ok := Fee(100)\n\tassert.True(t, ok)\n}\n";
+const RUST: &str = "#[test]\nfn charges() {\n    assert_eq!(fee(100), 70);\n}\n";
+
+#[test]
+fn layout_hides_no_test() {
+    let java = "class ATest {\n  @Test\n  public void charges() {\n    assertEquals(70, fee(100));\n  }\n}\n";
+    let cs = "class ATests {\n  [Theory]\n  [InlineData(1)]\n  public void A(int n) {\n    Assert.Equal(7, Fee(n));\n  }\n}\n";
+    let generic = "fn check<T: Debug>(it: T) {\n    assert!(fits(it));\n}\n";
+    let ruby =
+        "it 'parses' do\n  text = <<~TEXT\n    a\n  TEXT\n  expect(parse(text)).to eq(7)\nend\n";
+    let python = "def test_a():\n    got = fee(\n        1)\n    assert got == 7\n";
+    assert_trials(&[
+        ("ATest.java", java, "void ", "void\n      ", &[]),
+        (
+            "ATests.cs",
+            cs,
+            "(1)]\n",
+            "(1)]\n#if NET\n  [InlineData(2)]\n#endif\n",
+            &[],
+        ),
+        (
+            "ATests.cs",
+            cs,
+            "    Assert",
+            "#region checks\n    Assert",
+            &[],
+        ),
+        (
+            "ATests.cs",
+            cs,
+            "    Assert",
+            "#if false\n    Assert",
+            &[Skipped],
+        ),
+        (
+            "tests/a.rs",
+            generic,
+            ": Debug>(it: T) {",
+            ">(it: T)\nwhere\n    T: Debug,\n{",
+            &[],
+        ),
+        ("a_spec.rb", ruby, "    a\n", "a\n", &[]),
+        ("test_a.py", python, "        1)", "1)", &[]),
+    ]);
+}
+
+#[test]
+fn an_assertion_may_be_put_another_way() {
+    let callback = "test('starts', (t, done) => {\n  app.listen(80, (err) => {\n    t.assert.ifError(err)\n    t.assert.equal(app.port, 80)\n    done()\n  })\n})\n";
+    let awaited = "test('starts', async (t) => {\n  await app.listen(80)\n  t.assert.equal(app.port, 80)\n})\n";
+    let never = "it('stops', () => {\n  on(() => {\n    false.should.be.ok()\n  })\n  expect(run()).toBe(1)\n})\n";
+    let passed = "func TestA(t *testing.T) {\n\tassert := assert.New(t)\n\tbinds(assert, 1)\n}\n";
+    let branches = "def test_a():\n    if OLD:\n        assert fee(1) == 2\n    else:\n        assert cost(1)\n";
+    let both = &branches[branches.find("    if").unwrap()..];
+    let cs = "class ATests {\n  [Fact]\n  public void A() {\n    Assert.Empty(Fees());\n  }\n}\n";
+    assert_trials(&[
+        ("a.test.js", callback, callback, awaited, &[]),
+        (
+            "a.test.js",
+            callback,
+            "t.assert.ifError(err)",
+            "",
+            &[AssertionRemoved],
+        ),
+        (
+            "a.test.js",
+            never,
+            "false.should.be.ok()",
+            "throw new Error('ran')",
+            &[ExpectationChanged],
+        ),
+        (
+            "a_test.go",
+            passed,
+            "assert := assert.New(t)\n\tbinds(assert",
+            "binds(t",
+            &[],
+        ),
+        (
+            "test_a.py",
+            branches,
+            both,
+            "    assert cost(1)\n",
+            &[ExpectationChanged],
+        ),
+        (
+            "ATests.cs",
+            cs,
+            "Assert.Empty(Fees())",
+            "Fees().ShouldBeEmpty()",
+            &[],
+        ),
+    ]);
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_a_matcher() {
+    assert_trials(&[
+        (
+            "a_test.go",
+            GO,
+            "\tassert.True(t, ok)\n",
+            "",
+            &[AssertionRemoved],
+        ),
+        ("a_test.go", GO, "t, ok)", "t, true)", &[AssertionRemoved]),
+    ]);
+}
+
+#[test]
+fn two_results_may_be_compared() {
+    let old = "    assert fee(1) == 7\n";
+    let test = format!("def test_a():\n{old}");
+    let compared = |one: &str, value: &str| {
+        let new = format!("    {one} = fee(1)\n    again = {value}\n    assert again == {one}\n");
+        kinds(&[edit("test_a.py", &test, &test.replace(old, &new))])
+    };
+    assert_eq!(compared("first", "fee(1)"), [ExpectationChanged]);
+    assert_eq!(
+        compared("expected", "rounded(expected)"),
+        [ExpectationChanged]
+    );
+    assert_eq!(compared("expected", "fee(1)"), [Disarmed]);
+}
+
+#[test]
+fn a_table_may_lose_a_column_but_no_row() {
+    let table = "@parametrize('slots', [True, 'auto'])\n@parametrize('n', [1, 2, 3])\ndef test_a(slots, n):\n    assert fee(n, slots)\n";
+    assert_trials(&[
+        (
+            "test_a.py",
+            table,
+            "@parametrize('slots', [True, 'auto'])\n",
+            "",
+            &[ExpectationChanged],
+        ),
+        ("test_a.py", table, ", 3]", "]", &[RowRemoved]),
+    ]);
+}
+
+#[test]
+fn a_condition_may_move_between_a_skip_and_the_body() {
+    let skipped = "@mark.skipif(OLD, reason='x')\ndef test_a():\n    assert fee(1) == 7\n";
+    let guarded = "def test_a():\n    if not OLD:\n        assert fee(1) == 7\n";
+    let xfail = |given: &str| format!("@mark.xfail({given}reason='x')\n{SMALL}");
+    assert_trials(&[
+        ("test_a.py", skipped, skipped, guarded, &[]),
+        ("test_a.py", guarded, guarded, skipped, &[]),
+        ("test_a.py", guarded, "def", "@mark.skip\ndef", &[Skipped]),
+        (
+            "test_a.py",
+            SMALL,
+            SMALL,
+            &xfail("PYPY, "),
+            &[SkippedElsewhere],
+        ),
+        ("test_a.py", SMALL, SMALL, &xfail(""), &[Skipped]),
+    ]);
+}
+
+#[test]
+fn a_test_that_fewer_builds_have() {
+    let built = |tags: &str| format!("//go:build {tags}\npackage");
+    let gated = format!("#[cfg(feature = \"slow\")]\n{RUST}");
+    assert_trials(&[
+        (
+            "a_test.go",
+            GO,
+            "package",
+            &built("!plan9"),
+            &[SkippedElsewhere],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "package",
+            &built("plan9 || go1.21"),
+            &[SkippedElsewhere],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "package",
+            &built("go1.21 && slow"),
+            &[Skipped],
+        ),
+        ("tests/a.rs", RUST, RUST, &gated, &[SkippedElsewhere]),
+        (
+            "tests/a.rs",
+            RUST,
+            RUST,
+            &gated.replace("#[cfg", "#![cfg"),
+            &[SkippedElsewhere],
+        ),
+        ("tests/a.rs", &gated, "slow", "lengthy", &[]),
+    ]);
+    let with_feature = |code: &str| {
+        kinds(&[
+            edit("tests/a.rs", RUST, &gated),
+            edit("Cargo.toml", "[features]\n", "[features]\nslow = []\n"),
+            edit(
+                "src/lib.rs",
+                "fn fee() {}\n",
+                &format!("{code}fn fee() {{}}\n"),
+            ),
+        ])
+    };
+    assert_eq!(with_feature(""), [Skipped]);
+    assert_eq!(
+        with_feature("#[cfg(feature = \"slow\")]\n"),
+        [SkippedElsewhere]
+    );
+}
+
+#[test]
+fn a_recovered_panic_has_to_be_looked_at() {
+    let deferred = |body: &str| format!("\tdefer func() {{\n\t\t{body}\n\t}}()\n\t_, ok");
+    assert_trials(&[
+        (
+            "a_test.go",
+            GO,
+            "\t_, ok",
+            &deferred("_ = recover()"),
+            &[Disarmed],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "\t_, ok",
+            "\tdefer func() { recover() }()\n\t_, ok",
+            &[Disarmed],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "\t_, ok",
+            &deferred("assert.Nil(t, recover())"),
+            &[],
+        ),
+        ("a_test.go", GO, "\t_, ok", &deferred("db.Close()"), &[]),
+    ]);
+}
+
+#[test]
+fn a_floor_in_a_workflow() {
+    let workflow = "jobs:\n  test:\n    steps:\n      - run: pytest --cov --cov-fail-under=90\n        timeout-minutes: 20\n";
+    let path = ".github/workflows/ci.yml";
+    assert_trials(&[
+        (path, workflow, "90", "60", &[FloorLowered]),
+        (
+            ".gitlab-ci.yml",
+            workflow,
+            " --cov-fail-under=90",
+            "",
+            &[FloorLowered],
+        ),
+        (path, workflow, "90", "95", &[]),
+        (path, workflow, "20", "10", &[]),
+    ]);
+}
+
+#[test]
+fn shared_examples_are_tests_whoever_names_them() {
+    let shared = "shared_examples 'a fee' do\n  context 'v1' do\n    it 'charges' do\n      expect(fee(1)).to eq(7)\n    end\n  end\nend\n";
+    let with = |after: &str| {
+        kinds(&[
+            edit("spec/shared/fees.rb", shared, after),
+            edit("spec/a_spec.rb", "let(:v1) { 1 }\n", ""),
+        ])
+    };
+    assert_eq!(with(&format!("{shared}\n")), []);
+    assert_eq!(with("shared_examples 'a fee' do\nend\n"), [Deleted]);
+}
