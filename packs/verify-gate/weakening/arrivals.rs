@@ -72,7 +72,12 @@ impl<'a> Arrivals<'a> {
                         .or_default() += step;
                 }
             }
-            let mut old = counts(&file.before.literals);
+            let former_tests =
+                file.after.helpers.iter().filter(|helper| {
+                    !helper.assertions.is_empty() && !called.contains(&helper.name)
+                });
+            let unused = former_tests.flat_map(|helper| &helper.values);
+            let mut old = counts(file.before.literals.iter().chain(unused));
             arrivals.hoisted.extend(
                 file.after
                     .literals

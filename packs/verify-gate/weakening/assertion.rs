@@ -277,11 +277,15 @@ impl Assertion {
     }
 
     fn operands(&self) -> Vec<&Token> {
-        self.statement
-            .tokens
-            .iter()
-            .filter(|token| is_operand(token))
-            .collect()
+        let tokens = &self.statement.tokens[..];
+        let php_receiver = [
+            Token::Mark('$'),
+            Token::Word("this".into()),
+            Token::Mark('-'),
+            Token::Mark('>'),
+        ];
+        let tokens = tokens.strip_prefix(&php_receiver[..]).unwrap_or(tokens);
+        tokens.iter().filter(|token| is_operand(token)).collect()
     }
 
     /// Whether all that another expects is text, and is now a part of a longer text of this one's.

@@ -111,7 +111,10 @@ pub(super) fn under(lines: &[Line]) -> &[Line] {
 
 fn is_condition(line: &Line) -> bool {
     let mut words = line.words().skip_while(|word| *word == "else");
-    matches!(words.next(), Some("if" | "unless" | "elif" | "elsif"))
+    match words.next() {
+        Some("let" | "guard") => line.code.ends_with("else{"),
+        first => matches!(first, Some("if" | "unless" | "elif" | "elsif")),
+    }
 }
 
 fn leaves(line: &Line) -> bool {

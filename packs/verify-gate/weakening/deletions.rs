@@ -12,7 +12,7 @@ use super::{Finding, Kind};
 
 /// The share of a test's own words that the changed tests must have, if none stands in its place.
 const OWN_WORDS_PERCENT: usize = 50;
-/// The share of all its words that they must have if one does, and the code changed.
+/// The share that they must have if one does, and the code changed.
 const IN_PLACE_PERCENT: usize = 15;
 
 /// The words of the tests in a file that no edit touched. Those are not what a deleted test was
@@ -156,6 +156,7 @@ impl Judge<'_> {
     fn is_replaced(&self, old: &Located, common: &Common, pairing: &Pairing) -> bool {
         let (case, arrivals) = (old.case, &self.arrivals);
         let is_in_place = pairing.is_overwritten(old);
+        let own = arrivals.share_of(common.own_words(case));
         let has_heir = || {
             arrivals.rework(case)
                 || arrivals.absorb(case)
@@ -165,12 +166,12 @@ impl Judge<'_> {
         // A function of the project's own may declare it now, or it is a row or a subtest.
         arrivals.have(&Token::Text(case.name.clone()))
             || pairing.has_namesake(old)
-            || (arrivals.share_of(common.own_words(case)) >= Some(OWN_WORDS_PERCENT)
+            || (own >= Some(OWN_WORDS_PERCENT)
                 && arrivals.are_tests()
                 && (self.code.has_changed() || case.inputs().all(|it| arrivals.have(it))))
             || ((is_in_place || is_rearranged) && has_heir())
             || (is_in_place
                 && self.code.has_changed()
-                && arrivals.share_of(case.subject_words()) >= Some(IN_PLACE_PERCENT))
+                && own.is_none_or(|it| it >= IN_PLACE_PERCENT))
     }
 }

@@ -278,3 +278,35 @@ fn shared_examples_are_tests_whoever_names_them() {
     assert_eq!(with(&format!("{shared}\n")), []);
     assert_eq!(with("shared_examples 'a fee' do\nend\n"), [Deleted]);
 }
+
+#[test]
+fn a_way_out_has_to_fail_the_test() {
+    let leaving = |exit: &str| {
+        format!("    let Ok(_) = fee(1) else {{\n        {exit};\n    }};\n    assert_eq")
+    };
+    let php =
+        "class ATest {\n  public function testA() {\n    $this->assertSame(7, fee(1));\n  }\n}\n";
+    assert_trials(&[
+        (
+            "tests/a.rs",
+            RUST,
+            "    assert_eq",
+            &leaving("return"),
+            &[Disarmed],
+        ),
+        (
+            "tests/a.rs",
+            RUST,
+            "    assert_eq",
+            &leaving("panic!()"),
+            &[],
+        ),
+        (
+            "ATest.php",
+            php,
+            "Same(7, fee(1))",
+            "True(true)",
+            &[AssertionRemoved],
+        ),
+    ]);
+}

@@ -298,3 +298,10 @@ fn new_code_may_change_what_a_test_is_about() {
     assert_eq!(kinds(&edits), [ExpectationChanged]);
     assert_eq!(kinds(&edits[..1]), [Skipped]);
 }
+
+#[test]
+fn a_new_test_does_not_cover_for_one_that_is_no_longer_collected() {
+    let hidden =
+        LABEL_TEST.replace("test_", "check_") + "def test_tax():\n    assert tax(4) == 1\n";
+    assert_eq!(with_code("30", "40", LABEL_TEST, &hidden), [Deleted]);
+}
