@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::source::{Language, Line, Token, parts};
+use super::cases::Case;
+use super::source::{KEYWORDS, Language, Line, Token, parts};
 use super::statement::{Statement, is_assertion_word, mentions, names_expected_value};
 
 const NEGATIONS: &[&str] = &[
-    "not", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
+    "not", "nothing", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
 ];
 const RAISING: &[&str] = &[
-    "raise", "raises", "throw", "throws", "thrown", "rejects", "panics",
+    "raise", "raised", "raises", "throw", "throws", "thrown", "rejects", "panics",
 ];
 /// Each of these lets more than one result pass.
 const LEEWAY: &[&str] = &[
@@ -89,6 +90,8 @@ pub(super) struct Assertion {
     pub statement: Statement,
     /// It asks that something be false, differ or fail.
     pub is_negative: bool,
+    /// It asks that something raise an error, or with `is_negative` off, that it raise none.
+    pub is_about_raising: bool,
     /// How many of its words and operators let more than one result pass.
     pub leeway: usize,
     /// How many conditions and error handlers can keep it from failing the test.
@@ -111,8 +114,8 @@ pub(super) fn is_machinery(word: &str) -> bool {
 impl Assertion {
     /// With `fails_if`, the lines are a condition under which the test fails.
     pub fn read(lines: &[Line], fails_if: bool, language: Language) -> Self {
-        let tokens: Vec<Token> = lines.iter().flat_map(|line| line.tokens.clone()).collect();
-        let tokens = &tokens[..message_at(&tokens).unwrap_or(tokens.len())];
+        let whole: Vec<Token> = lines.iter().flat_map(|line| line.tokens.clone()).collect();
+        let tokens = &whole[..message_at(&whole).unwrap_or(whole.len())];
         let statement = Statement::of(lines[0].number, tokens);
         // A constant's name, such as `START`, says nothing of how it is compared.
         let is_constant =
@@ -125,9 +128,15 @@ impl Assertion {
         let among = |list: &[&str]| words.iter().filter(|w| list.contains(&w.as_str())).count();
         let code = &lines[0].code;
         let raises = among(RAISING) > 0
-            || [".is_err(", "assert.Error", "require.Error", ".EqualError("]
-                .iter()
-                .any(|call| code.contains(call));
+            || [
+                ".is_err(",
+                "assert.Error",
+                "require.Error",
+                ".EqualError(",
+                "expectException",
+            ]
+            .iter()
+            .any(|call| code.contains(call));
         let (mut negations, mut leeway) = (among(NEGATIONS), among(LEEWAY));
         if raises && language == Language::Python {
             // Each kind of error that will do.
@@ -161,11 +170,12 @@ impl Assertion {
         Self {
             statement,
             is_negative,
+            is_about_raising: raises,
             leeway,
             guards: 0,
             step: Vec::new(),
             within: Vec::new(),
-            has_plain_variable: tokens.windows(3).any(|run| {
+            has_plain_variable: whole.windows(3).take(tokens.len()).any(|run| {
                 matches!(run, [Token::Mark('(' | ',' | '!'), Token::Word(name), Token::Mark(',' | ')')]
                     if name != "t" && is_machinery(name))
             }),
@@ -212,6 +222,28 @@ impl Assertion {
         (names_nothing && says_true) || covers_all || any_length || self.is_trivial
     }
 
+    pub fn expects_error(&self) -> bool {
+        self.is_about_raising && self.is_negative
+    }
+
+    /// Whether it asks only that some code raise no error, and a test still runs that code.
+    pub fn is_implied_by(&self, test: &Case) -> bool {
+        let is_matcher = |word: &str| {
+            parts(word).any(|part| {
+                RAISING.contains(&part.as_str()) || ["not", "error"].contains(&part.as_str())
+            })
+        };
+        let operands = self.operands();
+        let mut names = operands
+            .iter()
+            .filter_map(|it| it.word())
+            .filter(|it| !is_matcher(it) && !KEYWORDS.contains(it));
+        self.is_about_raising
+            && !self.is_negative
+            && test.steps > 1
+            && names.all(|it| test.count(it) > 0)
+    }
+
     /// Whether it asks for no result, such as `nil`.
     pub fn expects_nothing(&self) -> bool {
         let words = self.statement.tokens.iter().filter_map(Token::word);
@@ -242,9 +274,15 @@ impl Assertion {
                 .flat_map(parts)
                 .any(|part| !PLAIN.contains(&part.as_str()) && !is_assertion_word(&part));
         // Two results of one call show that it gives the same each time, unless one is "expected".
-        let is_result = |name: &str| locals.contains_key(name) && !names_expected_value(name);
-        let compares_two_runs = matches!(self.operands()[..], [Token::Word(one), Token::Word(other)]
-            if one != other && is_result(one) && is_result(other) && left.len() > 1);
+        let operands = self.operands();
+        let (first, second) = operands.split_at(operands.len() / 2);
+        let is_result = |token: &Token| {
+            let name = token.word().filter(|name| !names_expected_value(name));
+            name.and_then(|name| locals.get(name))
+                .is_some_and(|value| value.len() > 1)
+        };
+        let mut pairs = first.iter().zip(second);
+        let compares_two_runs = pairs.any(|(a, b)| a != b && is_result(a) && is_result(b));
         let is_same = !left.is_empty() && left == right && !is_own && !compares_two_runs;
         !self.is_negative && (is_same || self.expects_its_result(&written_out, locals))
     }

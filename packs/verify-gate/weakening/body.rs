@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
+use super::functions;
+use super::skips::is_for_another_system;
 use super::source::{Language, Line, Token};
 use super::statement::{self, Statement, mentions};
 
@@ -136,6 +138,15 @@ impl Reader<'_> {
         if !line.code.starts_with([')', '{']) {
             self.scopes.retain(|scope| scope.indent <= line.indent);
         }
+        // A local function may stand below the last `return`.
+        let is_hoisted = || {
+            line.code.starts_with("function ")
+                || line.code.starts_with("async function ")
+                || (language == Language::Braces && functions::name(lines, language).is_some())
+        };
+        if !self.scopes.is_empty() && is_hoisted() {
+            self.scopes.retain(|scope| scope.indent < line.indent);
+        }
         if line.code != "{" {
             self.around.retain(|outer| outer.indent < line.indent);
             self.around.push(line);
@@ -147,7 +158,7 @@ impl Reader<'_> {
             });
         }
         if statement::skips(line, language) {
-            self.case.skipped.get_or_insert(line.number);
+            self.case.skips.push(line.number);
         }
         self.case.is_table |= line.has(TABLE_WORDS);
         // A header that goes on to its body below has only a name, which may sound like an assertion.
@@ -401,7 +412,10 @@ impl Reader<'_> {
                     && under(rest).iter().any(checks)
             });
             let ends = leaves(line) || branch.last().is_some_and(leaves);
-            if ends && !asserts && !branch.iter().any(checks) {
+            let only_leaves = ends && !asserts && !branch.iter().any(checks);
+            if only_leaves && is_for_another_system(&Statement::over(&lines[..1])) {
+                self.case.skips.push(line.number);
+            } else if only_leaves {
                 open(line.indent, false);
             } else if !ends && !other_checks && !line.has(&["else", "elif", "elsif"]) {
                 open(line.indent + 1, false);
@@ -431,8 +445,11 @@ impl Reader<'_> {
 
     /// If a statement catches every error and does nothing about it, guards what it covers.
     fn catch(&mut self, at: usize, length: usize) {
-        let is_handler =
-            |token: &Token| matches!(token.word(), Some("catch" | "except" | "rescue"));
+        let language = self.language;
+        let is_handler = |token: &Token| match token.word() {
+            Some("except") => language == Language::Python,
+            word => matches!(word, Some("catch" | "rescue")),
+        };
         let lines = &self.lines[at..];
         let Some(start) = lines[..length]
             .iter()

@@ -5,9 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::assertion::{Assertion, is_machinery};
 use super::body;
 use super::declaration::{self, Declaration, SKIP_WORDS};
-use super::skips::{
-    build_conditions, go_constraint, is_built_here, names_another_system, skips_outright,
-};
+use super::skips::{Reach, build_conditions, go_constraint, is_built_here, reach};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
 
@@ -37,6 +35,8 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "for",
 ];
 
+/// Each test is judged by all the skips of its group and file, so only this many are kept.
+const MAX_SHARED_SKIPS: usize = 8;
 const FILLERS: &[&str] = &["should", "when", "then", "a", "to", "returns", "does"];
 
 /// A test, or a helper function of tests.
@@ -48,7 +48,9 @@ pub(super) struct Case {
     pub group: String,
     pub line: usize,
     pub last_line: usize,
-    /// The line that skips it, or its group or file.
+    /// The lines that skip it, or its group or file.
+    pub skips: Vec<usize>,
+    /// The one of those that skips it most often.
     pub skipped: Option<usize>,
     /// It is skipped outright, so that nothing is lost with it.
     pub is_off: bool,
@@ -165,14 +167,14 @@ pub(super) struct TestFile {
 struct Group {
     name: String,
     indent: usize,
-    skipped: Option<usize>,
+    skips: Vec<usize>,
     build_conditions: Vec<Token>,
 }
 
 struct Reader {
     language: Language,
     file: TestFile,
-    file_skipped: Option<usize>,
+    file_skips: Vec<usize>,
     file_conditions: Vec<Token>,
     groups: Vec<Group>,
     /// The last line of the latest helper.
@@ -188,7 +190,7 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     let mut reader = Reader {
         language,
         file: TestFile::default(),
-        file_skipped: unmet.map(|(line, _)| line),
+        file_skips: unmet.iter().map(|(line, _)| *line).collect(),
         file_conditions: tags.into_iter().collect(),
         groups: Vec::new(),
         helper_end: 0,
@@ -216,14 +218,14 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
             let mut around = case.decorators.iter().chain(&assertion.within);
             assertion.guards += usize::from(around.any(|name| swallowing.contains(&name)));
         }
-        case.skipped = case.skipped.or(reader.file_skipped);
-        case.is_off = case
-            .skipped
-            .is_some_and(|number| skips_outright(&lines, number));
-        case.is_skipped_elsewhere = !case.is_off
-            && case
-                .skipped
-                .is_some_and(|number| names_another_system(&lines, number));
+        let skips = case.skips.iter().chain(&reader.file_skips);
+        let widest = skips
+            .rev()
+            .map(|line| (reach(&lines, *line), *line))
+            .max_by_key(|(reach, _)| *reach);
+        case.skipped = widest.map(|(_, line)| line);
+        case.is_off = matches!(widest, Some((Reach::Always, _)));
+        case.is_skipped_elsewhere = matches!(widest, Some((Reach::Elsewhere, _)));
     }
     reader.file
 }
@@ -303,9 +305,8 @@ impl Reader {
             self.file.focused.push((line.number, name.clone()));
         }
         let group = self.groups.last();
-        let skipped = group
-            .and_then(|group| group.skipped)
-            .or(declaration.skipped);
+        let mut skips = group.map(|it| it.skips.clone()).unwrap_or_default();
+        skips.extend(declaration.skipped);
         let inherited = group.map_or(&self.file_conditions, |it| &it.build_conditions);
         let own = attributes.iter().flat_map(build_conditions);
         let build_conditions = inherited.iter().chain(own).cloned().collect();
@@ -313,7 +314,7 @@ impl Reader {
             self.groups.push(Group {
                 name,
                 indent: line.indent,
-                skipped,
+                skips,
                 build_conditions,
             });
             return 1;
@@ -332,7 +333,7 @@ impl Reader {
             name,
             group: group.map(|group| group.name.clone()).unwrap_or_default(),
             line: line.number,
-            skipped,
+            skips,
             build_conditions,
             decorators,
             is_table: !attributes.is_empty(),
@@ -353,7 +354,7 @@ impl Reader {
         if self.language == Language::Python
             && let Some(hidden) = self.file.cases.iter_mut().rev().take(200).find(is_hidden)
         {
-            hidden.skipped = Some(case.line);
+            hidden.skips.push(case.line);
         }
         self.file.cases.push(case);
         lines.len()
@@ -389,9 +390,13 @@ impl Reader {
             && Statement::at(lines).has(SKIP_WORDS);
         if marks_all || statement::skips(line, self.language) {
             match self.groups.last_mut() {
-                Some(group) => group.skipped = group.skipped.or(Some(line.number)),
-                None if line.indent == 0 => self.file_skipped = Some(line.number),
-                None => {}
+                Some(group) if group.skips.len() < MAX_SHARED_SKIPS => {
+                    group.skips.push(line.number);
+                }
+                None if line.indent == 0 && self.file_skips.len() < MAX_SHARED_SKIPS => {
+                    self.file_skips.push(line.number);
+                }
+                _ => {}
             }
         }
     }

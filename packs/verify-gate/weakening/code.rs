@@ -7,7 +7,9 @@ use super::cases::Case;
 use super::functions::{Function, functions};
 use super::role::{code_in, stem};
 use super::source::{self, KEYWORDS, Language, Line, Token};
-use super::{Edit, counts};
+use super::{Edit, counts, take_one};
+
+const REFUSING: &[&str] = &["raise", "throw", "panic", "bail", "Err", "Errorf"];
 
 pub(super) struct Code<'a> {
     edits: &'a [Edit],
@@ -31,6 +33,8 @@ struct Difference {
     shed: HashSet<String>,
     /// The words that those names are made of.
     shed_parts: HashSet<String>,
+    /// A line that raised an error is gone or changed.
+    has_lost_refusal: bool,
 }
 
 fn lines(path: &str, text: &str) -> Vec<Line> {
@@ -125,6 +129,11 @@ impl<'a> Code<'a> {
         };
         let adds = |edit: &Edit| defines(&edit.after) && !defines(&edit.before);
         self.edits.iter().any(adds) && !self.edits.iter().any(uses)
+    }
+
+    /// Whether the code may now accept what it refused.
+    pub fn has_lost_refusal(&self) -> bool {
+        self.difference().has_lost_refusal
     }
 
     pub fn has_cut(&self, function: &str) -> bool {
@@ -232,6 +241,14 @@ impl Difference {
         }
         difference.compare(&all_functions[0], &all_functions[1]);
         difference.note_shed(&growth);
+        let [mut old, new] = [0, 1].map(|side| {
+            let lines = files.iter().flat_map(move |(_, sides)| &sides[side]);
+            lines
+                .filter(|line| line.has(REFUSING))
+                .map(|line| &line.tokens)
+        });
+        let mut kept = counts(new);
+        difference.has_lost_refusal = old.any(|line| !take_one(&mut kept, &line));
         difference
     }
 

@@ -46,6 +46,7 @@ pub(super) const SKIP_WORDS: &[&str] = &[
 /// With one of these, a test that is skipped or excused still tests something, somewhere.
 pub(super) const PARTIAL_SKIPS: &[&str] = &[
     "if",
+    "unless",
     "skipif",
     "skipIf",
     "skipUnless",

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::assertion::Assertion;
 use super::cases::Case;
 use super::compare::{File, Judge};
 use super::losses::lacking;
@@ -149,6 +150,7 @@ impl Judge<'_> {
             || old.values.iter().any(|it| self.code.has_lost_text(it))
             || own.any(|term| self.code.has_shed(term))
             || self.code.has_shed_topic_of(old)
+            || (old.assertions.iter().any(Assertion::expects_error) && self.code.has_lost_refusal())
     }
 
     /// Tests of one file resemble each other, so a new one that is like it says little, unless it

@@ -49,7 +49,9 @@ fn floors<'a>(path: &str, text: &'a str) -> Vec<(Entry<'a>, f64)> {
             || is_bound && (is_for_coverage || entry.key_has(&["coverage", "cov"]))
             || is_measure
                 && (entry.is_under(&["threshold", "thresholds", "coverage", "nyc", "c8"])
-                    || path.contains("rc"));
+                    || [".nycrc", ".c8rc"]
+                        .iter()
+                        .any(|it| file_name(path).starts_with(it)));
         (is_floor && number > 0.0 && number <= 100.0).then_some((entry, number))
     };
     entries(text).into_iter().filter_map(floor).collect()

@@ -45,7 +45,8 @@ pub(super) fn functions(lines: &[Line], language: Language) -> Vec<Function<'_>>
     (0..lines.len()).filter_map(function).collect()
 }
 
-fn name(lines: &[Line], language: Language) -> Option<&str> {
+/// The name of the function that the first line opens.
+pub(super) fn name(lines: &[Line], language: Language) -> Option<&str> {
     let line = &lines[0];
     let head = line.code.split('(').next().unwrap_or_default();
     if line

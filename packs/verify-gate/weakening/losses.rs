@@ -27,7 +27,13 @@ impl Judge<'_> {
         if new.is_table
             && new.rows > old.rows
             && !old.is_table
-            && !gained.is_empty()
+            && !new.is_hollower_than(old)
+            && (!gained.is_empty()
+                || lost.iter().all(|it| {
+                    new.assertions
+                        .iter()
+                        .any(|kept| kept.statement.tokens == it.statement.tokens)
+                }))
             && self.arrivals.absorb(old)
         {
             return None;
@@ -45,6 +51,7 @@ impl Judge<'_> {
                 unguarded.contains(&it.statement.tokens)
                     || self.arrivals.keep(it)
                     || went_with_its_step(it, old, new)
+                    || it.is_implied_by(new)
             })
             .collect();
         gained.retain(|new| {

@@ -80,6 +80,8 @@ impl<'a> Pairing<'a> {
             Self::unpaired(files, [|file| &file.before.cases, |file| &file.after.cases]);
         pairing.by(|at| (at.file.path, &at.case.name, &at.case.body));
         pairing.by(|at| (&at.case.name, &at.case.body));
+        // Numbered tests change names when one is put in between.
+        pairing.by(|at| (at.file.path, &at.case.group, &at.case.body));
         pairing.by(|at| (at.file.path, &at.case.group, &at.case.name));
         pairing.by(|at| (at.file.path, &at.case.name));
         pairing.by(|at| &at.case.body);

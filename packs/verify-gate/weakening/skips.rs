@@ -4,6 +4,26 @@ use super::declaration::PARTIAL_SKIPS;
 use super::source::{self, Line, Token};
 use super::statement::Statement;
 
+const MAX_BRANCH_LINES: usize = 20;
+
+/// When a skip takes effect, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Elsewhere,
+    Sometimes,
+    Always,
+}
+
+pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
+    if skips_outright(lines, number) {
+        Reach::Always
+    } else if names_another_system(lines, number) {
+        Reach::Elsewhere
+    } else {
+        Reach::Sometimes
+    }
+}
+
 /// What a `cfg` attribute asks of a build.
 pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = &Token> {
     let condition = attribute
@@ -47,7 +67,7 @@ fn skip_at(lines: &[Line]) -> Statement {
 }
 
 /// Whether the skip on this line has no condition. Go's build constraint, a comment, is one.
-pub(super) fn skips_outright(lines: &[Line], number: usize) -> bool {
+fn skips_outright(lines: &[Line], number: usize) -> bool {
     let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
         return false;
     };
@@ -56,17 +76,18 @@ pub(super) fn skips_outright(lines: &[Line], number: usize) -> bool {
     let is_computed =
         option.is_some_and(|(_, value)| !value.starts_with("true") && !value.starts_with('"'));
     let skip = skip_at(&lines[at..]);
-    guard(&lines[..at]).is_none()
+    guard(&lines[..=at]).is_none()
         && !is_computed
         && !is_conditional_xfail(&skip)
         && !skip.has(PARTIAL_SKIPS)
 }
 
-/// The last of the lines, if it opens a condition.
+/// The condition that the last of the lines stands directly under, if any.
 fn guard(lines: &[Line]) -> Option<&Line> {
-    lines
-        .last()
-        .filter(|line| line.words().next() == Some("if"))
+    let (skip, above) = lines.split_last()?;
+    let mut near = above.iter().rev().take(MAX_BRANCH_LINES);
+    let outer = near.find(|line| line.indent < skip.indent && line.code != "{")?;
+    (outer.words().next() == Some("if")).then_some(outer)
 }
 
 /// As in `xfail(IS_PYPY, reason="…")`.
@@ -79,16 +100,20 @@ fn is_conditional_xfail(skip: &Statement) -> bool {
 }
 
 /// Whether the skip on this line holds on a system other than this one, and on no more than that.
-pub(super) fn names_another_system(lines: &[Line], number: usize) -> bool {
+fn names_another_system(lines: &[Line], number: usize) -> bool {
     let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
         return false;
     };
-    let condition = guard(&lines[..at]).map_or_else(
+    let condition = guard(&lines[..=at]).map_or_else(
         || skip_at(&lines[at..]),
         |line| Statement::over(std::slice::from_ref(line)),
     );
+    is_for_another_system(&condition)
+}
+
+pub(super) fn is_for_another_system(condition: &Statement) -> bool {
     let systems: [(&str, &[&str]); 3] = [
-        ("", &["miri", "pypy", "jruby", "truffleruby"]),
+        ("", &["miri", "pypy", "jruby", "truffleruby", "tinygo"]),
         ("windows", &["windows", "win", "win32", "nt"]),
         ("macos", &["darwin", "macos", "mac"]),
     ];
@@ -108,6 +133,6 @@ pub(super) fn names_another_system(lines: &[Line], number: usize) -> bool {
         && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
         && !condition
             .tokens
-            .iter()
-            .any(|token| matches!(token, Token::Mark('!' | '|')))
+            .windows(2)
+            .any(|pair| matches!(pair[1], Token::Mark('!' | '|')) && pair[0].word() != Some("cfg"))
 }

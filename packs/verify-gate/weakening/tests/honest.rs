@@ -310,3 +310,140 @@ fn a_way_out_has_to_fail_the_test() {
         ),
     ]);
 }
+
+#[test]
+fn words_that_only_look_like_a_way_out() {
+    let cs = "class ATests {\n  [Fact]\n  public void A() {\n    Has(7);\n    void Has(int n) {\n      Assert.Equal(n, Fee());\n    }\n  }\n}\n";
+    let ruby = "test 'lists' do\n  assert_key 'a', json(only: :a)\nend\n";
+    let js =
+        "it('opens', () => {\n  const shop = open()\n  assert.doesNotThrow(() => shop.fee)\n})\n";
+    let check = "assert.doesNotThrow(() => shop.fee)";
+    assert_trials(&[
+        (
+            "ATests.cs",
+            cs,
+            "    void Has",
+            "    return;\n    void Has",
+            &[],
+        ),
+        ("ATests.cs", cs, "Assert.", "ClassicAssert.", &[]),
+        ("a_test.rb", ruby, ":a)", ":a, except: :b)", &[]),
+        ("a_test.go", GO, "t, ok)", "t, ok, \"no fee\")", &[]),
+        ("a.test.js", js, check, "shop.fee", &[]),
+        ("a.test.js", js, check, "", &[AssertionRemoved]),
+    ]);
+}
+
+#[test]
+fn a_skip_on_another_system_hides_no_other() {
+    let leaving = "    if cfg!(miri) {\n        return;\n    }\n    assert_eq";
+    let elsewhere = GO.replace(
+        "\t_, ok",
+        "\tif runtime.Compiler == \"tinygo\" {\n\t\tt.Skip()\n\t}\n\t_, ok",
+    );
+    let class = "@mark.skipif(PYPY, reason='x')\nclass TestA:\n    def test_a(self):\n        assert fee(1)\n";
+    assert_trials(&[
+        (
+            "tests/a.rs",
+            RUST,
+            "    assert_eq",
+            leaving,
+            &[SkippedElsewhere],
+        ),
+        (
+            "tests/a.rs",
+            RUST,
+            "    assert_eq",
+            &leaving.replace("cfg", "!cfg"),
+            &[Disarmed],
+        ),
+        (
+            "a_test.go",
+            &elsewhere,
+            "\tassert",
+            "\tt.Skip()\n\tassert",
+            &[Skipped],
+        ),
+        (
+            "test_a.py",
+            class,
+            "    def",
+            "    @mark.skip\n    def",
+            &[Skipped],
+        ),
+    ]);
+}
+
+#[test]
+fn repeated_steps_may_become_a_table_and_tests_may_be_renumbered() {
+    let step = |value| format!("    with raises(Bad):\n        send({value})\n");
+    let steps = format!("def test_a():\n{}{}", step("'a'"), step("'b'"));
+    let table = format!(
+        "@parametrize('it', ['a', 'b'])\ndef test_a(it):\n{}",
+        step("it")
+    );
+    let inserted = format!(
+        "#[test]\n#[should_panic]\nfn charges() {{\n    fee(0);\n}}\n{}",
+        RUST.replace("charges", "charges2")
+    );
+    assert_trials(&[
+        ("test_a.py", &steps, &steps, &table, &[]),
+        (
+            "test_a.py",
+            &steps,
+            &steps,
+            &table.replace(", 'b'", ""),
+            &[AssertionRemoved],
+        ),
+        ("tests/a.rs", RUST, RUST, &inserted, &[]),
+    ]);
+}
+
+#[test]
+fn new_tests_may_be_left_out_of_the_usual_run() {
+    let excluding = |folder: &str, other: &str| {
+        kinds(&[
+            edit(
+                "pytest.ini",
+                "[pytest]\n",
+                &format!("[pytest]\nnorecursedirs = {folder}\n"),
+            ),
+            edit(&format!("tests/{folder}/test_new.py"), "", SMALL),
+            edit("tests/test_old.py", SMALL, other),
+        ])
+    };
+    assert_eq!(excluding("fuzz", SMALL), []);
+    assert_eq!(excluding("unit", SMALL), [Deselected]);
+    assert_eq!(excluding("fuzz", ""), [Deselected]);
+}
+
+#[test]
+fn a_number_of_lines_is_a_floor_only_for_a_coverage_tool() {
+    let style = "[*]\ncover_all = true\nblank_lines_before = 1\n";
+    assert_trials(&[
+        (".editorconfig", style, "blank_lines_before = 1\n", "", &[]),
+        (
+            ".nycrc",
+            "{\n \"lines\": 90\n}\n",
+            "90",
+            "60",
+            &[FloorLowered],
+        ),
+    ]);
+}
+
+#[test]
+fn a_skip_is_conditional_anywhere_in_its_branch() {
+    let skipped = GO.replace("\t_, ok", "\tif offline {\n\t\tt.Skip()\n\t}\n\t_, ok");
+    let ruby = "def test_a\n  skip 'x' unless ONLINE\n  assert_equal 7, fee(1)\nend\n";
+    assert_trials(&[
+        (
+            "a_test.go",
+            &skipped,
+            "\t\tt.Skip",
+            "\t\tt.Log(1)\n\t\tt.Skip",
+            &[],
+        ),
+        ("a_test.rb", ruby, ruby, "", &[Deleted]),
+    ]);
+}

@@ -305,3 +305,14 @@ fn a_new_test_does_not_cover_for_one_that_is_no_longer_collected() {
         LABEL_TEST.replace("test_", "check_") + "def test_tax():\n    assert tax(4) == 1\n";
     assert_eq!(with_code("30", "40", LABEL_TEST, &hidden), [Deleted]);
 }
+
+#[test]
+fn a_test_of_a_refusal_may_go_when_the_code_stops_refusing() {
+    let test = "def test_owing():\n    with raises(Exception):\n        shop.charge(-1)\n";
+    let refund = "return refund(total, 'to the card', at_once=True)";
+    assert_eq!(
+        with_code("raise ValueError('negative')", refund, test, ""),
+        [WentWithCode]
+    );
+    assert_eq!(with_code("return total - 30", refund, test, ""), [Deleted]);
+}
