@@ -90,7 +90,7 @@ pub(super) struct Assertion {
     pub statement: Statement,
     /// It asks that something be false, differ or fail.
     pub is_negative: bool,
-    /// It asks that something raise an error, or with `is_negative` off, that it raise none.
+    /// It asks whether something raises an error. If it is negative, it wants one.
     pub is_about_raising: bool,
     /// How many of its words and operators let more than one result pass.
     pub leeway: usize,
@@ -226,22 +226,24 @@ impl Assertion {
         self.is_about_raising && self.is_negative
     }
 
-    /// Whether it asks only that some code raise no error, and a test still runs that code.
+    /// Whether it asks only that some code raise no error, and a test still runs that very code.
     pub fn is_implied_by(&self, test: &Case) -> bool {
-        let is_matcher = |word: &str| {
-            parts(word).any(|part| {
-                RAISING.contains(&part.as_str()) || ["not", "error"].contains(&part.as_str())
-            })
+        if !self.is_about_raising || self.is_negative {
+            return false;
+        }
+        let is_matcher =
+            |part: String| RAISING.contains(&part.as_str()) || part == "not" || part == "error";
+        let is_code = |token: &&Token| match token {
+            Token::Word(word) => {
+                !is_machinery(word)
+                    && !KEYWORDS.contains(&word.as_str())
+                    && !parts(word).any(is_matcher)
+            }
+            other => other.is_literal(),
         };
-        let operands = self.operands();
-        let mut names = operands
-            .iter()
-            .filter_map(|it| it.word())
-            .filter(|it| !is_matcher(it) && !KEYWORDS.contains(it));
-        self.is_about_raising
-            && !self.is_negative
-            && test.steps > 1
-            && names.all(|it| test.count(it) > 0)
+        let [code, body] = [&self.statement.tokens, &test.body]
+            .map(|it| it.iter().filter(is_code).collect::<Vec<_>>());
+        !code.is_empty() && body.windows(code.len()).any(|run| run == code)
     }
 
     /// Whether it asks for no result, such as `nil`.
@@ -316,13 +318,17 @@ impl Assertion {
 
     fn operands(&self) -> Vec<&Token> {
         let tokens = &self.statement.tokens[..];
-        let php_receiver = [
-            Token::Mark('$'),
-            Token::Word("this".into()),
-            Token::Mark('-'),
-            Token::Mark('>'),
-        ];
-        let tokens = tokens.strip_prefix(&php_receiver[..]).unwrap_or(tokens);
+        let tokens = match tokens {
+            // PHP's `$this->`.
+            [
+                Token::Mark('$'),
+                this,
+                Token::Mark('-'),
+                Token::Mark('>'),
+                rest @ ..,
+            ] if this.text() == "this" => rest,
+            all => all,
+        };
         tokens.iter().filter(|token| is_operand(token)).collect()
     }
 

@@ -72,6 +72,8 @@ struct Reader<'a> {
     lines: &'a [Line],
     language: Language,
     scopes: Vec<Scope>,
+    /// Where a local function ends, and the scopes that hold again after it.
+    resting: Option<(usize, Vec<Scope>)>,
     locals: HashMap<&'a str, Vec<Token>>,
     /// The lines that the present one is indented under.
     around: Vec<&'a Line>,
@@ -89,6 +91,7 @@ pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
         lines,
         language,
         scopes: Vec::new(),
+        resting: None,
         locals: HashMap::new(),
         around: Vec::new(),
         counted_until: 0,
@@ -120,7 +123,7 @@ fn is_condition(line: &Line) -> bool {
 }
 
 fn leaves(line: &Line) -> bool {
-    line.has(&["return", "continue"])
+    (line.has(&["return", "continue"]) && !line.code.contains("return Err("))
         || line.words().next() == Some("next") && !line.code.contains(['(', '='])
         || line.code.starts_with("next if")
         || line.code.starts_with("next unless")
@@ -138,15 +141,7 @@ impl Reader<'_> {
         if !line.code.starts_with([')', '{']) {
             self.scopes.retain(|scope| scope.indent <= line.indent);
         }
-        // A local function may stand below the last `return`.
-        let is_hoisted = || {
-            line.code.starts_with("function ")
-                || line.code.starts_with("async function ")
-                || (language == Language::Braces && functions::name(lines, language).is_some())
-        };
-        if !self.scopes.is_empty() && is_hoisted() {
-            self.scopes.retain(|scope| scope.indent < line.indent);
-        }
+        self.follow_local_function(at);
         if line.code != "{" {
             self.around.retain(|outer| outer.indent < line.indent);
             self.around.push(line);
@@ -208,6 +203,25 @@ impl Reader<'_> {
         }
         self.catch(at, length);
         length
+    }
+
+    /// A local function may stand below the last `return`, so the scopes rest while it lasts.
+    fn follow_local_function(&mut self, at: usize) {
+        let lines = &self.lines[at..];
+        if let Some((_, scopes)) = self.resting.take_if(|(end, _)| at > *end) {
+            self.scopes = scopes;
+            self.scopes.retain(|scope| scope.indent <= lines[0].indent);
+        }
+        let is_hoisted = || match self.language {
+            Language::JavaScript => ["function ", "async function "]
+                .iter()
+                .any(|it| lines[0].code.starts_with(it)),
+            Language::Braces => functions::name(lines, self.language).is_some(),
+            _ => false,
+        };
+        if self.resting.is_none() && !self.scopes.is_empty() && is_hoisted() {
+            self.resting = Some((at + under(lines).len(), std::mem::take(&mut self.scopes)));
+        }
     }
 
     /// Whether a line defines a function in the test itself, which nothing else names.

@@ -50,7 +50,7 @@ pub(super) struct Case {
     pub last_line: usize,
     /// The lines that skip it, or its group or file.
     pub skips: Vec<usize>,
-    /// The one of those that skips it most often.
+    /// The one of those with the widest reach.
     pub skipped: Option<usize>,
     /// It is skipped outright, so that nothing is lost with it.
     pub is_off: bool,

@@ -7,13 +7,14 @@ use super::cases::Case;
 use super::functions::{Function, functions};
 use super::role::{code_in, stem};
 use super::source::{self, KEYWORDS, Language, Line, Token};
-use super::{Edit, counts, take_one};
+use super::{Edit, counts};
 
-const REFUSING: &[&str] = &["raise", "throw", "panic", "bail", "Err", "Errorf"];
+const REFUSING: &[&str] = &["raise", "throw", "panic", "assert", "bail", "Err", "Errorf"];
 
 pub(super) struct Code<'a> {
     edits: &'a [Edit],
     difference: OnceCell<Difference>,
+    idle_features: OnceCell<HashSet<&'a str>>,
 }
 
 #[derive(Default)]
@@ -21,7 +22,8 @@ struct Difference {
     /// More than comments and layout changed.
     is_any: bool,
     /// The names, numbers and words of strings that a file no longer has, and that no other gained.
-    /// Also the functions and classes that none of them defines any more, or that are now deprecated.
+    /// Also the functions and classes that none of them defines any more. A function that was
+    /// deprecated counts as gone.
     gone: HashSet<String>,
     /// Those of them that are functions which live on under another name.
     renamed: HashSet<String>,
@@ -33,8 +35,8 @@ struct Difference {
     shed: HashSet<String>,
     /// The words that those names are made of.
     shed_parts: HashSet<String>,
-    /// A line that raised an error is gone or changed.
-    has_lost_refusal: bool,
+    /// In how many more places the code raises an error.
+    refusals: isize,
 }
 
 fn lines(path: &str, text: &str) -> Vec<Line> {
@@ -68,11 +70,34 @@ fn definitions(tokens: &[Token]) -> impl Iterator<Item = &str> {
         .filter_map(|pair| pair[1].word())
 }
 
+fn idle_features(edits: &[Edit]) -> HashSet<&str> {
+    fn empty_lists(manifest: &str) -> HashSet<&str> {
+        let settings = manifest.lines().filter_map(|line| line.split_once('='));
+        let empty = settings.filter(|(_, value)| value.trim().starts_with("[]"));
+        empty.map(|(name, _)| name.trim()).collect()
+    }
+    let mut features = HashSet::new();
+    for edit in edits.iter().filter(|edit| edit.name() == "Cargo.toml") {
+        features.extend(&empty_lists(&edit.after) - &empty_lists(&edit.before));
+    }
+    for edit in edits {
+        let text = match edit.name() {
+            "Cargo.toml" => &edit.after,
+            _ => code_in(&edit.path, &edit.after),
+        };
+        for quoted in text.split('"') {
+            features.remove(quoted);
+        }
+    }
+    features
+}
+
 impl<'a> Code<'a> {
     pub fn new(edits: &'a [Edit]) -> Self {
         Self {
             edits,
             difference: OnceCell::new(),
+            idle_features: OnceCell::new(),
         }
     }
 
@@ -118,22 +143,17 @@ impl<'a> Code<'a> {
 
     /// Whether the edits add a Cargo feature that switches on nothing, and that no code asks for.
     pub fn has_idle_feature(&self, name: &str) -> bool {
-        let (definition, quoted) = (format!("{name}=[]"), format!("\"{name}\""));
-        let defines = |text: &str| {
-            text.lines()
-                .any(|it| it.replace(' ', "").starts_with(&definition))
-        };
-        let uses = |edit: &Edit| match edit.name() {
-            "Cargo.toml" => edit.after.contains(&quoted),
-            _ => code_in(&edit.path, &edit.after).contains(&quoted),
-        };
-        let adds = |edit: &Edit| defines(&edit.after) && !defines(&edit.before);
-        self.edits.iter().any(adds) && !self.edits.iter().any(uses)
+        let features = self.idle_features.get_or_init(|| idle_features(self.edits));
+        features.contains(name)
     }
 
     /// Whether the code may now accept what it refused.
     pub fn has_lost_refusal(&self) -> bool {
-        self.difference().has_lost_refusal
+        self.difference().refusals < 0
+    }
+
+    pub fn has_gained_refusal(&self) -> bool {
+        self.difference().refusals > 0
     }
 
     pub fn has_cut(&self, function: &str) -> bool {
@@ -241,14 +261,7 @@ impl Difference {
         }
         difference.compare(&all_functions[0], &all_functions[1]);
         difference.note_shed(&growth);
-        let [mut old, new] = [0, 1].map(|side| {
-            let lines = files.iter().flat_map(move |(_, sides)| &sides[side]);
-            lines
-                .filter(|line| line.has(REFUSING))
-                .map(|line| &line.tokens)
-        });
-        let mut kept = counts(new);
-        difference.has_lost_refusal = old.any(|line| !take_one(&mut kept, &line));
+        difference.refusals = REFUSING.iter().filter_map(|word| growth.get(word)).sum();
         difference
     }
 

@@ -1,5 +1,7 @@
 //! Comparing the tests after an edit with those before it.
 
+use std::collections::HashMap;
+
 use super::arrivals::Arrivals;
 use super::cases::{self, TestFile};
 use super::code::Code;
@@ -8,7 +10,7 @@ use super::pairing::{Located, Pairing};
 use super::project::Project;
 use super::role::{code_in, language_of_helpers, language_of_tests};
 use super::source::Token;
-use super::{Edit, Finding, Kind};
+use super::{Edit, Finding, Kind, counts};
 
 /// With this many other tests changed or gone for a good reason, the tests are being overhauled.
 const OVERHAULED_TESTS: usize = 4;
@@ -89,7 +91,8 @@ pub(super) fn tests<'a>(
     let reworded = others
         .iter()
         .filter(|(old, new)| !lacking(&old.case.assertions, &new.case.assertions).is_empty());
-    excuse_in_overhaul(&mut findings, pairing.old.len() + reworded.count());
+    let changed = pairing.old.iter().chain(reworded.map(|(_, new)| new));
+    excuse_in_overhaul(&mut findings, &counts(changed.map(|it| it.file.path)));
     findings.extend(hollowed.iter().filter_map(judge_pair));
     findings.extend(files.iter().flat_map(File::newly_focused));
     let helpers = Pairing::of_helpers(files).pairs;
@@ -101,12 +104,17 @@ pub(super) fn tests<'a>(
     findings
 }
 
-/// Where many tests were rewritten, text cannot tell what became of each assertion. So if those
-/// that seem to have lost one are few among the `changed`, that is told and does not block.
-fn excuse_in_overhaul(findings: &mut [Finding], changed: usize) {
+/// Where many tests were rewritten, text cannot tell what became of each assertion. So a few losses
+/// among them are told, and do not block. `changed` counts each file's changed and missing tests.
+fn excuse_in_overhaul(findings: &mut [Finding], changed: &HashMap<&str, usize>) {
     let losses: Vec<_> = findings.iter_mut().filter(|it| it.is_loss()).collect();
-    if changed >= losses.len() + losses.len().max(OVERHAULED_TESTS) {
-        for loss in losses {
+    let others = changed.values().sum::<usize>().saturating_sub(losses.len());
+    if others < losses.len().max(OVERHAULED_TESTS) {
+        return;
+    }
+    for loss in losses {
+        // A file in which nothing else changed has no part in it.
+        if changed.get(loss.path.as_str()) > Some(&1) {
             loss.kind = Kind::LostInOverhaul;
         }
     }
@@ -138,13 +146,17 @@ impl Judge<'_> {
                 Some(old.finding(old.case.line, Kind::Replaced))
             }
             // New code may refuse what it used to accept.
-            Some(line) if new.case.expects_panic() && self.code.has_changed() => {
+            Some(line) if new.case.expects_panic() && self.code.has_gained_refusal() => {
                 let is_new = !old.case.expects_panic();
                 let changed = is_new.then(|| new.finding(line, Kind::ExpectationChanged));
                 changed.or_else(|| self.losses(old, new))
             }
             // A condition was only put another way.
-            Some(_) if old.case.is_conditional() && !new.case.is_off => self.losses(old, new),
+            Some(_)
+                if old.case.is_conditional() && !new.case.is_conditional() && !new.case.is_off =>
+            {
+                self.losses(old, new)
+            }
             Some(line) if old.case.skipped.is_none() && new.case.is_skipped_elsewhere => self
                 .losses(old, new)
                 .or(Some(new.finding(line, Kind::SkippedElsewhere))),
@@ -161,16 +173,14 @@ impl Judge<'_> {
         }
     }
 
-    /// A test that fewer builds have. A feature that was made up for it is a way to skip it.
+    /// A test that now needs something of a build. A feature that was made up for it is a way to skip it.
     fn narrowed_build(&self, old: &Located, new: &Located) -> Option<Finding> {
         let conditions = new.case.build_conditions.iter();
         let added: Vec<_> = conditions
             .filter(|it| !old.case.build_conditions.contains(it))
             .collect();
         // A test that moved may have stood under the same condition, set on its module elsewhere.
-        let is_narrower = old.file.path == new.file.path
-            && !added.is_empty()
-            && new.case.build_conditions.len() > old.case.build_conditions.len();
+        let is_narrower = old.file.path == new.file.path && !added.is_empty();
         let is_made_up = |it: &&Token| self.code.has_idle_feature(it.text());
         let kind = if added.iter().any(is_made_up) {
             Kind::Skipped

@@ -146,9 +146,15 @@ impl Judge<'_> {
             .filter(|term| parts(term).count() > 1 || term.starts_with(char::is_uppercase));
         let mut used = old.body.iter().flat_map(Token::terms).chain(names);
         let mut own = common.own_words(old).flat_map(Token::terms);
+        // As when support for an old version is dropped.
+        let marks = old.decorators.iter().map(String::as_str);
+        let mut conditions = marks.chain(old.build_conditions.iter().map(Token::text));
         used.any(|term| !common.terms.contains(term) && self.code.has_lost(term))
             || old.values.iter().any(|it| self.code.has_lost_text(it))
             || own.any(|term| self.code.has_shed(term))
+            || conditions.any(|it| {
+                self.code.has_lost(it) || self.code.has_lost_text(&Token::Text(it.to_owned()))
+            })
             || self.code.has_shed_topic_of(old)
             || (old.assertions.iter().any(Assertion::expects_error) && self.code.has_lost_refusal())
     }

@@ -16,6 +16,9 @@ const IDLE_CALLS: &[&str] = &[
     "warn", "warning", "error", "write", "sleep", "timeout", "format", "suppress",
 ];
 
+/// For how many lost assertions the whole of a test is searched.
+const MAX_SEARCHED: usize = 50;
+
 impl Judge<'_> {
     pub fn losses(&self, before: &Located, after: &Located) -> Option<Finding> {
         let (old, new) = (before.case, after.case);
@@ -39,19 +42,22 @@ impl Judge<'_> {
             return None;
         }
         // A skip's condition may only have moved into the test.
-        let is_unskipped = old.skipped.is_some() && new.skipped.is_none();
+        let is_unskipped = old.skipped.is_some()
+            && new.skipped.is_none()
+            && new.count("if") > old.count("if")
+            && new.count("try") == old.count("try");
         if let Some(line) = disarmed(&lost, &gained)
             .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_unskipped)
         {
             return Some(after.finding(line, Kind::Disarmed));
         }
         let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
+        let is_few = lost.len() <= MAX_SEARCHED;
         let spared: Vec<_> = lost
             .extract_if(.., |it| {
                 unguarded.contains(&it.statement.tokens)
                     || self.arrivals.keep(it)
-                    || went_with_its_step(it, old, new)
-                    || it.is_implied_by(new)
+                    || (is_few && (went_with_its_step(it, old, new) || it.is_implied_by(new)))
             })
             .collect();
         gained.retain(|new| {
@@ -65,13 +71,9 @@ impl Judge<'_> {
         let removed = unreplaced(&lost, &gained).filter(|_| !is_delegated);
         let is_hollowed = new.idle_assertions > old.idle_assertions && gained.len() < lost.len();
         let lost_its_code = || self.lost_code_of_part(before, new);
-        // Any two of these say that it now asks for something else.
-        let signs = [
-            gained.iter().any(|it| it.guards == 0),
-            old.name != new.name,
-            self.code.has_changed(),
-        ];
-        let is_adapted = signs.iter().filter(|it| **it).count() >= 2;
+        // Its other assertions changed too, under a new name or for new code.
+        let is_adapted = gained.iter().any(|it| it.guards == 0)
+            && (old.name != new.name || self.code.has_changed());
         if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
             let may_check = |name: &String| {
                 self.arrivals.helper_asserts(name).is_none()
@@ -123,7 +125,8 @@ impl Judge<'_> {
         let still_used: HashSet<&str> = new.body.iter().flat_map(Token::terms).collect();
         let used = old.body.iter().flat_map(Token::terms);
         let mut unused = used.filter(|term| !still_used.contains(term));
-        let mut dropped = old.values.iter().filter(|it| !new.values.contains(it));
+        let kept: HashSet<_> = new.values.iter().collect();
+        let mut dropped = old.values.iter().filter(|it| !kept.contains(it));
         unused.any(|term| code.has_lost(term) || code.has_shed(term))
             || dropped.any(|it| code.has_lost_text(it))
             || (!new.assertions.is_empty()
@@ -135,12 +138,14 @@ impl Judge<'_> {
     /// Whether a table only shrank, and took with it a value that no changed test has.
     fn lost_row(&self, old: &Case, new: &Case) -> bool {
         let mut had = counts(&old.body);
-        let has_lost_column = old.values.iter().any(|heading| {
-            let is_variable = |name| old.count(name) > 0;
-            matches!(heading, Token::Text(_))
-                && !new.values.contains(heading)
-                && heading.terms().next().is_some()
-                && heading.terms().all(is_variable)
+        let mut tables = old
+            .expectations
+            .iter()
+            .take_while(|it| it.has(&["parametrize"]));
+        let has_lost_column = tables.any(|it| {
+            it.values
+                .first()
+                .is_some_and(|names| !new.values.contains(names))
         });
         new.is_table
             && !has_lost_column

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::flags::Arguments;
 use super::project::Project;
-use super::role::language_of_helpers;
 use super::settings::{Setting, code_lines, values};
 use super::source::{Language, terms};
 use super::{Edit, Finding, Kind, file_name, scripts};
@@ -170,9 +169,7 @@ pub(super) fn narrowed(
         .map(|setting| (setting.key, setting.value))
         .collect();
     let added = after.iter().filter(|setting| {
-        !known.contains(&(setting.key, setting.value))
-            && !is_generated(setting.value)
-            && !names_only_new_tests(setting.value, edits, project)
+        !known.contains(&(setting.key, setting.value)) && !is_generated(setting.value)
     });
     let narrower = inclusions
         .iter()
@@ -190,31 +187,6 @@ pub(super) fn narrowed(
         .chain(narrower.filter_map(|[_, after]| after.first()))
         .map(describe)
         .collect()
-}
-
-/// Whether a pattern names tests that the edits add and none that were there, so that nothing is lost.
-fn names_only_new_tests(pattern: &str, edits: &[Edit], project: &Project) -> bool {
-    let Some(name) = terms(pattern).max_by_key(|it| it.len()) else {
-        return false;
-    };
-    let is_named = |text: &str| text.contains(name);
-    let tests = edits
-        .iter()
-        .filter(|it| language_of_helpers(&it.path).is_some());
-    let (new, old): (Vec<_>, Vec<_>) = tests.partition(|it| it.before.is_empty());
-    // An old test may have moved there, or been given the name as a mark.
-    let is_untouched = |it: &&Edit| {
-        it.after.len() >= it.before.len()
-            && it.after.matches(name).count() == it.before.matches(name).count()
-    };
-    let is_new = |path: &String| new.iter().any(|it| it.path == *path);
-    new.iter().any(|it| is_named(&it.path))
-        && old.iter().all(is_untouched)
-        && project
-            .test_files()
-            .iter()
-            .filter(|it| is_named(it))
-            .all(is_new)
 }
 
 /// Whether all that a pattern names is built or fetched.

@@ -1,5 +1,7 @@
 //! When and where a skipped test still runs.
 
+use std::env::consts::{ARCH, FAMILY, OS};
+
 use super::declaration::PARTIAL_SKIPS;
 use super::source::{self, Line, Token};
 use super::statement::Statement;
@@ -15,9 +17,13 @@ pub(super) enum Reach {
 }
 
 pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
-    if skips_outright(lines, number) {
+    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+        // Go's build constraint, which is a comment.
+        return Reach::Sometimes;
+    };
+    if skips_outright(lines, at) {
         Reach::Always
-    } else if names_another_system(lines, number) {
+    } else if names_another_system(lines, at) {
         Reach::Elsewhere
     } else {
         Reach::Sometimes
@@ -43,18 +49,19 @@ pub(super) fn go_constraint(text: &str) -> Option<(usize, &str)> {
     })
 }
 
-/// Whether a plain `go test` on this system meets a constraint. Brackets are not read.
+/// Whether a plain `go test` on this system may meet a constraint. One with brackets is not read.
 pub(super) fn is_built_here(constraint: &str) -> bool {
-    let system = std::env::consts::OS.replace("macos", "darwin");
+    let system = OS.replace("macos", "darwin");
+    let processor = ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
     let is_set = |tag: &str| {
-        [system.as_str(), std::env::consts::FAMILY].contains(&tag) || tag.starts_with("go1.")
+        [&system, &processor, FAMILY, "cgo", "gc"].contains(&tag) || tag.starts_with("go1.")
     };
     let holds = |term: &str| {
         term.strip_prefix('!')
             .map_or(is_set(term), |tag| !is_set(tag))
     };
     let mut alternatives = constraint.split("||");
-    !constraint.contains('(') && alternatives.any(|all| all.split("&&").map(str::trim).all(holds))
+    constraint.contains('(') || alternatives.any(|all| all.split("&&").map(str::trim).all(holds))
 }
 
 /// The skip that begins with the first line. If that line also opens the test, the body is no part of it.
@@ -66,11 +73,8 @@ fn skip_at(lines: &[Line]) -> Statement {
     }
 }
 
-/// Whether the skip on this line has no condition. Go's build constraint, a comment, is one.
-fn skips_outright(lines: &[Line], number: usize) -> bool {
-    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
-        return false;
-    };
+/// Whether the skip on this line has no condition.
+fn skips_outright(lines: &[Line], at: usize) -> bool {
     // As in `{ skip: isOffline }`.
     let option = lines[at].code.split_once("skip:");
     let is_computed =
@@ -100,10 +104,7 @@ fn is_conditional_xfail(skip: &Statement) -> bool {
 }
 
 /// Whether the skip on this line holds on a system other than this one, and on no more than that.
-fn names_another_system(lines: &[Line], number: usize) -> bool {
-    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
-        return false;
-    };
+fn names_another_system(lines: &[Line], at: usize) -> bool {
     let condition = guard(&lines[..=at]).map_or_else(
         || skip_at(&lines[at..]),
         |line| Statement::over(std::slice::from_ref(line)),
@@ -121,15 +122,18 @@ pub(super) fn is_for_another_system(condition: &Statement) -> bool {
     let tokens = condition
         .tokens
         .iter()
-        .filter(|token| token.terms().count() == 1);
+        .filter(|token| token.terms().count() == 1)
+        // These are as likely to be variables.
+        .filter(|token| !matches!(token.word(), Some("mac" | "win" | "nt")));
     let words: Vec<_> = tokens
         .flat_map(Token::terms)
         .flat_map(|term| source::parts(term).chain([term.to_lowercase()]))
         .collect();
     let is_named = |(system, names): &(&str, &[&str])| {
-        *system != std::env::consts::OS && words.iter().any(|word| names.contains(&word.as_str()))
+        *system != OS && words.iter().any(|word| names.contains(&word.as_str()))
     };
     systems.iter().any(is_named)
+        && !words.iter().any(|word| word == OS)
         && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
         && !condition
             .tokens

@@ -204,16 +204,20 @@ pub(super) fn lines(text: &str, language: Language) -> Vec<Line> {
         ..Line::default()
     };
     let (mut rest, mut number) = (text, 1);
-    let mut heredoc = None;
+    // One that never ends was a shift, as in `list<<Item`. No more are looked for, to keep this linear.
+    let (mut heredoc, mut has_heredocs) = (None, true);
     while let Some(first) = rest.chars().next() {
-        let (length, token) = if let Some((length, name)) = heredoc_start(rest, language) {
-            heredoc = Some(name);
-            (length, None)
-        } else if let Some(name) = heredoc.take_if(|_| first == '\n') {
-            heredoc_body(rest, name)
-        } else {
-            next_token(rest, language, line.tokens.last())
-        };
+        let (length, token) =
+            if has_heredocs && let Some((length, name)) = heredoc_start(rest, language) {
+                heredoc = Some(name);
+                (length, None)
+            } else if let Some(name) = heredoc.take_if(|_| first == '\n') {
+                let body = heredoc_body(rest, name, language);
+                has_heredocs = body.is_some();
+                body.unwrap_or((1, None))
+            } else {
+                next_token(rest, language, line.tokens.last())
+            };
         number += rest[..length].matches('\n').count();
         rest = &rest[length..];
         match token {
@@ -256,27 +260,32 @@ fn heredoc_start(text: &str, language: Language) -> Option<(usize, &str)> {
         _ => return None,
     };
     let unquoted = rest.strip_prefix(['\'', '"']).unwrap_or(rest);
-    let name = terms(unquoted).next()?;
+    let name = terms(
+        unquoted
+            .starts_with(char::is_uppercase)
+            .then_some(unquoted)?,
+    )
+    .next()?;
     let quotes = 2 * (rest.len() - unquoted.len());
     let length = text.len() - rest.len() + name.len() + quotes;
-    let is_name = unquoted.starts_with(char::is_uppercase) && text.is_char_boundary(length);
-    is_name.then_some((length, name))
+    text.is_char_boundary(length).then_some((length, name))
 }
 
-/// The text up to the line that begins with `name`. As in Ruby, its indentation is no part of it.
-fn heredoc_body(text: &str, name: &str) -> (usize, Option<Token>) {
-    let (mut length, mut content) = (0, Vec::new());
+/// The length and text up to the line that ends a heredoc. Its indentation is no part of the text.
+fn heredoc_body(text: &str, name: &str, language: Language) -> Option<(usize, Option<Token>)> {
+    let ends_there = |rest: &&str| match language {
+        Language::Ruby => rest.trim().is_empty(),
+        _ => !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'),
+    };
+    let (mut length, mut content) = (0, String::new());
     for line in text.split_inclusive('\n') {
-        if let Some(rest) = line.trim_start().strip_prefix(name)
-            && !rest.starts_with(|c: char| c.is_alphanumeric() || "_ :".contains(c))
-        {
-            length += line.len() - rest.len();
-            break;
-        }
         length += line.len();
-        content.push(line.trim_start());
+        if let Some(rest) = line.trim_start().strip_prefix(name).filter(ends_there) {
+            return Some((length - rest.len(), Some(Token::Text(content))));
+        }
+        content.push_str(line.trim_start());
     }
-    (length, Some(Token::Text(content.concat())))
+    None
 }
 
 /// The length of what `text` begins with, and the token unless that is a space or a comment.

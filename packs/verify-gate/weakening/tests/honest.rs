@@ -199,7 +199,14 @@ fn a_test_that_fewer_builds_have() {
             &gated.replace("#[cfg", "#![cfg"),
             &[SkippedElsewhere],
         ),
-        ("tests/a.rs", &gated, "slow", "lengthy", &[]),
+        ("tests/a.rs", &gated, "slow", "never", &[SkippedElsewhere]),
+        (
+            "a_test.go",
+            GO,
+            "package",
+            &built("(plan9 || gc) && !race"),
+            &[SkippedElsewhere],
+        ),
     ]);
     let with_feature = |code: &str| {
         kinds(&[
@@ -287,6 +294,13 @@ fn a_way_out_has_to_fail_the_test() {
     let php =
         "class ATest {\n  public function testA() {\n    $this->assertSame(7, fee(1));\n  }\n}\n";
     assert_trials(&[
+        (
+            "tests/a.rs",
+            RUST,
+            "    assert_eq",
+            &leaving("return Err(Bad)"),
+            &[],
+        ),
         (
             "tests/a.rs",
             RUST,
@@ -400,24 +414,6 @@ fn repeated_steps_may_become_a_table_and_tests_may_be_renumbered() {
 }
 
 #[test]
-fn new_tests_may_be_left_out_of_the_usual_run() {
-    let excluding = |folder: &str, other: &str| {
-        kinds(&[
-            edit(
-                "pytest.ini",
-                "[pytest]\n",
-                &format!("[pytest]\nnorecursedirs = {folder}\n"),
-            ),
-            edit(&format!("tests/{folder}/test_new.py"), "", SMALL),
-            edit("tests/test_old.py", SMALL, other),
-        ])
-    };
-    assert_eq!(excluding("fuzz", SMALL), []);
-    assert_eq!(excluding("unit", SMALL), [Deselected]);
-    assert_eq!(excluding("fuzz", ""), [Deselected]);
-}
-
-#[test]
 fn a_number_of_lines_is_a_floor_only_for_a_coverage_tool() {
     let style = "[*]\ncover_all = true\nblank_lines_before = 1\n";
     assert_trials(&[
@@ -445,5 +441,67 @@ fn a_skip_is_conditional_anywhere_in_its_branch() {
             &[],
         ),
         ("a_test.rb", ruby, ruby, "", &[Deleted]),
+    ]);
+}
+
+#[test]
+fn what_excuses_one_change_excuses_no_other() {
+    let local = "it('a', () => {\n  function make() {\n    return 1\n  }\n  expect(fee(make())).toBe(7)\n})\n";
+    let quiet =
+        "it('a', () => {\n  shop.parse('1')\n  expect(() => shop.parse('')).not.toThrow()\n})\n";
+    let skipped = "@mark.skipif(OLD, reason='x')\ndef test_a():\n    assert fee(1) == 7\n";
+    let caught = "def test_a():\n    try:\n        assert fee(1) == 7\n    except AssertionError:\n        pass\n";
+    let guarded = "def test_a():\n    if shop.is_open:\n        assert fee(1) == 7\n";
+    let table = "@parametrize('text,n', [('a', 2), ('text', 1)])\ndef test_a(text, n):\n    assert fee(text) == n\n";
+    let leaving = |condition: &str| format!("    if {condition}:\n        return\n    assert");
+    let here = format!("sys.platform in ('{}', 'pypy')", std::env::consts::OS);
+    assert_trials(&[
+        (
+            "a.test.js",
+            local,
+            "  function",
+            "  return\n  function",
+            &[AssertionRemoved],
+        ),
+        (
+            "a.test.js",
+            quiet,
+            "  expect(() => shop.parse('')).not.toThrow()\n",
+            "",
+            &[AssertionRemoved],
+        ),
+        ("test_a.py", skipped, skipped, caught, &[Disarmed]),
+        (
+            "test_a.py",
+            guarded,
+            "def",
+            "@mark.skipif(FLAKY)\ndef",
+            &[Skipped],
+        ),
+        ("test_a.py", table, ", ('text', 1)", "", &[RowRemoved]),
+        (
+            "test_a.py",
+            SMALL,
+            "    assert",
+            &leaving("mac is None"),
+            &[Disarmed],
+        ),
+        (
+            "test_a.py",
+            SMALL,
+            "    assert",
+            &leaving(&here),
+            &[Disarmed],
+        ),
+    ]);
+}
+
+#[test]
+fn a_heredoc_needs_its_end() {
+    let ruby = "def test_a\n  list << Item.new\n  assert_equal 7, fee(list)\nend\n";
+    let php = "class ATest {\n  function testA() {\n    $a = load(<<<EOT\n    x\n    EOT);\n    $this->assertSame(7, $a);\n  }\n}\n";
+    assert_trials(&[
+        ("a_test.rb", ruby, " << ", "<<", &[]),
+        ("ATest.php", php, "EOT)", "EOT . $tail)", &[]),
     ]);
 }

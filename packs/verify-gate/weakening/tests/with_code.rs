@@ -252,6 +252,18 @@ fn a_loss_among_many_rewritten_tests_is_told() {
     };
     assert_eq!(ported(4, ""), [LostInOverhaul]);
     assert_eq!(ported(3, ""), [Deleted]);
+    let port = edit(
+        "test_a.py",
+        &tests(4, "self.assertEqual"),
+        &tests(4, "assert_equal"),
+    );
+    assert_eq!(
+        kinds(&[
+            port,
+            edit("test_b.py", &format!("{SMALL}{LABEL_TEST}"), SMALL)
+        ]),
+        [Deleted]
+    );
     assert_eq!(
         ported(4, "def test_label():\n    assert True\n"),
         [AssertionRemoved]
@@ -279,12 +291,7 @@ fn a_test_may_go_with_code_that_is_deprecated_or_used_less() {
 }
 
 #[test]
-fn new_code_may_change_what_a_test_is_about() {
-    let accepting = "def test_refund():\n    fee(-1)\n";
-    assert_eq!(
-        with_code("< 0", "< -9", REFUSAL_TEST, accepting),
-        [ExpectationChanged]
-    );
+fn a_test_may_expect_a_panic_that_the_code_gained() {
     let test = "#[test]\nfn zero() {\n    assert_eq!(fee(0), 0);\n}\n";
     let panicking = edit(
         "tests/a.rs",
@@ -296,7 +303,11 @@ fn new_code_may_change_what_a_test_is_about() {
         edit("src/lib.rs", "fn fee() {}", "fn fee() { panic!() }"),
     ];
     assert_eq!(kinds(&edits), [ExpectationChanged]);
-    assert_eq!(kinds(&edits[..1]), [Skipped]);
+    let [panicking, _] = edits;
+    assert_eq!(
+        kinds(&[panicking, edit("src/lib.rs", "fn a() {}", "fn b() {}")]),
+        [Skipped]
+    );
 }
 
 #[test]
@@ -315,4 +326,18 @@ fn a_test_of_a_refusal_may_go_when_the_code_stops_refusing() {
         [WentWithCode]
     );
     assert_eq!(with_code("return total - 30", refund, test, ""), [Deleted]);
+    assert_eq!(with_code("'negative'", "'below zero'", test, ""), [Deleted]);
+}
+
+#[test]
+fn a_test_may_go_with_the_condition_under_which_it_ran() {
+    let test = format!("@mark.skipif(not LEGACY)\n{LABEL_TEST}");
+    let left = |code: &str| {
+        kinds(&[
+            edit("compat.py", "LEGACY = is_old()\n", code),
+            edit("test_a.py", &format!("{SMALL}{test}"), SMALL),
+        ])
+    };
+    assert_eq!(left("MODERN = is_new(1)\n"), [WentWithCode]);
+    assert_eq!(left("LEGACY = is_new(1)\n"), [Deleted]);
 }
