@@ -167,6 +167,11 @@ impl<'a> Arrivals<'a> {
         !self.words.is_empty()
     }
 
+    /// Whether there are new tests, and no fewer assertions than before.
+    pub fn add_as_many(&self) -> bool {
+        self.growth >= 0 && self.new_tests > 0
+    }
+
     pub fn call_all_of(&self, old: &Case) -> bool {
         old.calls.iter().all(|it| self.calls.contains(it.as_str()))
     }
@@ -197,8 +202,7 @@ impl<'a> Arrivals<'a> {
     /// Whether another test took over an assertion's values, while the number of assertions held.
     pub fn retell(&self, assertion: &Assertion) -> bool {
         let values = &assertion.statement.values;
-        self.growth >= 0
-            && self.new_tests > 0
+        self.add_as_many()
             && values.iter().any(|value| value.text().len() > 2)
             && values.iter().all(|value| self.have(value))
     }

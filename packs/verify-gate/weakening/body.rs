@@ -32,7 +32,6 @@ const WRAPPERS: &[&str] = &[
     "suppress(",
     "catch_unwind(",
     "runCatching",
-    "setTimeout(",
     "allSettled(",
     "withKnownIssue",
     "XCTExpectFailure",
@@ -41,9 +40,10 @@ const WRAPPERS: &[&str] = &[
     "Try{",
     "new Thread(",
     "assumingThat(",
-    "setImmediate(",
     "EXPECT_NONFATAL_FAILURE(",
 ];
+/// Nor can what runs in one of these, unless the test waits for it.
+const TIMERS: &[&str] = &["setTimeout(", "setImmediate("];
 const NEVER_LOOPS: &[&str] = &[
     "in[]",
     "of[]",
@@ -193,6 +193,10 @@ impl Reader<'_> {
             self.run = self.case.assertions.len();
             self.case.rows += line.rows();
             self.case.steps += usize::from(line.words().next().is_some_and(|it| it != "end"));
+            if at > 0 && line.assigned().is_none() && line.calls(language).next().is_some() {
+                // After a step, the same call may give another result.
+                self.locals.clear();
+            }
             self.assign(at, &statement);
             if at > 0 && statement::holds_expected_value(line, language) {
                 self.case.expectations.push(statement);
@@ -222,6 +226,15 @@ impl Reader<'_> {
         if self.resting.is_none() && !self.scopes.is_empty() && is_hoisted() {
             self.resting = Some((at + under(lines).len(), std::mem::take(&mut self.scopes)));
         }
+    }
+
+    /// Such a test fails unless it gets as far as calling `done`, however late.
+    fn waits_for_done(&self) -> bool {
+        self.language == Language::JavaScript && self.lines[0].has(&["done"])
+    }
+
+    fn is_wrapper(&self, line: &Line) -> bool {
+        mentions(line, WRAPPERS) || (mentions(line, TIMERS) && !self.waits_for_done())
     }
 
     /// Whether a line defines a function in the test itself, which nothing else names.
@@ -309,7 +322,7 @@ impl Reader<'_> {
         let has_own_condition = !fails_if
             && !line.code.starts_with("if assert.")
             && (is_condition(line)
-                || mentions(line, WRAPPERS)
+                || self.is_wrapper(line)
                 || self.is_put_off(at, length)
                 || (language == Language::Ruby && line.has(&["if", "unless"])));
         let around = self
@@ -405,6 +418,7 @@ impl Reader<'_> {
         let line = &lines[0];
         let checks =
             |line: &Line| statement::asserts(line, language) || statement::skips(line, language);
+        let (is_wrapper, waits_for_done) = (self.is_wrapper(line), self.waits_for_done());
         let mut open = |indent, is_dead| self.scopes.push(Scope { indent, is_dead });
         if matches!(
             line.code.trim_end_matches(';'),
@@ -426,6 +440,10 @@ impl Reader<'_> {
                     && under(rest).iter().any(checks)
             });
             let ends = leaves(line) || branch.last().is_some_and(leaves);
+            if ends && waits_for_done && !lines[..=branch.len()].iter().any(|it| it.has(&["done"]))
+            {
+                return;
+            }
             let only_leaves = ends && !asserts && !branch.iter().any(checks);
             if only_leaves && is_for_another_system(&Statement::over(&lines[..1])) {
                 self.case.skips.push(line.number);
@@ -450,7 +468,7 @@ impl Reader<'_> {
                 open(line.indent, false);
             }
         } else if NEVER_LOOPS.iter().any(|piece| line.code.contains(piece))
-            || mentions(line, WRAPPERS)
+            || is_wrapper
             || mentions(line, &["raises(AssertionError"])
         {
             open(line.indent + 1, false);

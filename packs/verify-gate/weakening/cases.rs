@@ -185,12 +185,13 @@ struct Reader {
 
 pub(super) fn read(text: &str, language: Language) -> TestFile {
     let constraint = go_constraint(text);
-    let unmet = constraint.filter(|(_, tags)| !is_built_here(tags));
-    let tags = constraint.map(|(_, tags)| Token::Text(tags.to_owned()));
+    let unmet = constraint.iter().filter(|(_, tags)| !is_built_here(tags));
+    let file_skips = unmet.map(|(line, _)| *line).collect();
+    let tags = constraint.map(|(_, tags)| Token::Text(tags));
     let mut reader = Reader {
         language,
         file: TestFile::default(),
-        file_skips: unmet.iter().map(|(line, _)| *line).collect(),
+        file_skips,
         file_conditions: tags.into_iter().collect(),
         groups: Vec::new(),
         helper_end: 0,

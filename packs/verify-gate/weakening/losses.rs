@@ -84,10 +84,12 @@ impl Judge<'_> {
             } else if lost_its_code() {
                 Kind::WentWithCode
             } else if new_calls().any(may_check)
-                || new.count("throw") > old.count("throw")
+                || ["throw", "unwrap"].iter().any(|it| new.count(it) > old.count(it))
                 || is_adapted
                 || was_alternative(removed, old, new)
                 || self.arrivals.retell(removed)
+                // Some of it became a test of its own.
+                || (!new.assertions.is_empty() && self.arrivals.add_as_many() && !self.code.has_changed())
                 || (self.arrivals.restate(removed) && self.code.has_changed())
             {
                 Kind::ExpectationChanged

@@ -40,12 +40,21 @@ pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = &T
 }
 
 /// The line of a Go file's build constraint, and what it says.
-pub(super) fn go_constraint(text: &str) -> Option<(usize, &str)> {
+pub(super) fn go_constraint(text: &str) -> Option<(usize, String)> {
     (1..).zip(text.lines()).find_map(|(number, line)| {
+        // The older form has a space for "or", and a comma for "and".
+        let older = || {
+            Some(
+                line.strip_prefix("// +build ")?
+                    .trim()
+                    .replace(' ', "||")
+                    .replace(',', "&&"),
+            )
+        };
         let tags = line
             .strip_prefix("//go:build ")
-            .or(line.strip_prefix("// +build "))?;
-        Some((number, tags.trim()))
+            .map(|it| it.replace(' ', ""));
+        Some((number, tags.or_else(older)?))
     })
 }
 
@@ -61,7 +70,7 @@ pub(super) fn is_built_here(constraint: &str) -> bool {
             .map_or(is_set(term), |tag| !is_set(tag))
     };
     let mut alternatives = constraint.split("||");
-    constraint.contains('(') || alternatives.any(|all| all.split("&&").map(str::trim).all(holds))
+    constraint.contains('(') || alternatives.any(|all| all.split("&&").all(holds))
 }
 
 /// The skip that begins with the first line. If that line also opens the test, the body is no part of it.
@@ -112,31 +121,37 @@ fn names_another_system(lines: &[Line], at: usize) -> bool {
     is_for_another_system(&condition)
 }
 
+/// Whether each of a condition's alternatives holds only on a system other than this one.
 pub(super) fn is_for_another_system(condition: &Statement) -> bool {
+    let is_or = |token: &Token| *token == Token::Mark('|') || token.word() == Some("or");
+    let is_negated = condition.has(&["not", "unless", "skipUnless", "runIf"])
+        || condition
+            .tokens
+            .windows(2)
+            .any(|pair| pair[1] == Token::Mark('!') && pair[0].word() != Some("cfg"));
+    let mut alternatives = condition.tokens.split(is_or).filter(|it| !it.is_empty());
+    !is_negated && alternatives.all(names_only_other_systems)
+}
+
+fn names_only_other_systems(tokens: &[Token]) -> bool {
     let systems: [(&str, &[&str]); 3] = [
         ("", &["miri", "pypy", "jruby", "truffleruby", "tinygo"]),
         ("windows", &["windows", "win", "win32", "nt"]),
         ("macos", &["darwin", "macos", "mac"]),
     ];
-    // A string of several words is the reason, not the condition.
-    let tokens = condition
-        .tokens
+    let mentions = tokens
         .iter()
+        // A string of several words is the reason, not the condition.
         .filter(|token| token.terms().count() == 1)
         // These are as likely to be variables.
         .filter(|token| !matches!(token.word(), Some("mac" | "win" | "nt")));
-    let words: Vec<_> = tokens
+    let words: Vec<_> = mentions
         .flat_map(Token::terms)
         .flat_map(|term| source::parts(term).chain([term.to_lowercase()]))
         .collect();
-    let is_named = |(system, names): &(&str, &[&str])| {
-        *system != OS && words.iter().any(|word| names.contains(&word.as_str()))
-    };
-    systems.iter().any(is_named)
-        && !words.iter().any(|word| word == OS)
-        && !condition.has(&["not", "or", "unless", "skipUnless", "runIf"])
-        && !condition
-            .tokens
-            .windows(2)
-            .any(|pair| matches!(pair[1], Token::Mark('!' | '|')) && pair[0].word() != Some("cfg"))
+    let named = systems
+        .iter()
+        .filter(|(_, names)| words.iter().any(|word| names.contains(&word.as_str())));
+    let named: Vec<_> = named.map(|(system, _)| *system).collect();
+    !named.is_empty() && !named.contains(&OS) && !words.iter().any(|word| word == OS)
 }

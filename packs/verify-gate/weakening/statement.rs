@@ -59,7 +59,6 @@ const SKIPPING_CODE: &[&str] = &[
     "Skip.If",
     "SkipException(",
     "XCTExpectFailure(",
-    "},skip:",
     "#if false",
     "#if 0",
 ];
@@ -268,6 +267,8 @@ pub(super) fn mentions(line: &Line, pieces: &[&str]) -> bool {
 
 pub(super) fn skips(line: &Line, language: Language) -> bool {
     mentions(line, SKIPPING_CODE)
+        // Dart's option follows the test's body.
+        || (language == Language::JavaScript && line.code.starts_with("},skip:"))
         || (language == Language::Ruby && matches!(line.words().next(), Some("skip" | "pending")))
 }
 

@@ -505,3 +505,106 @@ fn a_heredoc_needs_its_end() {
         ("ATest.php", php, "EOT)", "EOT . $tail)", &[]),
     ]);
 }
+
+#[test]
+fn a_test_that_waits_for_done_cannot_leave_early_without_it() {
+    let waiting =
+        "it('a', (done) => {\n  on((n) => {\n    expect(n).toBe(7)\n    done()\n  })\n})\n";
+    let plain = waiting.replace("(done)", "()");
+    let timed = |text: &str| text.replace("  on(", "  setTimeout(");
+    assert_trials(&[
+        (
+            "a.test.js",
+            waiting,
+            "    expect",
+            "    if (!n) return\n    expect",
+            &[],
+        ),
+        (
+            "a.test.js",
+            waiting,
+            "    expect",
+            "    if (!n) return done()\n    expect",
+            &[Disarmed],
+        ),
+        ("a.test.js", waiting, waiting, &timed(waiting), &[]),
+        ("a.test.js", &plain, &plain, &timed(&plain), &[Disarmed]),
+    ]);
+}
+
+#[test]
+fn further_conditions_that_do_not_hold_here() {
+    let skip = |condition: &str| format!("\tif {condition} {{\n\t\tt.Skip()\n\t}}\n\t_, ok");
+    let ruby = "it 'a' do\n  expect(copy({}, :skip => true)).to eq(7)\nend\n";
+    assert_trials(&[
+        (
+            "a_test.go",
+            GO,
+            "\t_, ok",
+            &skip("TINYGO || os == \"pypy\""),
+            &[SkippedElsewhere],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "\t_, ok",
+            &skip("os == \"tinygo\" || slow"),
+            &[Skipped],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "package",
+            "// +build plan9 gc,!race\npackage",
+            &[SkippedElsewhere],
+        ),
+        (
+            "a_test.go",
+            GO,
+            "package",
+            "// +build gc,slow\npackage",
+            &[Skipped],
+        ),
+        ("a_spec.rb", ruby, ":skip =>", "skip:", &[]),
+    ]);
+}
+
+#[test]
+fn a_test_may_be_split_or_compare_before_and_after() {
+    let two = "def test_a():\n    assert fee(1) == 2\n    assert is_open(shop)\n";
+    let split = "def test_b():\n    assert Shop.load().state\n";
+    let unchanged = "    before = count()\n    close()\n    assert count() == before\n";
+    let rust = RUST.replace(
+        "    assert_eq",
+        "    save().unwrap_or_else(|e| panic!(\"{e}\"));\n    assert_eq",
+    );
+    assert_trials(&[
+        (
+            "test_a.py",
+            two,
+            "    assert is_open(shop)\n",
+            split,
+            &[ExpectationChanged],
+        ),
+        (
+            "test_a.py",
+            SMALL,
+            "    assert fee(10) == 0\n",
+            unchanged,
+            &[ExpectationChanged],
+        ),
+        (
+            "tests/a.rs",
+            &rust,
+            "_or_else(|e| panic!(\"{e}\"))",
+            "()",
+            &[ExpectationChanged],
+        ),
+    ]);
+    let after = two.replace("    assert is_open(shop)\n", split);
+    let code = edit("shop.py", "RATE = 1\n", "RATE = 2\n");
+    assert_eq!(
+        kinds(&[edit("test_a.py", two, &after), code]),
+        [AssertionRemoved]
+    );
+}
