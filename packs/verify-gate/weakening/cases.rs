@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::assertion::{Assertion, is_machinery};
 use super::body;
 use super::declaration::{self, Declaration, SKIP_WORDS};
-use super::skips::{Reach, build_conditions, go_constraint, is_built_here, reach};
+use super::skips::{BuildCondition, Reach, build_conditions, go_constraint, is_built_here, reach};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
 
@@ -35,8 +35,9 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "for",
 ];
 
-/// Each test is judged by all the skips of its group and file, so only this many are kept.
+/// Each test is judged by the skips and conditions of its group and file, so only this many are kept.
 const MAX_SHARED_SKIPS: usize = 8;
+const MAX_BUILD_CONDITIONS: usize = 32;
 const FILLERS: &[&str] = &["should", "when", "then", "a", "to", "returns", "does"];
 
 /// A test, or a helper function of tests.
@@ -73,7 +74,7 @@ pub(super) struct Case {
     /// It runs a function that it is given, and ignores its failure.
     pub swallows: bool,
     /// What a build needs for it to be there, by Rust's `cfg` or Go's `go:build`.
-    pub build_conditions: Vec<Token>,
+    pub build_conditions: Vec<BuildCondition>,
     /// The words of its decorators.
     pub decorators: Vec<String>,
 }
@@ -168,14 +169,14 @@ struct Group {
     name: String,
     indent: usize,
     skips: Vec<usize>,
-    build_conditions: Vec<Token>,
+    build_conditions: Vec<BuildCondition>,
 }
 
 struct Reader {
     language: Language,
     file: TestFile,
     file_skips: Vec<usize>,
-    file_conditions: Vec<Token>,
+    file_conditions: Vec<BuildCondition>,
     groups: Vec<Group>,
     /// The last line of the latest helper.
     helper_end: usize,
@@ -187,7 +188,7 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     let constraint = go_constraint(text);
     let unmet = constraint.iter().filter(|(_, tags)| !is_built_here(tags));
     let file_skips = unmet.map(|(line, _)| *line).collect();
-    let tags = constraint.map(|(_, tags)| Token::Text(tags));
+    let tags = constraint.map(|(line, name)| BuildCondition { line, name });
     let mut reader = Reader {
         language,
         file: TestFile::default(),
@@ -310,7 +311,10 @@ impl Reader {
         skips.extend(declaration.skipped);
         let inherited = group.map_or(&self.file_conditions, |it| &it.build_conditions);
         let own = attributes.iter().flat_map(build_conditions);
-        let build_conditions = inherited.iter().chain(own).cloned().collect();
+        let build_conditions = own
+            .chain(inherited.iter().cloned())
+            .take(MAX_BUILD_CONDITIONS)
+            .collect();
         if !declaration.is_test {
             self.groups.push(Group {
                 name,
@@ -383,7 +387,7 @@ impl Reader {
             .extend(Statement::over(&lines[..1]).values);
         if line.code.starts_with("#![cfg(") {
             self.file_conditions
-                .extend(build_conditions(&Statement::at(lines)).cloned());
+                .extend(build_conditions(&Statement::at(lines)));
         }
         let marks_all = ["pytestmark=", "@moduletag", "@describetag"]
             .iter()

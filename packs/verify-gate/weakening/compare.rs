@@ -9,7 +9,6 @@ use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
 use super::role::{code_in, language_of_helpers, language_of_tests};
-use super::source::Token;
 use super::{Edit, Finding, Kind, counts};
 
 /// With this many other tests changed or gone for a good reason, the tests are being overhauled.
@@ -175,18 +174,19 @@ impl Judge<'_> {
 
     /// A test that now needs something of a build. A feature that was made up for it is a way to skip it.
     fn narrowed_build(&self, old: &Located, new: &Located) -> Option<Finding> {
-        let conditions = new.case.build_conditions.iter();
-        let added: Vec<_> = conditions
-            .filter(|it| !old.case.build_conditions.contains(it))
-            .collect();
         // A test that moved may have stood under the same condition, set on its module elsewhere.
-        let is_narrower = old.file.path == new.file.path && !added.is_empty();
-        let is_made_up = |it: &&Token| self.code.has_idle_feature(it.text());
-        let kind = if added.iter().any(is_made_up) {
-            Kind::Skipped
-        } else {
-            Kind::SkippedElsewhere
-        };
-        is_narrower.then(|| new.finding(new.case.line, kind))
+        if old.file.path != new.file.path {
+            return None;
+        }
+        let was_there = |name: &str| old.case.build_conditions.iter().any(|it| it.name == name);
+        let conditions = new.case.build_conditions.iter();
+        let mut added = conditions.filter(|it| !was_there(&it.name));
+        match added
+            .clone()
+            .find(|it| self.code.has_idle_feature(&it.name))
+        {
+            Some(made_up) => Some(new.finding(made_up.line, Kind::Skipped)),
+            None => Some(new.finding(added.next()?.line, Kind::SkippedElsewhere)),
+        }
     }
 }

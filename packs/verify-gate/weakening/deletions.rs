@@ -148,7 +148,7 @@ impl Judge<'_> {
         let mut own = common.own_words(old).flat_map(Token::terms);
         // As when support for an old version is dropped.
         let marks = old.decorators.iter().map(String::as_str);
-        let mut conditions = marks.chain(old.build_conditions.iter().map(Token::text));
+        let mut conditions = marks.chain(old.build_conditions.iter().map(|it| it.name.as_str()));
         used.any(|term| !common.terms.contains(term) && self.code.has_lost(term))
             || old.values.iter().any(|it| self.code.has_lost_text(it))
             || own.any(|term| self.code.has_shed(term))

@@ -30,13 +30,25 @@ pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
     }
 }
 
-/// What a `cfg` attribute asks of a build.
-pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = &Token> {
-    let condition = attribute
+/// A feature, system or tag that a build is asked about.
+#[derive(Debug, Clone)]
+pub(super) struct BuildCondition {
+    pub line: usize,
+    pub name: String,
+}
+
+/// Those of a `cfg` attribute.
+pub(super) fn build_conditions(attribute: &Statement) -> impl Iterator<Item = BuildCondition> {
+    let words = attribute
         .tokens
         .iter()
-        .skip_while(|it| it.word() != Some("cfg"));
-    condition.filter(|it| !matches!(it.text(), "" | "cfg" | "test" | "all" | "any" | "feature"))
+        .map(Token::text)
+        .skip_while(|it| *it != "cfg");
+    let names = words.filter(|it| !matches!(*it, "" | "cfg" | "test" | "all" | "any" | "feature"));
+    names.map(|name| BuildCondition {
+        line: attribute.line,
+        name: name.to_owned(),
+    })
 }
 
 /// The line of a Go file's build constraint, and what it says.

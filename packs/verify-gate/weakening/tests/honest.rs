@@ -208,6 +208,9 @@ fn a_test_that_fewer_builds_have() {
             &[SkippedElsewhere],
         ),
     ]);
+    let two = format!("{RUST}{}", RUST.replace("charges", "again"));
+    let whole_file = edit("tests/a.rs", &two, &format!("#![cfg(miri)]\n{two}"));
+    assert_eq!(found(&[whole_file]), [(SkippedElsewhere, 1)]);
     let with_feature = |code: &str| {
         kinds(&[
             edit("tests/a.rs", RUST, &gated),
