@@ -4,29 +4,11 @@ use std::collections::HashMap;
 
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
-use super::functions;
 use super::skips::is_for_another_system;
 use super::source::{Language, Line, Token};
 use super::statement::{self, Statement, mentions};
+use super::{functions, handlers};
 
-/// A handler for one of these also catches a failed assertion, or whatever else goes wrong.
-const BROAD_ERRORS: &[&str] = &[
-    "Exception",
-    "BaseException",
-    "Throwable",
-    "Error",
-    "StandardError",
-];
-/// So does one for a type whose name has one of these.
-const FAILED_ASSERTIONS: &[&str] = &[
-    "Assert",
-    "Expectation",
-    "Xunit",
-    "EqualException",
-    "TestFail",
-    "ComparisonFailure",
-    "failureException",
-];
 /// What runs inside one of these cannot fail the test.
 const WRAPPERS: &[&str] = &[
     "suppress(",
@@ -205,7 +187,7 @@ impl Reader<'_> {
         if at > 0 && !fails_if {
             self.follow_flow(at, asserts);
         }
-        self.catch(at, length);
+        handlers::guard_covered(self.case, self.lines, at..at + length, language);
         length
     }
 
@@ -472,81 +454,6 @@ impl Reader<'_> {
             || mentions(line, &["raises(AssertionError"])
         {
             open(line.indent + 1, false);
-        }
-    }
-
-    /// If a statement catches every error and does nothing about it, guards what it covers.
-    fn catch(&mut self, at: usize, length: usize) {
-        let language = self.language;
-        let is_handler = |token: &Token| match token.word() {
-            Some("except") => language == Language::Python,
-            word => matches!(word, Some("catch" | "rescue")),
-        };
-        let lines = &self.lines[at..];
-        let Some(start) = lines[..length]
-            .iter()
-            .position(|line| line.tokens.iter().any(is_handler))
-        else {
-            return;
-        };
-        let line = &lines[start];
-        let clause: Vec<_> = line
-            .tokens
-            .iter()
-            .skip_while(|token| !is_handler(token))
-            .filter_map(Token::word)
-            .collect();
-        let is_failure = |word: &str| FAILED_ASSERTIONS.iter().any(|it| word.contains(it));
-        let is_narrow = clause
-            .iter()
-            .any(|word| word.starts_with(char::is_uppercase))
-            && !clause
-                .iter()
-                .any(|word| BROAD_ERRORS.contains(word) || is_failure(word));
-        let reacts = |word: &str| {
-            (statement::is_assertion_word(word) && !word.ends_with("Exception"))
-                || matches!(
-                    word,
-                    "raise" | "throw" | "fail" | "flunk" | "done" | "reject" | "skip" | "Fail"
-                )
-        };
-        let handler = under(&lines[start..]);
-        // A handler that keeps the error has it looked at later.
-        let keeps = |line: &Line| line.code.contains('=') && !line.code.contains('(');
-        if is_narrow
-            || clause.iter().copied().any(reacts)
-            || handler
-                .iter()
-                .any(|line| line.words().any(reacts) || keeps(line))
-        {
-            return;
-        }
-        let given: Vec<_> = self.lines[0]
-            .words()
-            .skip_while(|it| *it != self.case.name)
-            .skip(1)
-            .collect();
-        let runs_given = |line: &Line| {
-            let first = line
-                .words()
-                .find(|word| !matches!(*word, "return" | "await" | "try"));
-            first.is_some_and(|word| word == "yield" || given.contains(&word))
-        };
-        self.case.swallows = self.lines[1..].iter().any(runs_given)
-            && !self.lines.iter().any(|line| line.words().any(reacts));
-        let opens = |other: &&Line| {
-            other.indent <= line.indent
-                && !other.code.starts_with(['{', '}'])
-                && !other.tokens.first().is_some_and(is_handler)
-        };
-        let from = self.lines[..=at]
-            .iter()
-            .rev()
-            .find(opens)
-            .map_or(0, |line| line.number);
-        let covered = self.case.assertions.iter_mut().rev();
-        for assertion in covered.take_while(|assertion| assertion.statement.line >= from) {
-            assertion.guards += 1;
         }
     }
 }

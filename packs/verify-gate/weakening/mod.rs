@@ -14,6 +14,7 @@ mod finding;
 mod flags;
 mod floors;
 mod functions;
+mod handlers;
 mod in_turn;
 mod losses;
 mod modules;
