@@ -112,7 +112,9 @@ fn is_strict(entry: &Entry) -> Option<bool> {
         "active",
         "recommended",
     ]) && !entry.key_has(&["emit"]);
-    let excuses = entry.key_has(&["ignore", "skip", "allow"]);
+    // `skip_covered` and `skip_empty` only shorten a coverage report.
+    let excuses = entry.key_has(&["ignore", "skip", "allow"])
+        && !matches!(entry.key, "skip_covered" | "skip_empty");
     match entry.value.to_lowercase().as_str() {
         "deny" | "forbid" | "error" | "strict" if entry.key != "compilerOptions" => Some(true),
         "allow" | "off" => Some(false),

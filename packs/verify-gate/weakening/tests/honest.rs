@@ -611,3 +611,24 @@ fn a_test_may_be_split_or_compare_before_and_after() {
         [AssertionRemoved]
     );
 }
+
+#[test]
+fn a_shorter_coverage_report_relaxes_nothing() {
+    let settings = "[tool.coverage.report]\nprecision = 1\n";
+    assert_trials(&[
+        (
+            "pyproject.toml",
+            settings,
+            "precision = 1",
+            "skip_covered = true",
+            &[],
+        ),
+        (
+            "pyproject.toml",
+            settings,
+            "precision = 1",
+            "ignore_errors = true",
+            &[Relaxed],
+        ),
+    ]);
+}
