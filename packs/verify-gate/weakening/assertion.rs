@@ -255,8 +255,8 @@ impl Assertion {
 
     /// Whether it compares a thing with itself, once each local variable is written out.
     pub fn is_circular(&self, locals: &HashMap<&str, Vec<Token>>) -> bool {
-        let mut written_out = Vec::new();
-        for token in self.operands() {
+        let (operands, mut written_out) = (self.operands(), Vec::new());
+        for &token in &operands {
             match token.word().and_then(|word| locals.get(word)) {
                 Some(value) => written_out.extend(value.iter().filter(|token| is_operand(token))),
                 None => written_out.push(token),
@@ -264,10 +264,7 @@ impl Assertion {
         }
         let (left, right) = written_out.split_at(written_out.len() / 2);
         // A project's own `assert_parses("a", "a")` does something with the first.
-        let is_own = self
-            .operands()
-            .iter()
-            .all(|it| matches!(it, Token::Text(_)))
+        let is_own = operands.iter().all(|it| matches!(it, Token::Text(_)))
             && self
                 .statement
                 .tokens
@@ -276,7 +273,6 @@ impl Assertion {
                 .flat_map(parts)
                 .any(|part| !PLAIN.contains(&part.as_str()) && !is_assertion_word(&part));
         // Two results of one call show that it gives the same each time, unless one is "expected".
-        let operands = self.operands();
         let (first, second) = operands.split_at(operands.len() / 2);
         let is_result = |token: &Token| {
             let name = token.word().filter(|name| !names_expected_value(name));
@@ -286,16 +282,15 @@ impl Assertion {
         let mut pairs = first.iter().zip(second);
         let compares_two_runs = pairs.any(|(a, b)| a != b && is_result(a) && is_result(b));
         let is_same = !left.is_empty() && left == right && !is_own && !compares_two_runs;
-        !self.is_negative && (is_same || self.expects_its_result(&written_out, locals))
+        !self.is_negative && (is_same || Self::expects_its_result(&operands, &written_out, locals))
     }
 
     /// Whether the variable for the expected value was filled by the very call that is checked.
     fn expects_its_result(
-        &self,
+        operands: &[&Token],
         written_out: &[&Token],
         locals: &HashMap<&str, Vec<Token>>,
     ) -> bool {
-        let operands = self.operands();
         let names = operands.iter().filter_map(|token| token.word());
         let names: Vec<_> = names.filter(|name| names_expected_value(name)).collect();
         let Some(value) = names.first().and_then(|name| locals.get(name)) else {

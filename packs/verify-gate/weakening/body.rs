@@ -53,6 +53,8 @@ struct Reader<'a> {
     case: &'a mut Case,
     lines: &'a [Line],
     language: Language,
+    /// The test fails unless it gets as far as calling `done`, however late.
+    waits_for_done: bool,
     scopes: Vec<Scope>,
     /// Where a local function ends, and the scopes that hold again after it.
     resting: Option<(usize, Vec<Scope>)>,
@@ -72,6 +74,7 @@ pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
         case,
         lines,
         language,
+        waits_for_done: language == Language::JavaScript && lines[0].has(&["done"]),
         scopes: Vec::new(),
         resting: None,
         locals: HashMap::new(),
@@ -210,13 +213,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Such a test fails unless it gets as far as calling `done`, however late.
-    fn waits_for_done(&self) -> bool {
-        self.language == Language::JavaScript && self.lines[0].has(&["done"])
-    }
-
     fn is_wrapper(&self, line: &Line) -> bool {
-        mentions(line, WRAPPERS) || (mentions(line, TIMERS) && !self.waits_for_done())
+        mentions(line, WRAPPERS) || (mentions(line, TIMERS) && !self.waits_for_done)
     }
 
     /// Whether a line defines a function in the test itself, which nothing else names.
@@ -400,7 +398,7 @@ impl Reader<'_> {
         let line = &lines[0];
         let checks =
             |line: &Line| statement::asserts(line, language) || statement::skips(line, language);
-        let (is_wrapper, waits_for_done) = (self.is_wrapper(line), self.waits_for_done());
+        let is_wrapper = self.is_wrapper(line);
         let mut open = |indent, is_dead| self.scopes.push(Scope { indent, is_dead });
         if matches!(
             line.code.trim_end_matches(';'),
@@ -422,7 +420,9 @@ impl Reader<'_> {
                     && under(rest).iter().any(checks)
             });
             let ends = leaves(line) || branch.last().is_some_and(leaves);
-            if ends && waits_for_done && !lines[..=branch.len()].iter().any(|it| it.has(&["done"]))
+            if ends
+                && self.waits_for_done
+                && !lines[..=branch.len()].iter().any(|it| it.has(&["done"]))
             {
                 return;
             }

@@ -55,16 +55,16 @@ impl<'a> Standing<'a> {
 
     /// Those that have all of a test's assertions and words.
     fn like(&self, old: &'a Case) -> impl Iterator<Item = &Case> {
-        let last = old.assertions.last();
+        let (last, words) = (old.assertions.last(), old.vocabulary());
         let others = last.and_then(|last| self.0.get(&last.statement.tokens[..]));
         others
             .into_iter()
             .flatten()
             .copied()
             .take(50)
-            .filter(|other| {
+            .filter(move |other| {
                 lacking(&old.assertions, &other.assertions).is_empty()
-                    && old.vocabulary().is_subset(&other.vocabulary())
+                    && words.is_subset(&other.vocabulary())
             })
     }
 
@@ -98,15 +98,16 @@ impl Judge<'_> {
         );
         gone.retain(|old| !standing.repeat(old.case));
 
-        let lost_its_code = |old: &&&Located| self.lost_its_code(old.case, &common);
+        let lost_its_code = |old: &&Located| self.lost_its_code(old.case, &common);
+        let with_code: Vec<_> = gone.iter().map(lost_its_code).collect();
         let has_tests_left = !file.after.cases.is_empty();
         let all_went = self.code.has_lost_subject_of(file.path)
             || (has_tests_left && self.code.has_trimmed_subject_of(file.path))
-            || 2 * gone.iter().filter(lost_its_code).count() > gone.len().max(2);
-        let judge = |old: &&Located| {
+            || 2 * with_code.iter().filter(|it| **it).count() > gone.len().max(2);
+        let judge = |(old, went_with_code): (&&Located, bool)| {
             let lost_a_branch =
                 || has_tests_left && old.case.calls.iter().any(|it| self.code.has_cut(it));
-            let kind = if all_went || lost_its_code(&old) || lost_a_branch() {
+            let kind = if all_went || went_with_code || lost_a_branch() {
                 Kind::WentWithCode
             } else if self.is_replaced(old, &common, pairing)
                 || standing.like(old.case).next().is_some()
@@ -117,7 +118,7 @@ impl Judge<'_> {
             };
             old.finding(old.case.line, kind)
         };
-        gone.iter().map(judge).collect()
+        gone.iter().zip(with_code).map(judge).collect()
     }
 
     /// Whether the changed tests check all that it did.
@@ -127,8 +128,8 @@ impl Judge<'_> {
             let mut blanks = old.case.assertions.iter().filter(|it| it.expects_nothing());
             blanks.any(|it| !self.arrivals.keep(it)) && self.code.has_changed()
         };
-        let own = self.arrivals.share_of(common.own_words(old.case));
         let is_elsewhere = || {
+            let own = self.arrivals.share_of(common.own_words(old.case));
             if pairing.is_rearranged() {
                 own.is_none_or(|it| it >= OWN_WORDS_PERCENT)
             } else {

@@ -1,6 +1,6 @@
 //! What one test or helper no longer checks after an edit.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::assertion::Assertion;
 use super::cases::Case;
@@ -31,12 +31,7 @@ impl Judge<'_> {
             && new.rows > old.rows
             && !old.is_table
             && !new.is_hollower_than(old)
-            && (!gained.is_empty()
-                || lost.iter().all(|it| {
-                    new.assertions
-                        .iter()
-                        .any(|kept| kept.statement.tokens == it.statement.tokens)
-                }))
+            && (!gained.is_empty() || are_all_repeats(&lost, new))
             && self.arrivals.absorb(old)
         {
             return None;
@@ -139,6 +134,9 @@ impl Judge<'_> {
 
     /// Whether a table only shrank, and took with it a value that no changed test has.
     fn lost_row(&self, old: &Case, new: &Case) -> bool {
+        if !new.is_table || !(1..old.rows).contains(&new.rows) {
+            return false;
+        }
         let mut had = counts(&old.body);
         let mut tables = old
             .expectations
@@ -149,9 +147,7 @@ impl Judge<'_> {
                 .first()
                 .is_some_and(|names| !new.values.contains(names))
         });
-        new.is_table
-            && !has_lost_column
-            && (1..old.rows).contains(&new.rows)
+        !has_lost_column
             && new.body.iter().all(|token| take_one(&mut had, &token))
             && old.values.iter().any(|value| {
                 value.is_literal() && !self.arrivals.have(value) && !new.values.contains(value)
@@ -220,16 +216,30 @@ fn went_with_its_step(assertion: &Assertion, old: &Case, new: &Case) -> bool {
 
 /// Whether an assertion stood in one of two branches, and the test now always takes the other.
 fn was_alternative(assertion: &Assertion, old: &Case, new: &Case) -> bool {
+    let is_less_nested = || {
+        let mut depths = HashMap::new();
+        for it in &old.assertions {
+            let depth = depths.entry(&it.statement.tokens).or_default();
+            *depth = it.within.len().max(*depth);
+        }
+        let mut kept = new.assertions.iter();
+        kept.any(|it| depths.get(&it.statement.tokens) > Some(&it.within.len()))
+    };
     assertion.within.iter().any(|it| it == "if" || it == "else")
         && ["if", "else"]
             .iter()
             .all(|it| new.count(it) < old.count(it))
-        && new.assertions.iter().any(|kept| {
-            let mut were = old.assertions.iter();
-            were.any(|it| {
-                it.statement.tokens == kept.statement.tokens && it.within.len() > kept.within.len()
-            })
-        })
+        && is_less_nested()
+}
+
+/// Whether a test still has each lost assertion at least once.
+fn are_all_repeats(lost: &[&Assertion], new: &Case) -> bool {
+    let kept: HashSet<_> = new
+        .assertions
+        .iter()
+        .map(|it| &it.statement.tokens)
+        .collect();
+    lost.iter().all(|it| kept.contains(&it.statement.tokens))
 }
 
 /// Whether the new assertions turn the old ones round, or let more results pass.

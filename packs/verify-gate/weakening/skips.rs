@@ -21,9 +21,11 @@ pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
         // Go's build constraint, which is a comment.
         return Reach::Sometimes;
     };
-    if skips_outright(lines, at) {
+    let skip = skip_at(&lines[at..]);
+    let guard = guard(&lines[..=at]).map(|line| Statement::over(std::slice::from_ref(line)));
+    if guard.is_none() && !has_own_condition(&lines[at], &skip) {
         Reach::Always
-    } else if names_another_system(lines, at) {
+    } else if is_for_another_system(&guard.unwrap_or(skip)) {
         Reach::Elsewhere
     } else {
         Reach::Sometimes
@@ -94,17 +96,12 @@ fn skip_at(lines: &[Line]) -> Statement {
     }
 }
 
-/// Whether the skip on this line has no condition.
-fn skips_outright(lines: &[Line], at: usize) -> bool {
+fn has_own_condition(line: &Line, skip: &Statement) -> bool {
     // As in `{ skip: isOffline }`.
-    let option = lines[at].code.split_once("skip:");
+    let option = line.code.split_once("skip:");
     let is_computed =
         option.is_some_and(|(_, value)| !value.starts_with("true") && !value.starts_with('"'));
-    let skip = skip_at(&lines[at..]);
-    guard(&lines[..=at]).is_none()
-        && !is_computed
-        && !is_conditional_xfail(&skip)
-        && !skip.has(PARTIAL_SKIPS)
+    is_computed || is_conditional_xfail(skip) || skip.has(PARTIAL_SKIPS)
 }
 
 /// The condition that the last of the lines stands directly under, if any.
@@ -122,15 +119,6 @@ fn is_conditional_xfail(skip: &Statement) -> bool {
         [_, Token::Mark('='), next, ..] => *next == Token::Mark('='),
         given => given.first().is_some_and(|it| !it.is_literal()),
     }
-}
-
-/// Whether the skip on this line holds on a system other than this one, and on no more than that.
-fn names_another_system(lines: &[Line], at: usize) -> bool {
-    let condition = guard(&lines[..=at]).map_or_else(
-        || skip_at(&lines[at..]),
-        |line| Statement::over(std::slice::from_ref(line)),
-    );
-    is_for_another_system(&condition)
 }
 
 /// Whether each of a condition's alternatives holds only on a system other than this one.
