@@ -35,8 +35,18 @@ const FORMS: &[(&str, &str)] = &[
 pub fn failed_tests(mut log: impl BufRead) -> io::Result<BTreeSet<String>> {
     let mut names = BTreeSet::new();
     let mut bytes = Vec::new();
+    let mut is_under_name = false;
     while names.len() < MAX_NAMES && read_line(&mut log, &mut bytes)? {
-        names.extend(name_in(as_shown(&bytes).trim_start()).map(String::from));
+        let line = as_shown(&bytes);
+        let name = name_in(line.trim_start());
+        // Mocha numbers the outermost group, and has the others and the test indented below it.
+        let nested = line.strip_prefix("       ").filter(|_| is_under_name);
+        let title = nested.and_then(|it| it.trim_start().strip_suffix(':'));
+        is_under_name = match name {
+            Some(_) => line.starts_with("  ") && line.trim_start().starts_with(char::is_numeric),
+            None => nested.is_some() && title.is_none(),
+        };
+        names.extend(name.or(title).map(String::from));
     }
     Ok(names)
 }
@@ -119,6 +129,13 @@ mod tests {
             let names = failed_tests(line.as_bytes()).unwrap();
             assert_eq!(Vec::from_iter(names), [name]);
         }
+    }
+
+    #[test]
+    fn the_end_of_a_mocha_log_names_the_test_below_its_groups() {
+        let log = "  1) depot\n       crates\n         are counted:\n       RangeError:\n";
+        let names = failed_tests(log.as_bytes()).unwrap();
+        assert_eq!(Vec::from_iter(names), ["are counted", "depot"]);
     }
 
     #[test]
