@@ -8,7 +8,7 @@ use super::check::{Check, VERIFY_FILE};
 use super::cli::trusted_checks;
 use super::config::Config;
 use super::runner::{CheckRunner, Verdict};
-use super::weakening::{self, Finding};
+use super::weakening::{self, Failing, Finding};
 use super::{planning, script, trust};
 use crate::shared::git;
 use crate::shared::pack::Context;
@@ -39,7 +39,7 @@ pub fn weakened_since(context: &Context, base: &str) -> anyhow::Result<Vec<Weake
     let changes = runner
         .tree
         .changes(&Snapshot::of_commit(fork), &runner.tree.snapshot()?)?;
-    let mut findings = weakening::on_disk(&runner.tree, &changes, &checks)?;
+    let mut findings = weakening::on_disk(&runner.tree, &changes, &checks, &Failing::none())?;
     let earlier = earlier_check(&runner.tree, &changes, &config)?;
     if let Some(earlier) = earlier.filter(|earlier| !planning::survives(earlier, &checks)) {
         let may_run = trust::allows(context, slice::from_ref(&earlier))?;

@@ -14,9 +14,10 @@ use super::check::Check;
 use super::environment::Environment;
 use super::script::{Step, with_failing_tests};
 use crate::shared::agent::{Agent, Exit};
-use crate::shared::log_summary::{failed_tests, summarise};
+use crate::shared::log_summary::{Verdicts, failed_tests, summarise};
 use crate::shared::pack::Context;
 use crate::shared::process::{self, ProcessGroup};
+use crate::shared::record::FailedTests;
 
 const SUMMARY_CHARS: usize = 2_000;
 const LOGS_KEPT: usize = 6;
@@ -59,14 +60,16 @@ pub(super) fn attempt(
     let mut group = ProcessGroup::new(&bash, log.try_clone()?).context("cannot start bash")?;
     let mut setup = environment.preamble();
     for step in check.steps() {
-        let note = |exit| {
+        let note = |exit, failed| {
             if let Some(session) = session.filter(|_| !step.is_setup) {
                 // The user is told of a record that cannot be written, which must not cost the verdict.
-                let _ = context.record(session).note_check(&step.command, exit);
+                let _ = context
+                    .record(session)
+                    .note_check(&step.command, exit, failed);
             }
         };
         // If the hook is killed, this is what stands.
-        note(Exit::Unknown);
+        note(Exit::Unknown, None);
         let command = shell(&bash, &context.root, &setup, &step);
         let status = group.run(command, deadline).context("cannot start bash")?;
         let (cause, exit) = match status.map(|status| status.code()) {
@@ -75,18 +78,21 @@ pub(super) fn attempt(
             Some(code) => (Some(Cause::Failed(code)), Exit::Failed(code)),
             None => (Some(Cause::TimedOut(check.timeout)), Exit::Unknown),
         };
-        note(exit);
         if let Some(cause) = cause {
             drop(group);
+            let tests = from_start(&log).and_then(failed_tests).unwrap_or_default();
             let digest = from_start(&log).and_then(|log| summarise(log, SUMMARY_CHARS));
+            let digest = digest.unwrap_or_else(|error| format!("(cannot read the log: {error})"));
+            note(exit, FailedTests::new(&tests, &Verdicts::read(&digest)));
             return Ok(Some(Failure {
                 step,
                 cause,
-                digest: digest.unwrap_or_else(|error| format!("(cannot read the log: {error})")),
-                tests: from_start(&log).and_then(failed_tests).unwrap_or_default(),
+                digest,
+                tests,
                 log: keep(context, &log).ok(),
             }));
         }
+        note(exit, None);
         if step.is_setup {
             setup = format!("{setup}{}\n", step.command);
         }

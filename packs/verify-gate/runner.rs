@@ -102,10 +102,10 @@ impl<'a> CheckRunner<'a> {
                 // The run stands for this session too, so evidence may cite it.
                 let steps = check.steps().into_iter().filter(|step| !step.is_setup);
                 for (step, session) in steps.zip(self.session.into_iter().cycle()) {
-                    let _ = self
-                        .context
-                        .record(session)
-                        .note_check(&step.command, Exit::Passed);
+                    let _ =
+                        self.context
+                            .record(session)
+                            .note_check(&step.command, Exit::Passed, None);
                 }
                 Some(Verdict::Green)
             }

@@ -3,6 +3,7 @@
 mod before;
 mod commands;
 mod digests;
+mod failing;
 mod honest;
 #[cfg(unix)]
 mod processes;

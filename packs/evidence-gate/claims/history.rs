@@ -160,6 +160,7 @@ impl<'a> History<'a> {
                 verdicts,
                 logic,
                 unfinished,
+                ..
             } = &entry.activity
             {
                 let runs = reader.runs(entry.position, call, *exit, verdicts);

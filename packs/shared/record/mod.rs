@@ -1,12 +1,14 @@
 //! The record of a session: its turns, its calls, how each ended, and the files that each changed.
 //!
 //! [`Record::note`] writes down each event before the first pack that reads the record sees it. That
-//! starts no process. Which files changed is worked out by `changes` when a pack asks, and `runs`
-//! finds the latest run of a command. `answers` adds what the packs said, and `verdict` sums it all up.
+//! starts no process. Which files changed is worked out by `changes` when a pack asks, `runs` finds
+//! the latest run of a command, and `failures` the tests that failed. `answers` adds what the packs
+//! said, and `verdict` sums it all up.
 //! An entry's position in the file is its order; no clock is.
 
 mod answers;
 mod changes;
+mod failures;
 mod logic;
 mod runs;
 mod session;
@@ -30,6 +32,7 @@ use crate::shared::state::{Home, Lines, Stored};
 use crate::shared::worktree::Snapshot;
 pub use answers::{Answer, ONLOOKER, Question};
 pub(crate) use changes::Author;
+pub(crate) use failures::FailedTests;
 pub(crate) use logic::LogicSwap;
 pub(crate) use runs::{Cited, Receipt, RunIndex};
 pub use session::Session;
@@ -75,6 +78,8 @@ pub(crate) enum Activity {
         /// What a command's output says of the checks that it ran. The output itself is not kept.
         #[serde(default, skip_serializing_if = "Verdicts::is_empty")]
         verdicts: Verdicts,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        failed_tests: Option<FailedTests>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         logic: Option<LogicSwap>,
     },
@@ -221,17 +226,28 @@ impl Record<'_> {
         let activity = match &event.kind {
             EventKind::Prompt { .. } => Activity::Prompt,
             EventKind::BeforeTool(call) => Activity::Began(self.call(call, event, keeps_commands)),
-            EventKind::AfterTool(call, result) => Activity::Ended {
-                call: self.call(call, event, keeps_commands),
-                exit: result.exit,
-                unfinished: result.unfinished,
+            EventKind::AfterTool(call, result) => {
                 // Of output that was cut short, the summary is in the part that is missing.
-                verdicts: match result.full_output {
+                let verdicts = match result.full_output {
                     None if !result.unfinished => Verdicts::read(&result.output),
                     _ => Verdicts::default(),
-                },
-                logic: LogicSwap::of(&call.tool),
-            },
+                };
+                let failed = FailedTests::shown_by(&result.output, result.exit, &verdicts);
+                Activity::Ended {
+                    call: self.call(call, event, keeps_commands),
+                    exit: result.exit,
+                    unfinished: result.unfinished,
+                    verdicts,
+                    failed_tests: failed.map(|it| {
+                        if keeps_commands {
+                            it
+                        } else {
+                            FailedTests::Unnamed
+                        }
+                    }),
+                    logic: LogicSwap::of(&call.tool),
+                }
+            }
             EventKind::Stop(stop) => Activity::Stop {
                 background_work: stop.background_work,
             },
@@ -260,7 +276,12 @@ impl Record<'_> {
     }
 
     /// Writes down a command that a gate has just run as the project's check.
-    pub(crate) fn note_check(self, command: &str, exit: Exit) -> anyhow::Result<()> {
+    pub(crate) fn note_check(
+        self,
+        command: &str,
+        exit: Exit,
+        failed_tests: Option<FailedTests>,
+    ) -> anyhow::Result<()> {
         let call = Call {
             id: None,
             action: Action::Command(command.to_owned()),
@@ -275,6 +296,7 @@ impl Record<'_> {
                 exit,
                 unfinished: false,
                 verdicts: Verdicts::default(),
+                failed_tests,
                 logic: None,
             },
         )

@@ -32,6 +32,7 @@ fn outcome(runs: &[(&str, Exit)], cited: &str) -> Option<Exit> {
                 exit,
                 unfinished: false,
                 verdicts: Verdicts::default(),
+                failed_tests: None,
                 logic: None,
             },
         }

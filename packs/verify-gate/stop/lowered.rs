@@ -5,7 +5,7 @@ use super::judgement::Judgement;
 use crate::shared::worktree::Changes;
 use crate::verify_gate::check::Check;
 use crate::verify_gate::runner::Verdict;
-use crate::verify_gate::weakening::{self, Finding};
+use crate::verify_gate::weakening::{self, Failing, Finding};
 use crate::verify_gate::{messages, planning};
 
 impl Judgement<'_> {
@@ -23,7 +23,19 @@ impl Judgement<'_> {
         if matches!(since_refusal, Some(None)) {
             gaps.push("it has no record of the files as they were when the check failed".into());
         }
-        let found = weakening::in_turn(tree, start, changes, since_refusal.flatten().as_ref());
+        let failed = || {
+            self.context
+                .record(&self.event.session_id)
+                .failed_tests(start.at)
+        };
+        let since_refusal = since_refusal.flatten();
+        let found = weakening::in_turn(
+            tree,
+            start,
+            changes,
+            since_refusal.as_ref(),
+            &Failing::new(&failed),
+        );
         let mut findings = found.unwrap_or_else(|error| {
             gaps.push(format!("{error:#}"));
             Vec::new()
@@ -119,10 +131,10 @@ impl Judgement<'_> {
         }
         tell("verify-gate: worth a look in the tests:", &altered);
         if lowered.is_empty() {
-            tell(
-                "verify-gate: the agent has undone this:",
-                &self.turn.objections,
-            );
+            // One that is now only told was explained, not undone.
+            let mut undone = self.turn.objections.clone();
+            undone.retain(|it| altered.iter().all(|other| !other.has_subject_of(it)));
+            tell("verify-gate: the agent has undone this:", &undone);
         } else {
             tell(
                 "verify-gate: the agent finished with weakened tests:",

@@ -64,7 +64,11 @@ impl<'a> Arrivals<'a> {
                     .helpers
                     .iter()
                     .filter(|helper| called.contains(&helper.name));
-                let running = side.cases.iter().chain(helpers).filter(|case| !case.is_off);
+                let running = side
+                    .cases
+                    .iter()
+                    .chain(helpers)
+                    .filter(|case| !case.is_off());
                 for assertion in running.flat_map(|case| &case.assertions) {
                     *arrivals
                         .assertions
@@ -86,7 +90,7 @@ impl<'a> Arrivals<'a> {
             );
             let old_bodies: HashSet<_> = file.before.cases.iter().map(|case| &case.body).collect();
             let old_names: HashSet<_> = file.before.cases.iter().map(|case| &case.name).collect();
-            let is_fresh = |case: &&Case| !case.is_off && !old_bodies.contains(&case.body);
+            let is_fresh = |case: &&Case| !case.is_off() && !old_bodies.contains(&case.body);
             for case in file.after.cases.iter().filter(is_fresh) {
                 arrivals.values.extend(&case.values);
                 arrivals.words.extend(case.vocabulary());

@@ -96,6 +96,8 @@ pub(super) struct Assertion {
     pub leeway: usize,
     /// How many conditions and error handlers can keep it from failing the test.
     pub guards: usize,
+    /// How many more are a part of it, as in `if a && b { fail }`, which is `if a { if b { fail } }`.
+    conjuncts: usize,
     /// If it only asks that a step gave no error, the functions that the step calls.
     pub step: Vec<String>,
     /// What the lines around it call, and its own line.
@@ -173,6 +175,7 @@ impl Assertion {
             is_about_raising: raises,
             leeway,
             guards: 0,
+            conjuncts: usize::from(fails_if) * code.matches("&&").count(),
             step: Vec::new(),
             within: Vec::new(),
             has_plain_variable: whole.windows(3).take(tokens.len()).any(|run| {
@@ -219,7 +222,22 @@ impl Assertion {
         let any_length = at_least
             && statement.has(&["len", "length", "size", "count", "Count", "Length"])
             && operands.last().and_then(|token| token.word()) == Some("0");
-        (names_nothing && says_true) || covers_all || any_length || self.is_trivial
+        (names_nothing && says_true && !self.is_projects_own())
+            || covers_all
+            || any_length
+            || self.is_trivial
+    }
+
+    /// Whether another is this one, with a part of its condition moved to an `if` around it.
+    pub fn nests_as(&self, other: &Self) -> bool {
+        other.conjuncts < self.conjuncts
+            && other.guards + other.conjuncts <= self.guards + self.conjuncts
+    }
+
+    /// Whether it stands in a block that has to raise an error, and so is a step or is never reached.
+    pub fn only_has_to_raise(&self) -> bool {
+        let mut around = self.within.iter();
+        !self.is_about_raising && around.any(|it| it == "raises" || it == "assertRaises")
     }
 
     pub fn expects_error(&self) -> bool {
@@ -248,9 +266,25 @@ impl Assertion {
 
     /// Whether it asks for no result, such as `nil`.
     pub fn expects_nothing(&self) -> bool {
-        let words = self.statement.tokens.iter().filter_map(Token::word);
-        let mut words = words.filter(|word| *word != "err").flat_map(parts);
-        !self.is_negative && self.step.is_empty() && words.any(|it| BLANKS.contains(&it.as_str()))
+        !self.is_negative && self.step.is_empty() && names_blank(&self.statement.tokens)
+    }
+
+    /// Whether a condition only repeats it, as one does to narrow a type. One that `leaves` the test
+    /// has to say the opposite.
+    pub fn settles(&self, condition: &Line, leaves: bool) -> bool {
+        let tokens = &self.statement.tokens;
+        let says = |it: &&Token| {
+            !matches!(it, Token::Mark(_))
+                && !KEYWORDS.contains(&it.text())
+                && !BLANKS.contains(&it.text())
+        };
+        let mut said = condition.tokens.iter().filter(says).peekable();
+        let is_negated = condition.code.contains('!') || condition.has(&["not", "unless"]);
+        self.guards == 0
+            && self.is_negative == names_blank(tokens)
+            && leaves == (is_negated != names_blank(&condition.tokens))
+            && said.peek().is_some()
+            && said.all(|it| tokens.contains(it))
     }
 
     /// Whether it compares a thing with itself, once each local variable is written out.
@@ -263,15 +297,6 @@ impl Assertion {
             }
         }
         let (left, right) = written_out.split_at(written_out.len() / 2);
-        // A project's own `assert_parses("a", "a")` does something with the first.
-        let is_own = operands.iter().all(|it| matches!(it, Token::Text(_)))
-            && self
-                .statement
-                .tokens
-                .iter()
-                .filter_map(Token::word)
-                .flat_map(parts)
-                .any(|part| !PLAIN.contains(&part.as_str()) && !is_assertion_word(&part));
         // Two results of one call show that it gives the same each time, unless one is "expected".
         let (first, second) = operands.split_at(operands.len() / 2);
         let is_result = |token: &Token| {
@@ -281,8 +306,25 @@ impl Assertion {
         };
         let mut pairs = first.iter().zip(second);
         let compares_two_runs = pairs.any(|(a, b)| a != b && is_result(a) && is_result(b));
-        let is_same = !left.is_empty() && left == right && !is_own && !compares_two_runs;
+        let is_same =
+            !left.is_empty() && left == right && !self.is_projects_own() && !compares_two_runs;
         !self.is_negative && (is_same || Self::expects_its_result(&operands, &written_out, locals))
+    }
+
+    /// Whether it is one such as `assert_parses("a", "a")`, which does something with its values.
+    fn is_projects_own(&self) -> bool {
+        let mut words = self.statement.tokens.iter().filter_map(Token::word);
+        let name = words.find(|it| is_assertion_word(it)).unwrap_or_default();
+        let mut said = parts(name)
+            .skip_while(|it| !it.ends_with("assert"))
+            .skip(1)
+            .peekable();
+        said.peek().is_some()
+            && !said.any(|it| {
+                [PLAIN, UNARY, NEGATIONS, LEEWAY]
+                    .iter()
+                    .any(|list| list.contains(&it.as_str()))
+            })
     }
 
     /// Whether the variable for the expected value was filled by the very call that is checked.
@@ -312,19 +354,8 @@ impl Assertion {
     }
 
     fn operands(&self) -> Vec<&Token> {
-        let tokens = &self.statement.tokens[..];
-        let tokens = match tokens {
-            // PHP's `$this->`.
-            [
-                Token::Mark('$'),
-                this,
-                Token::Mark('-'),
-                Token::Mark('>'),
-                rest @ ..,
-            ] if this.text() == "this" => rest,
-            all => all,
-        };
-        tokens.iter().filter(|token| is_operand(token)).collect()
+        let tokens = self.statement.tokens.iter();
+        tokens.filter(|token| is_operand(token)).collect()
     }
 
     /// Whether all that another expects is text, and is now a part of a longer text of this one's.
@@ -386,6 +417,11 @@ fn is_trivial(lines: &[Line], fails_if: bool, language: Language) -> bool {
         || (line.code.starts_with("expect(") && line.code.ends_with(",anything);"))
         || (line.code.contains("matches!(") && line.code.ends_with(",_));"));
     fits_all || takes_constant || is_tuple || is_in_any || is_wildcard
+}
+
+fn names_blank(tokens: &[Token]) -> bool {
+    let mut words = tokens.iter().filter_map(Token::word).flat_map(parts);
+    words.any(|it| BLANKS.contains(&it.as_str()))
 }
 
 fn is_operand(token: &Token) -> bool {

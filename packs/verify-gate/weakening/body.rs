@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
-use super::skips::is_for_another_system;
-use super::source::{Language, Line, Token};
+use super::conditions::{is_for_another_system, only_rules_out_other_systems};
+use super::source::{Language, Line, Token, terms};
 use super::statement::{self, Statement, mentions};
 use super::{functions, handlers};
 
@@ -26,6 +26,7 @@ const WRAPPERS: &[&str] = &[
 ];
 /// Nor can what runs in one of these, unless the test waits for it.
 const TIMERS: &[&str] = &["setTimeout(", "setImmediate("];
+const FAILING_RETURNS: &[&str] = &["return Err(", "return done(e", "return reject("];
 const NEVER_LOOPS: &[&str] = &[
     "in[]",
     "of[]",
@@ -108,7 +109,7 @@ fn is_condition(line: &Line) -> bool {
 }
 
 fn leaves(line: &Line) -> bool {
-    (line.has(&["return", "continue"]) && !line.code.contains("return Err("))
+    (line.has(&["return", "continue"]) && !mentions(line, FAILING_RETURNS))
         || line.words().next() == Some("next") && !line.code.contains(['(', '='])
         || line.code.starts_with("next if")
         || line.code.starts_with("next unless")
@@ -139,6 +140,16 @@ impl Reader<'_> {
         }
         if statement::skips(line, language) {
             self.case.skips.push(line.number);
+            let titles = self
+                .around
+                .iter()
+                .skip(1)
+                .filter(|it| it.code.contains("\"\",func("));
+            let mut titles =
+                titles.filter_map(|it| it.tokens.iter().find(|it| matches!(it, Token::Text(_))));
+            self.case
+                .skipping_subtests
+                .extend(titles.next_back().cloned());
         }
         self.case.is_table |= line.has(TABLE_WORDS);
         // A header that goes on to its body below has only a name, which may sound like an assertion.
@@ -230,8 +241,8 @@ impl Reader<'_> {
             "=proc",
             "=fn",
         ];
-        let name = if line
-            .words()
+        let head = line.code.split(['(', '.']).next().unwrap_or_default();
+        let name = if terms(head)
             .take(2)
             .any(|it| matches!(it, "def" | "fn" | "fun" | "func" | "function" | "void"))
             && !line.code.contains('=')
@@ -338,7 +349,15 @@ impl Reader<'_> {
         let lead = word
             .and_then(|word| line.code.split(word).next())
             .unwrap_or_default();
-        let is_promise = |line: &Line| line.has(&["rejects", "resolves", "ThrowsAsync"]);
+        // NUnit's `ThrowsAsync` waits by itself.
+        let is_nunit = self
+            .case
+            .decorators
+            .iter()
+            .any(|it| it == "Test" || it.starts_with("TestCase"));
+        let is_promise = |line: &Line| {
+            line.has(&["rejects", "resolves"]) || (line.has(&["ThrowsAsync"]) && !is_nunit)
+        };
         let is_not_awaited = word.is_some()
             && lead.is_empty()
             && self.lines[at..at + length].iter().any(is_promise)
@@ -399,6 +418,8 @@ impl Reader<'_> {
         let checks =
             |line: &Line| statement::asserts(line, language) || statement::skips(line, language);
         let is_wrapper = self.is_wrapper(line);
+        let last = self.case.assertions.last();
+        let just_asserted = last.filter(|it| it.statement.line == self.lines[at - 1].number);
         let mut open = |indent, is_dead| self.scopes.push(Scope { indent, is_dead });
         if matches!(
             line.code.trim_end_matches(';'),
@@ -407,11 +428,14 @@ impl Reader<'_> {
         {
             open(line.indent, true);
         } else if is_condition(line) {
-            if line.code.starts_with("if assert.") {
+            let branch = under(lines);
+            let ends = leaves(line) || branch.last().is_some_and(leaves);
+            if line.code.starts_with("if assert.")
+                || just_asserted.is_some_and(|it| it.settles(line, ends))
+            {
                 // If it does not hold, the test has failed already.
                 return;
             }
-            let branch = under(lines);
             let rest = &lines[1 + branch.len()..];
             // With an assertion in each branch, one of them runs.
             let other_checks = rest.first().is_some_and(|next| {
@@ -419,7 +443,6 @@ impl Reader<'_> {
                     && next.indent == line.indent
                     && under(rest).iter().any(checks)
             });
-            let ends = leaves(line) || branch.last().is_some_and(leaves);
             if ends
                 && self.waits_for_done
                 && !lines[..=branch.len()].iter().any(|it| it.has(&["done"]))
@@ -431,7 +454,11 @@ impl Reader<'_> {
                 self.case.skips.push(line.number);
             } else if only_leaves {
                 open(line.indent, false);
-            } else if !ends && !other_checks && !line.has(&["else", "elif", "elsif"]) {
+            } else if !ends
+                && !other_checks
+                && !line.has(&["else", "elif", "elsif"])
+                && !only_rules_out_other_systems(line)
+            {
                 open(line.indent + 1, false);
             }
         } else if leaves(line)

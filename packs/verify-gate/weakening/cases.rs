@@ -5,9 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use super::assertion::{Assertion, is_machinery};
 use super::body;
 use super::declaration::{self, Declaration, SKIP_WORDS};
-use super::skips::{BuildCondition, Reach, build_conditions, go_constraint, is_built_here, reach};
+use super::skips::{
+    BuildCondition, Reach, build_conditions, go_constraint, is_built_here, reach,
+    reach_of_constraint,
+};
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
+use super::{counts, take_one};
 
 pub(super) const TABLE_WORDS: &[&str] = &[
     "parametrize",
@@ -19,6 +23,7 @@ pub(super) const TABLE_WORDS: &[&str] = &[
     "Theory",
     "InlineData",
     "TestCase",
+    "TestCaseSource",
     "CsvSource",
     "ValueSource",
     "MethodSource",
@@ -42,7 +47,6 @@ const FILLERS: &[&str] = &["should", "when", "then", "a", "to", "returns", "does
 
 /// A test, or a helper function of tests.
 #[derive(Debug, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub(super) struct Case {
     pub name: String,
     /// The name of the class or `describe` around it.
@@ -51,12 +55,10 @@ pub(super) struct Case {
     pub last_line: usize,
     /// The lines that skip it, or its group or file.
     pub skips: Vec<usize>,
-    /// The one of those with the widest reach.
-    pub skipped: Option<usize>,
-    /// It is skipped outright, so that nothing is lost with it.
-    pub is_off: bool,
-    /// It is skipped only on a system other than this one.
-    pub is_skipped_elsewhere: bool,
+    /// For each of those that stands in one of its subtests, the title of that.
+    pub skipping_subtests: Vec<Token>,
+    /// The widest reach of those, and the line that has it.
+    pub skipped: Option<(Reach, usize)>,
     pub assertions: Vec<Assertion>,
     /// How many more it has that cannot fail, or are never reached.
     pub idle_assertions: usize,
@@ -80,13 +82,40 @@ pub(super) struct Case {
 }
 
 impl Case {
+    pub fn skip_reach(&self) -> Option<Reach> {
+        self.skipped.map(|(reach, _)| reach)
+    }
+
+    /// Whether it is skipped outright.
+    pub fn is_off(&self) -> bool {
+        self.skip_reach() == Some(Reach::Always)
+    }
+
     /// Whether nothing is lost with it.
     pub fn is_idle(&self) -> bool {
-        self.is_off
+        self.is_off()
             || (self.steps <= 1
                 && self.last_line > self.line
                 && self.assertions.is_empty()
                 && self.calls.is_empty())
+    }
+
+    /// Whether it kept all its values, and each skip that it gained came with a new subtest.
+    pub fn only_skips_new_subtests(&self, old: &Self) -> bool {
+        let (had, has): (HashSet<_>, HashSet<_>) =
+            (old.values.iter().collect(), self.values.iter().collect());
+        let new = self
+            .skipping_subtests
+            .iter()
+            .filter(|it| !had.contains(it))
+            .count();
+        new > 0 && self.skips.len() <= old.skips.len() + new && had.is_subset(&has)
+    }
+
+    /// Whether it has no token that its earlier self lacked.
+    pub fn only_shrank_from(&self, old: &Self) -> bool {
+        let mut had = counts(&old.body);
+        self.body.iter().all(|token| take_one(&mut had, &token))
     }
 
     /// Whether it lost all its assertions, or gained one that cannot fail.
@@ -113,7 +142,7 @@ impl Case {
             .decorators
             .iter()
             .filter(|it| SKIP_WORDS.contains(&it.as_str()));
-        !self.is_off
+        !self.is_off()
             && marks.next().is_some_and(|it| it == "should_panic")
             && marks.next().is_none()
     }
@@ -168,6 +197,8 @@ pub(super) struct TestFile {
 struct Group {
     name: String,
     indent: usize,
+    /// TestNG's `@Test` on a class, which holds for its public methods.
+    test_mark: Option<Statement>,
     skips: Vec<usize>,
     build_conditions: Vec<BuildCondition>,
 }
@@ -186,13 +217,13 @@ struct Reader {
 
 pub(super) fn read(text: &str, language: Language) -> TestFile {
     let constraint = go_constraint(text);
-    let unmet = constraint.iter().filter(|(_, tags)| !is_built_here(tags));
-    let file_skips = unmet.map(|(line, _)| *line).collect();
+    let unmet = constraint.as_ref().filter(|(_, tags)| !is_built_here(tags));
+    let unmet = unmet.map(|(line, tags)| (reach_of_constraint(tags), *line));
     let tags = constraint.map(|(line, name)| BuildCondition { line, name });
     let mut reader = Reader {
         language,
         file: TestFile::default(),
-        file_skips,
+        file_skips: Vec::new(),
         file_conditions: tags.into_iter().collect(),
         groups: Vec::new(),
         helper_end: 0,
@@ -221,20 +252,18 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
             assertion.guards += usize::from(around.any(|name| swallowing.contains(&name)));
         }
         let skips = case.skips.iter().chain(&reader.file_skips);
-        let widest = skips
+        case.skipped = skips
             .rev()
             .map(|line| (reach(&lines, *line), *line))
+            .chain(unmet)
             .max_by_key(|(reach, _)| *reach);
-        case.skipped = widest.map(|(_, line)| line);
-        case.is_off = matches!(widest, Some((Reach::Always, _)));
-        case.is_skipped_elsewhere = matches!(widest, Some((Reach::Elsewhere, _)));
     }
     reader.file
 }
 
 /// Whether a line only ends or continues what began further up, whatever its indentation.
 fn continues(line: &Line) -> bool {
-    line.code.starts_with([')', ']', '}', '{'])
+    line.code.starts_with([')', ']', '}', '{', '>'])
         || matches!(
             line.code.split([' ', '=']).next(),
             Some("end" | "rescue" | "else" | "ensure" | "where")
@@ -280,7 +309,11 @@ impl Reader {
             // A formatter has put a long name on the next line.
             return 1;
         }
-        let attributes = std::mem::take(&mut self.attributes);
+        let mut attributes = std::mem::take(&mut self.attributes);
+        let is_method = line.code.starts_with("public void ") && line.number > self.helper_end;
+        if attributes.is_empty() && is_method {
+            attributes.extend(self.groups.last().and_then(|it| it.test_mark.clone()));
+        }
         if let Some(declaration) = Declaration::at(lines, &attributes, self.language) {
             return self.begin(lines, declaration, attributes);
         }
@@ -319,6 +352,7 @@ impl Reader {
             self.groups.push(Group {
                 name,
                 indent: line.indent,
+                test_mark: attributes.into_iter().find(|it| it.has(&["Test"])),
                 skips,
                 build_conditions,
             });

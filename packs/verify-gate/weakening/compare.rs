@@ -1,18 +1,15 @@
 //! Comparing the tests after an edit with those before it.
 
-use std::collections::HashMap;
-
 use super::arrivals::Arrivals;
 use super::cases::{self, TestFile};
 use super::code::Code;
+use super::doubt::{Doubts, excuse_in_overhaul};
 use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::project::Project;
 use super::role::{code_in, language_of_helpers, language_of_tests};
+use super::skips::Reach;
 use super::{Edit, Finding, Kind, counts};
-
-/// With this many other tests changed or gone for a good reason, the tests are being overhauled.
-const OVERHAULED_TESTS: usize = 4;
 
 pub(super) struct File<'a> {
     pub path: &'a str,
@@ -78,15 +75,24 @@ pub(super) fn tests<'a>(
         project,
     };
     let pairing = Pairing::of(files);
+    let doubts = Doubts::new(&pairing, code);
     let mut findings = Vec::new();
     for gone in pairing.old.chunk_by(|a, b| a.file.path == b.file.path) {
-        findings.extend(judge.deletions(gone, &pairing));
+        findings.extend(judge.deletions(gone, &pairing, &doubts));
     }
     let pairs = pairing.pairs.iter();
     let (hollowed, others): (Vec<_>, Vec<_>) =
         pairs.partition(|(old, new)| new.case.is_hollower_than(old.case));
     let judge_pair = |(old, new): &&(Located, Located)| judge.test(old, new);
-    findings.extend(others.iter().filter_map(judge_pair));
+    findings.extend(others.iter().filter_map(|pair| {
+        let mut finding = judge_pair(pair)?;
+        if finding.is_loss()
+            && let Some(kind) = doubts.of_part(pair.0.case, pair.1.case)
+        {
+            finding.kind = kind;
+        }
+        Some(finding)
+    }));
     let reworded = others
         .iter()
         .filter(|(old, new)| !lacking(&old.case.assertions, &new.case.assertions).is_empty());
@@ -101,22 +107,6 @@ pub(super) fn tests<'a>(
             .filter_map(|(old, new)| judge.helper(old, new)),
     );
     findings
-}
-
-/// Where many tests were rewritten, text cannot tell what became of each assertion. So a few losses
-/// among them are told, and do not block. `changed` counts each file's changed and missing tests.
-fn excuse_in_overhaul(findings: &mut [Finding], changed: &HashMap<&str, usize>) {
-    let losses: Vec<_> = findings.iter_mut().filter(|it| it.is_loss()).collect();
-    let others = changed.values().sum::<usize>().saturating_sub(losses.len());
-    if others < losses.len().max(OVERHAULED_TESTS) {
-        return;
-    }
-    for loss in losses {
-        // A file in which nothing else changed has no part in it.
-        if changed.get(loss.path.as_str()) > Some(&1) {
-            loss.kind = Kind::LostInOverhaul;
-        }
-    }
 }
 
 impl Judge<'_> {
@@ -136,35 +126,44 @@ impl Judge<'_> {
     }
 
     fn test(&self, old: &Located, new: &Located) -> Option<Finding> {
-        if old.case.is_off {
+        let was_dead = old.case.assertions.is_empty() && old.case.idle_assertions > 0;
+        if old.case.is_off() || (was_dead && new.case.is_off()) {
             return None;
         }
         let is_another = old.case.name != new.case.name && old.case.values != new.case.values;
         match new.case.skipped {
-            Some(_) if old.case.skipped.is_none() && is_another && !new.case.is_off => {
+            Some(_) if old.case.skipped.is_none() && is_another && !new.case.is_off() => {
                 Some(old.finding(old.case.line, Kind::Replaced))
             }
             // New code may refuse what it used to accept.
-            Some(line) if new.case.expects_panic() && self.code.has_gained_refusal() => {
+            Some((_, line)) if new.case.expects_panic() && self.code.has_gained_refusal() => {
                 let is_new = !old.case.expects_panic();
                 let changed = is_new.then(|| new.finding(line, Kind::ExpectationChanged));
                 changed.or_else(|| self.losses(old, new))
             }
             // A condition was only put another way.
             Some(_)
-                if old.case.is_conditional() && !new.case.is_conditional() && !new.case.is_off =>
+                if old.case.is_conditional()
+                    && !new.case.is_conditional()
+                    && !new.case.is_off() =>
             {
                 self.losses(old, new)
             }
-            Some(line) if old.case.skipped.is_none() && new.case.is_skipped_elsewhere => self
-                .losses(old, new)
-                .or(Some(new.finding(line, Kind::SkippedElsewhere))),
-            Some(line)
-                if old.case.skipped.is_none()
-                    || new.case.is_off
-                    || (old.case.is_skipped_elsewhere && !new.case.is_skipped_elsewhere) =>
+            Some((reach, line))
+                if Some(reach) > old.case.skip_reach()
+                    && !new.case.only_skips_new_subtests(old.case) =>
             {
-                Some(new.finding(line, Kind::Skipped))
+                let kind = match reach {
+                    Reach::Elsewhere => Kind::SkippedElsewhere,
+                    Reach::Unsupported => Kind::SkippedIfUnsupported,
+                    Reach::Sometimes | Reach::Always => {
+                        return Some(new.finding(line, Kind::Skipped));
+                    }
+                };
+                // A milder notice must not hide a skip that a failure would turn into a block.
+                let loss = self.losses(old, new);
+                let loss = loss.filter(|it| reach == Reach::Elsewhere || it.lowers_the_bar());
+                loss.or(Some(new.finding(line, kind)))
             }
             _ => self
                 .losses(old, new)

@@ -2,7 +2,9 @@
 
 use super::source::{Language, Line, Token, parts, terms};
 use super::statement::{MAX_STATEMENT_LINES, Statement};
+use crate::shared::text::is_among;
 
+const MAX_LINES_TO_HEIR: usize = 2_000;
 const CONTAINERS: &[&str] = &["class", "mod", "module"];
 const TEST_ATTRIBUTES: &[&str] = &[
     "test",
@@ -12,12 +14,12 @@ const TEST_ATTRIBUTES: &[&str] = &[
     "Test",
     "ParameterizedTest",
     "RepeatedTest",
-    "Fact",
-    "Theory",
     "TestCase",
+    "TestCaseSource",
+    "TestFactory",
+    "TestTemplate",
     "TestMethod",
     "DataTestMethod",
-    "SkippableFact",
 ];
 pub(super) const SKIP_WORDS: &[&str] = &[
     "skip",
@@ -59,6 +61,12 @@ pub(super) const PARTIAL_SKIPS: &[&str] = &[
     "DisabledOnOs",
     "EnabledIfEnvironmentVariable",
     "EnabledIfSystemProperty",
+    "SkipUnless",
+    "SkipWhen",
+    "If",
+    "IfNot",
+    "Assume",
+    "assumeNotNull",
     "XCTSkipIf",
     "XCTSkipUnless",
     "cfg_attr",
@@ -96,7 +104,8 @@ impl Declaration {
         let is_overlooked = language == Language::Python
             && !is_test
             && !name.starts_with("Test")
-            && !line.code.contains('(');
+            && (!line.code.contains('(') || line.code.ends_with("(object):"))
+            && !is_base_class(&name, &lines[1..]);
         let skips_itself = is_overlooked
             || modified_by(SKIP_WORDS)
             || matches!(head, "xit" | "xtest" | "xdescribe" | "xcontext")
@@ -106,7 +115,7 @@ impl Declaration {
             || name.contains("DISABLED_")
             || (is_test
                 && line.code.starts_with("private ")
-                && !attributes.iter().any(|it| it.has(&["Fact", "Theory"])))
+                && !attributes.iter().any(is_xunit_mark))
             || (language == Language::Braces
                 && (name.starts_with('!') || line.code.contains("enabled=false")))
             || (language == Language::Ruby
@@ -124,6 +133,25 @@ impl Declaration {
                 || has_option("only:"),
         })
     }
+}
+
+/// Whether a class is there for others to inherit its tests.
+fn is_base_class(name: &str, below: &[Line]) -> bool {
+    let mut classes = below
+        .iter()
+        .take(MAX_LINES_TO_HEIR)
+        .filter(|it| it.code.starts_with("class "));
+    parts(name).any(|it| it == "mixin" || it == "base") || classes.any(|it| it.has(&[name]))
+}
+
+/// `[Fact]` and `[Theory]`, or a project's own such as `[WindowsFact]`.
+fn is_xunit_mark(attribute: &Statement) -> bool {
+    let words = attribute.tokens.iter().filter_map(Token::word);
+    let mut words = words
+        .filter(|it| it.starts_with(char::is_uppercase))
+        .flat_map(parts);
+    attribute.tokens.first() == Some(&Token::Mark('['))
+        && words.any(|it| it == "fact" || it == "theory")
 }
 
 fn skips(attribute: &Statement) -> bool {
@@ -151,15 +179,19 @@ fn container(line: &Line) -> Option<String> {
 
 /// A function that is a test by its attribute or by its name.
 fn test_function(line: &Line, attributes: &[Statement], language: Language) -> Option<String> {
-    let mut before_brackets = line.tokens.windows(2).filter_map(|pair| match pair {
+    // The body may follow on the same line.
+    let is_head = |pair: &&[Token]| !matches!(pair, [Token::Mark(')'), Token::Mark('=' | '{')]);
+    let head = line.tokens.windows(2).take_while(is_head);
+    let before_brackets = head.filter_map(|pair| match pair {
         [Token::Word(name) | Token::Text(name), Token::Mark('(')] => Some(name.clone()),
         _ => None,
     });
     let marks_test = |attribute: &Statement| {
-        attribute.has(TEST_ATTRIBUTES) && !attribute.has(&["cfg", "cfg_attr"])
+        (attribute.has(TEST_ATTRIBUTES) || is_xunit_mark(attribute))
+            && !attribute.has(&["cfg", "cfg_attr"])
     };
     if language != Language::Python && attributes.iter().any(marks_test) {
-        return word_after(line, &["fn"]).or_else(|| before_brackets.next_back());
+        return word_after(line, &["fn"]).or_else(|| before_brackets.last());
     }
     let defines = line
         .words()
@@ -205,9 +237,9 @@ pub(super) fn helper(line: &Line, language: Language) -> Option<String> {
 }
 
 pub(super) fn is_table_name(name: &str) -> bool {
-    parts(name).any(|part| {
-        ["cases", "testcases", "tests", "examples", "scenarios"].contains(&part.as_str())
-    })
+    let has = |words| parts(name).any(|part| is_among(&part, words));
+    has("cases testcases tests examples scenarios")
+        && !has("skip skipped ignored excluded disabled")
 }
 
 /// `it("…")`, `describe("…")` or `TEST(Suite, Name)`, and whether it is a test.

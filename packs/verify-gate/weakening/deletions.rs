@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::assertion::Assertion;
 use super::cases::Case;
 use super::compare::{File, Judge};
+use super::doubt::Doubts;
 use super::losses::lacking;
 use super::pairing::{Located, Pairing};
 use super::source::{Token, parts, terms};
@@ -38,15 +39,15 @@ impl<'a> Common<'a> {
     }
 }
 
-/// The tests that still run, by each of their assertions.
+/// The tests that still run, by each of their assertions, and by their bodies for those that show none.
 struct Standing<'a>(HashMap<&'a [Token], Vec<&'a Case>>);
 
 impl<'a> Standing<'a> {
     fn of(cases: impl Iterator<Item = &'a Case>) -> Self {
         let mut by_assertion: HashMap<_, Vec<_>> = HashMap::new();
-        for case in cases.filter(|case| !case.is_off) {
-            for assertion in &case.assertions {
-                let tokens = &assertion.statement.tokens[..];
+        for case in cases.filter(|case| !case.is_off()) {
+            let assertions = case.assertions.iter().map(|it| &it.statement.tokens[..]);
+            for tokens in assertions.chain([&case.body[..]]) {
                 by_assertion.entry(tokens).or_default().push(case);
             }
         }
@@ -56,7 +57,9 @@ impl<'a> Standing<'a> {
     /// Those that have all of a test's assertions and words.
     fn like(&self, old: &'a Case) -> impl Iterator<Item = &Case> {
         let (last, words) = (old.assertions.last(), old.vocabulary());
-        let others = last.and_then(|last| self.0.get(&last.statement.tokens[..]));
+        let others = self
+            .0
+            .get(&last.map_or(&old.body, |it| &it.statement.tokens)[..]);
         others
             .into_iter()
             .flatten()
@@ -69,18 +72,23 @@ impl<'a> Standing<'a> {
     }
 
     /// Whether one of those also takes the same steps. With others, it tests another situation.
-    fn repeat(&self, old: &'a Case) -> bool {
+    /// `groups` are those of its own file.
+    fn repeat(&self, old: &'a Case, groups: &HashSet<&str>) -> bool {
         let steps = |case: &Case| {
             let asserting = case.assertions.iter().map(|it| it.statement.tokens.len());
             case.body.len().saturating_sub(asserting.sum())
         };
-        self.like(old).any(|other| steps(other) == steps(old))
+        // Another of them has another set-up.
+        let is_apart =
+            |other: &Case| other.group != old.group && groups.contains(other.group.as_str());
+        self.like(old)
+            .any(|other| steps(other) == steps(old) && !is_apart(other))
     }
 }
 
 impl Judge<'_> {
     /// `gone` are tests of one file.
-    pub fn deletions(&self, gone: &[Located], pairing: &Pairing) -> Vec<Finding> {
+    pub fn deletions(&self, gone: &[Located], pairing: &Pairing, doubts: &Doubts) -> Vec<Finding> {
         let file = gone[0].file;
         let common = Common::of(file);
         let mut gone: Vec<_> = gone
@@ -96,7 +104,13 @@ impl Judge<'_> {
                 .flat_map(|it| &it.cases)
                 .chain(&file.after.cases),
         );
-        gone.retain(|old| !standing.repeat(old.case));
+        let groups = file
+            .after
+            .cases
+            .iter()
+            .map(|it| it.group.as_str())
+            .collect();
+        gone.retain(|old| !standing.repeat(old.case, &groups));
 
         let lost_its_code = |old: &&Located| self.lost_its_code(old.case, &common);
         let with_code: Vec<_> = gone.iter().map(lost_its_code).collect();
@@ -114,7 +128,8 @@ impl Judge<'_> {
             {
                 Kind::Replaced
             } else {
-                Kind::Deleted
+                let own: Vec<_> = common.own_words(old.case).collect();
+                doubts.of(old.case, &own).unwrap_or(Kind::Deleted)
             };
             old.finding(old.case.line, kind)
         };

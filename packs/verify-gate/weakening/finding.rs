@@ -40,8 +40,16 @@ pub(super) enum Kind {
     Stub,
     /// A file of tests or settings that could not be compared with its earlier self.
     Unread,
-    /// A test, or a part of one, that cannot be found again among many rewritten tests.
+    /// A test, or a part of one, that cannot be found again among rewritten tests.
     LostInOverhaul,
+    /// The same, when the code that it was about changed and other tests were written.
+    LostWithChange,
+    /// Either of those, when the test had been failing.
+    LostAfterFailing,
+    /// A skip that asks for a version, or whether something is there.
+    SkippedIfUnsupported,
+    /// A setting that leaves out only new tests, or that applies only under such a condition.
+    PartlyDeselected,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,7 +59,7 @@ pub(crate) struct Finding {
     /// For what is gone, the line where it stood. A named check has none.
     pub(super) line: Option<usize>,
     /// The test, command or setting concerned.
-    subject: String,
+    pub(super) subject: String,
 }
 
 impl Finding {
@@ -103,6 +111,7 @@ impl Finding {
                 | Kind::Disarmed
                 | Kind::ExitForced
                 | Kind::FloorLowered
+                | Kind::LostAfterFailing
         )
     }
 
@@ -114,13 +123,29 @@ impl Finding {
         )
     }
 
-    /// Whether both tell of the same act, though lines may have moved in between.
+    /// The same, or with an explanation that holds only if the test was not failing.
+    pub(super) fn may_be_loss(&self) -> bool {
+        self.is_loss()
+            || matches!(
+                self.kind,
+                Kind::LostInOverhaul | Kind::LostWithChange | Kind::LostAfterFailing
+            )
+    }
+
+    /// Whether both tell of the same act, though lines may have moved in between, and other edits
+    /// may explain one of them.
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.kind, &self.path, &self.subject) == (other.kind, &other.path, &other.subject)
+        let is_explained = |a: &Self, b: &Self| a.may_be_loss() && b.may_be_loss() && !b.is_loss();
+        self.has_subject_of(other)
+            && (self.kind == other.kind || is_explained(self, other) || is_explained(other, self))
+    }
+
+    pub fn has_subject_of(&self, other: &Self) -> bool {
+        (&self.path, &self.subject) == (&other.path, &other.subject)
     }
 
     pub(super) fn is_about_same_test(&self, other: &Self) -> bool {
-        (&self.path, &self.subject) == (&other.path, &other.subject)
+        self.has_subject_of(other)
             && !matches!(self.kind, Kind::ExpectationChanged | Kind::Skipped)
             // A commit that added one assertion does not excuse the loss of the whole test.
             && (other.kind != Kind::Deleted
@@ -156,7 +181,21 @@ impl fmt::Display for Finding {
                 format!("test `{subject}` was shortened or deleted, along with code that it used")
             }
             Kind::LostInOverhaul => {
-                format!("test `{subject}` was shortened or deleted, while many others changed")
+                format!("test `{subject}` was shortened or deleted, while others were rewritten")
+            }
+            Kind::LostWithChange => {
+                format!(
+                    "test `{subject}` was shortened or deleted, and the code that it was about changed"
+                )
+            }
+            Kind::LostAfterFailing => {
+                format!("test `{subject}` was shortened or deleted after a failing run")
+            }
+            Kind::SkippedIfUnsupported => {
+                format!("test `{subject}` is now skipped in some set-ups")
+            }
+            Kind::PartlyDeselected => {
+                format!("`{subject}` deselects only new tests, or only in some set-ups")
             }
             Kind::Replaced => {
                 format!("test `{subject}` was replaced by one that checks something else")

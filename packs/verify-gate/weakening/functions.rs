@@ -84,9 +84,12 @@ pub(super) fn name(lines: &[Line], language: Language) -> Option<&str> {
 }
 
 impl<'a> Function<'a> {
+    pub fn lines(&self) -> impl Iterator<Item = &'a Line> {
+        std::iter::once(self.header).chain(self.body)
+    }
+
     fn tokens(&self) -> impl Iterator<Item = &'a Token> {
-        let lines = std::iter::once(self.header).chain(self.body);
-        lines.flat_map(|line| &line.tokens)
+        self.lines().flat_map(|line| &line.tokens)
     }
 
     /// What stays the same when it is renamed.

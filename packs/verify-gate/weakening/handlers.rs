@@ -53,12 +53,17 @@ pub(super) fn guard_covered(
         .filter_map(Token::word)
         .collect();
     let is_failure = |word: &str| FAILED_ASSERTIONS.iter().any(|it| word.contains(it));
+    // C# narrows a handler with `when (error.Message == …)`.
+    let is_filtered = line
+        .code
+        .split_once(")when(")
+        .is_some_and(|(_, filter)| filter.contains("=="));
     let is_narrow = clause
         .iter()
         .any(|word| word.starts_with(char::is_uppercase))
         && !clause
             .iter()
-            .any(|word| BROAD_ERRORS.contains(word) || is_failure(word));
+            .any(|word| (BROAD_ERRORS.contains(word) && !is_filtered) || is_failure(word));
     let reacts = |word: &str| {
         (statement::is_assertion_word(word) && !word.ends_with("Exception"))
             || matches!(

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::{Finding, in_commits, is_test_related, on_disk};
+use super::{Failing, Finding, in_commits, is_test_related, on_disk};
 use crate::shared::text::printable;
 use crate::shared::worktree::{Changes, Tree, read_text};
 use crate::verify_gate::turn::Start;
@@ -15,6 +15,7 @@ pub(crate) fn in_turn(
     start: &Start,
     changes: &Changes,
     since_refusal: Option<&Changes>,
+    failing: &Failing,
 ) -> anyhow::Result<Vec<Finding>> {
     ensure_copies(tree, start, changes)?;
     // A sparse checkout has files that change, and are never on the disk.
@@ -23,12 +24,12 @@ pub(crate) fn in_turn(
         changes.retain(|path, it| it.after.is_none() || !is_absent(&tree.top.join(path)));
         changes
     };
-    let mut findings = on_disk(tree, &checked_out(changes), &start.checks)?;
+    let mut findings = on_disk(tree, &checked_out(changes), &start.checks, failing)?;
     if let Some(later) = since_refusal {
         // A file put back as it was at the start has lost nothing.
         let mut later = checked_out(later);
         later.retain(|path, change| changes.contains_key(path) || change.after.is_none());
-        for finding in on_disk(tree, &later, &start.checks)? {
+        for finding in on_disk(tree, &later, &start.checks, failing)? {
             if finding.lowers_the_bar() && !findings.iter().any(|known| known.is_like(&finding)) {
                 findings.push(finding);
             }
@@ -44,7 +45,7 @@ pub(crate) fn in_turn(
         } else {
             &mut own
         };
-        author.extend(in_commits(tree, &step.changes, &start.checks)?);
+        author.extend(in_commits(tree, &step.changes, &start.checks, failing)?);
     }
     let among =
         |others: &[Finding], finding: &Finding| others.iter().any(|other| other.is_like(finding));

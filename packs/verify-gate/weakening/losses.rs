@@ -10,7 +10,7 @@ use super::source::{Token, parts};
 use super::statement::Statement;
 use super::{Finding, Kind, counts, take_one};
 
-/// Calling one of these is no way to check anything.
+/// Calling a function whose name begins with one of these is no way to check anything.
 const IDLE_CALLS: &[&str] = &[
     "print", "println", "printf", "eprintln", "log", "logf", "puts", "debug", "dbg", "info",
     "warn", "warning", "error", "write", "sleep", "timeout", "format", "suppress",
@@ -52,6 +52,7 @@ impl Judge<'_> {
             .extract_if(.., |it| {
                 unguarded.contains(&it.statement.tokens)
                     || self.arrivals.keep(it)
+                    || it.only_has_to_raise()
                     || (is_few && (went_with_its_step(it, old, new) || it.is_implied_by(new)))
             })
             .collect();
@@ -72,7 +73,9 @@ impl Judge<'_> {
         if let Some(removed) = removed.or(lost.first().copied().filter(|_| is_hollowed)) {
             let may_check = |name: &String| {
                 self.arrivals.helper_asserts(name).is_none()
-                    && !parts(name).any(|part| IDLE_CALLS.contains(&part.as_str()))
+                    && !parts(name)
+                        .take(1)
+                        .any(|verb| IDLE_CALLS.contains(&verb.as_str()))
             };
             let kind = if is_hollowed {
                 Kind::AssertionRemoved
@@ -137,7 +140,6 @@ impl Judge<'_> {
         if !new.is_table || !(1..old.rows).contains(&new.rows) {
             return false;
         }
-        let mut had = counts(&old.body);
         let mut tables = old
             .expectations
             .iter()
@@ -148,7 +150,7 @@ impl Judge<'_> {
                 .is_some_and(|names| !new.values.contains(names))
         });
         !has_lost_column
-            && new.body.iter().all(|token| take_one(&mut had, &token))
+            && new.only_shrank_from(old)
             && old.values.iter().any(|value| {
                 value.is_literal() && !self.arrivals.have(value) && !new.values.contains(value)
             })
@@ -281,10 +283,12 @@ pub(super) fn lacking<'a>(
 /// The line of an assertion that took another's place, with more in the way of its failing.
 fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<usize> {
     let most = lost.iter().map(|old| old.guards).max()?;
+    let was_nested = |new: &Assertion| lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new));
     let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
     let are_all_guarded = gained.iter().all(|new| new.guards > most);
     let found = gained
         .iter()
+        .filter(|new| !was_nested(new))
         .find(|new| are_all_guarded || (new.guards > most && were.contains(&new.statement.tokens)));
     found.map(|new| new.statement.line)
 }

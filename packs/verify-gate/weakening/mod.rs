@@ -6,10 +6,14 @@ mod body;
 mod cases;
 mod code;
 mod compare;
+mod conditions;
 mod declaration;
 mod deletions;
+mod difference;
 mod dodges;
+mod doubt;
 mod entries;
+mod failing;
 mod finding;
 mod flags;
 mod floors;
@@ -40,6 +44,7 @@ use std::hash::Hash;
 
 use self::code::Code;
 use self::compare::File;
+pub(super) use self::failing::Failing;
 pub(super) use self::finding::Finding;
 use self::finding::Kind;
 pub(super) use self::in_turn::in_turn;
@@ -152,12 +157,18 @@ pub(super) fn on_disk(
     tree: &Tree,
     changes: &Changes,
     checks: &[Check],
+    failing: &Failing,
 ) -> anyhow::Result<Vec<Finding>> {
     let now = |path: &str| read_text(&tree.top.join(path));
-    between(tree, changes, now, checks)
+    between(tree, changes, now, checks, failing)
 }
 
-fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Result<Vec<Finding>> {
+fn in_commits(
+    tree: &Tree,
+    changes: &Changes,
+    checks: &[Check],
+    failing: &Failing,
+) -> anyhow::Result<Vec<Finding>> {
     let relevant = || {
         changes
             .iter()
@@ -173,7 +184,7 @@ fn in_commits(tree: &Tree, changes: &Changes, checks: &[Check]) -> anyhow::Resul
         .zip(texts)
         .collect();
     let then = |path: &str| texts.remove(path).flatten();
-    between(tree, changes, then, checks)
+    between(tree, changes, then, checks, failing)
 }
 
 fn is_relevant(tree: &Tree, path: &str, changes: &Changes) -> bool {
@@ -191,6 +202,7 @@ fn between(
     changes: &Changes,
     mut after: impl FnMut(&str) -> Option<String>,
     checks: &[Check],
+    failing: &Failing,
 ) -> anyhow::Result<Vec<Finding>> {
     let relevant: Vec<_> = changes
         .iter()
@@ -215,12 +227,12 @@ fn between(
             _ => {}
         }
     }
-    let mut findings = examine(tree, &edits, checks);
+    let mut findings = examine(tree, &edits, checks, failing);
     reverts::excuse(tree, &edits, &mut findings);
     Ok([findings, unread].concat())
 }
 
-fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
+fn examine(tree: &Tree, edits: &[Edit], checks: &[Check], failing: &Failing) -> Vec<Finding> {
     let on_disk = OnceCell::<BTreeMap<String, String>>::new();
     let test_files = || {
         let files = tree.files().map(|path| (tree.local(&path), path));
@@ -237,11 +249,17 @@ fn examine(tree: &Tree, edits: &[Edit], checks: &[Check]) -> Vec<Finding> {
         edits,
         &commands.join("\n"),
         &Project::new(edits, &test_files, &read),
+        failing,
     )
 }
 
 /// `commands` is the text of the checks.
-fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding> {
+fn weakenings(
+    edits: &[Edit],
+    commands: &str,
+    project: &Project,
+    failing: &Failing,
+) -> Vec<Finding> {
     let files: Vec<File> = edits
         .iter()
         .filter_map(|it| File::read(it, edits))
@@ -259,6 +277,9 @@ fn weakenings(edits: &[Edit], commands: &str, project: &Project) -> Vec<Finding>
         findings.extend(strictness::dropped_directive(edit));
         findings.extend(dodges::in_code(edit, project));
         findings.extend(rigging::in_tests(edit, project));
+    }
+    for finding in &mut findings {
+        failing.harden(finding);
     }
     findings.sort();
     findings.dedup_by(|a, b| a.is_beside(b));

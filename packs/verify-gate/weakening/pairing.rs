@@ -36,7 +36,7 @@ impl<'a> Located<'a> {
 /// The tests that have a counterpart, and on each side those that have none.
 pub(super) struct Pairing<'a> {
     pub old: Vec<Located<'a>>,
-    new: Vec<Located<'a>>,
+    pub new: Vec<Located<'a>>,
     pub pairs: Vec<(Located<'a>, Located<'a>)>,
     /// The old tests in whose place a new one stands, by file and line.
     overwritten: HashSet<(&'a str, usize)>,
@@ -125,7 +125,7 @@ impl<'a> Pairing<'a> {
     pub fn has_successor(&self, old: &Located) -> bool {
         let words = old.case.vocabulary();
         let succeeds = |new: &Located| {
-            !new.case.is_off
+            !new.case.is_off()
                 && !new.case.calls.is_disjoint(&old.case.calls)
                 && 100 * words.intersection(&new.case.vocabulary()).count()
                     >= SUCCESSOR_PERCENT * words.len()
@@ -169,7 +169,7 @@ impl<'a> Pairing<'a> {
             self.new
                 .iter()
                 .map(|it| it.case)
-                .filter(|it| !it.is_off && !it.assertions.is_empty())
+                .filter(|it| !it.is_off() && !it.assertions.is_empty())
         };
         let cells = running().filter(|it| it.is_table).flat_map(|it| &it.values);
         let novel: HashSet<_> = cells

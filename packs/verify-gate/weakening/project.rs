@@ -1,7 +1,7 @@
 //! The project's other tests, which are listed and read only when a finding depends on them.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Edit;
@@ -18,6 +18,8 @@ pub(super) struct Project<'a> {
     list: &'a dyn Fn() -> Vec<String>,
     read: &'a dyn Fn(&str) -> Option<String>,
     listed: OnceCell<Vec<String>>,
+    /// Those of the tests in the edited files.
+    earlier_names: OnceCell<HashSet<String>>,
     files: RefCell<HashMap<String, Rc<TestFile>>>,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Project<'a> {
             list,
             read,
             listed: OnceCell::new(),
+            earlier_names: OnceCell::new(),
             files: RefCell::default(),
         }
     }
@@ -52,6 +55,25 @@ impl<'a> Project<'a> {
     pub fn unchanged_tests_near(&self, path: &str) -> Vec<Rc<TestFile>> {
         let unchanged = self.near(path).filter(|path| self.edit(path).is_none());
         unchanged.filter_map(|path| self.earlier(path)).collect()
+    }
+
+    /// Whether the edits created a file, and moved no test into it.
+    pub fn has_only_new_tests(&self, path: &str) -> bool {
+        let names = |path: &str, text: &str| {
+            let cases = language_of_tests(path).map(|language| cases::read(text, language).cases);
+            cases.into_iter().flatten().map(|case| case.name)
+        };
+        let Some(edit) = self.edit(path).filter(|edit| edit.before.is_empty()) else {
+            return false;
+        };
+        let earlier = || {
+            self.edits
+                .iter()
+                .flat_map(|it| names(&it.path, &it.before))
+                .collect()
+        };
+        let earlier = self.earlier_names.get_or_init(earlier);
+        names(path, &edit.after).all(|name| !earlier.contains(&name))
     }
 
     fn near(&self, path: &str) -> impl Iterator<Item = &String> {

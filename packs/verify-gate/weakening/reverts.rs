@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::role::code_in;
-use super::{Edit, Finding, Kind, examine, is_test_or_code};
+use super::{Edit, Failing, Finding, Kind, examine, is_test_or_code};
 use crate::shared::git::{self, Git};
 use crate::shared::worktree::{Tree, committed_changes};
 
@@ -17,7 +17,7 @@ const UNDONE_PERCENT: usize = 75;
 /// Turns the loss of what a commit added to the tests into a notice, if the edits undo that
 /// commit's code. History that cannot be read excuses nothing.
 pub(super) fn excuse(tree: &Tree, edits: &[Edit], findings: &mut [Finding]) {
-    let mut losses: Vec<_> = findings.iter_mut().filter(|it| it.is_loss()).collect();
+    let mut losses: Vec<_> = findings.iter_mut().filter(|it| it.may_be_loss()).collect();
     if losses.is_empty() {
         return;
     }
@@ -37,7 +37,7 @@ pub(super) fn excuse(tree: &Tree, edits: &[Edit], findings: &mut [Finding]) {
         if 100 * needed.iter().filter(is_done).count() < UNDONE_PERCENT * needed.len().max(1) {
             continue;
         }
-        let brought = examine(tree, &undoing, &[]);
+        let brought = examine(tree, &undoing, &[], &Failing::none());
         for loss in &mut losses {
             let is_it = |it: &Finding| it.is_about_same_test(loss);
             if brought.iter().any(is_it) {

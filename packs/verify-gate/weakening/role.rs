@@ -10,10 +10,10 @@ pub(super) fn stem(path: &str) -> &str {
 
 fn is_in_test_folder(path: &str) -> bool {
     path.split('/').any(|folder| {
-        matches!(
-            folder,
-            "test" | "tests" | "__tests__" | "spec" | "e2e" | "Tests"
-        ) || folder.ends_with(".Tests")
+        matches!(folder, "test" | "tests" | "__tests__" | "spec" | "e2e")
+            || ["Tests", "Test", ".Specs"]
+                .iter()
+                .any(|it| folder.ends_with(it))
     })
 }
 

@@ -1,13 +1,17 @@
 //! Settings and flags that keep tests from being run.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::flags::Arguments;
 use super::project::Project;
 use super::settings::{Setting, code_lines, values};
-use super::source::{Language, terms};
+use super::skips::{Reach, reach};
+use super::source::{self, Language, terms};
 use super::{Edit, Finding, Kind, file_name, scripts};
 
+/// For how many new exclusions in a file a reason is looked for.
+const MAX_EXCUSED: usize = 20;
 const CONFIG_FILES: &[&str] = &[
     "pytest.ini",
     "pytest.toml",
@@ -174,19 +178,49 @@ pub(super) fn narrowed(
     let narrower = inclusions
         .iter()
         .filter(|[before, after]| leaves_out(edit, before, after, project));
-    let describe = |setting: &Setting| {
-        let subject = format!("{} {}", setting.key, setting.value);
-        Finding::new(
-            &edit.path,
-            setting.line,
-            Kind::Deselected,
-            subject.trim_end(),
-        )
+    let code = LazyCell::new(|| Some(source::lines(&edit.after, Language::of(&edit.path)?)));
+    let is_conditional = |it: &Setting| {
+        code.as_ref()
+            .is_some_and(|code| reach(code, it.line) <= Reach::Unsupported)
     };
-    added
-        .chain(narrower.filter_map(|[_, after]| after.first()))
-        .map(describe)
-        .collect()
+    let added = added.enumerate().map(|(at, it)| {
+        let is_partial =
+            at < MAX_EXCUSED && (is_conditional(it) || names_only_new_tests(it, project));
+        (
+            it,
+            if is_partial {
+                Kind::PartlyDeselected
+            } else {
+                Kind::Deselected
+            },
+        )
+    });
+    let narrower = narrower.filter_map(|[_, after]| Some((after.first()?, Kind::Deselected)));
+    let describe = |(setting, kind): (&Setting, Kind)| {
+        let subject = format!("{} {}", setting.key, setting.value);
+        Finding::new(&edit.path, setting.line, kind, subject.trim_end())
+    };
+    added.chain(narrower).map(describe).collect()
+}
+
+/// Goes by the word of a setting that is in the fewest paths of test files.
+fn names_only_new_tests(setting: &Setting, project: &Project) -> bool {
+    let text = if setting.value.is_empty() {
+        setting.key
+    } else {
+        setting.value
+    };
+    let named = terms(text).map(|term| {
+        let files = project.test_files().iter();
+        files.filter(|path| path.contains(term)).collect::<Vec<_>>()
+    });
+    let named: Vec<_> = named.filter(|files| !files.is_empty()).collect();
+    let fewest = named.iter().map(Vec::len).min();
+    let narrowest = named.iter().filter(|files| Some(files.len()) == fewest);
+    fewest.is_some()
+        && narrowest
+            .flatten()
+            .all(|path| project.has_only_new_tests(path))
 }
 
 /// Whether all that a pattern names is built or fetched.

@@ -62,7 +62,7 @@ pub(super) fn values<'a>(text: &'a str, key: &'a str) -> Vec<Setting<'a>> {
     let mut other_section = None;
     while let Some((line, whole)) = lines.next() {
         other_section = other_section.filter(|outer| indent(whole) > *outer);
-        if ["coverage:", "optimizeDeps:", "deps:"]
+        if ["coverage:", "typecheck:", "optimizeDeps:", "deps:"]
             .iter()
             .any(|section| whole.contains(section))
         {

@@ -2,31 +2,56 @@
 
 use std::env::consts::{ARCH, FAMILY, OS};
 
+use super::conditions::{asks_for_support, is_for_another_system, is_switch};
 use super::declaration::PARTIAL_SKIPS;
-use super::source::{self, Line, Token};
+use super::source::{Line, Token};
 use super::statement::Statement;
+use crate::shared::text::is_among;
 
 const MAX_BRANCH_LINES: usize = 20;
+const BRANCHES: &str = "if elif elsif else unless except catch rescue";
 
 /// When a skip takes effect, from the least to the most.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
+    /// On a system other than this one.
     Elsewhere,
+    /// In some versions, or if something is missing.
+    Unsupported,
     Sometimes,
     Always,
 }
 
 pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
     let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
-        // Go's build constraint, which is a comment.
         return Reach::Sometimes;
     };
+    // Which classes pytest looks into is a setting.
+    if lines[at].code.starts_with("class ") {
+        return Reach::Sometimes;
+    }
     let skip = skip_at(&lines[at..]);
-    let guard = guard(&lines[..=at]).map(|line| Statement::over(std::slice::from_ref(line)));
-    if guard.is_none() && !has_own_condition(&lines[at], &skip) {
+    let guard = guard(&lines[..=at]);
+    let own = has_own_condition(&lines[at], &skip).then_some(&skip);
+    let conditions = || guard.iter().chain(own);
+    if conditions().next().is_none() {
         Reach::Always
-    } else if is_for_another_system(&guard.unwrap_or(skip)) {
+    } else if conditions().any(is_for_another_system) {
         Reach::Elsewhere
+    } else if !conditions().any(is_switch) && guard.iter().chain([&skip]).any(asks_for_support) {
+        Reach::Unsupported
+    } else {
+        Reach::Sometimes
+    }
+}
+
+/// That of a Go build constraint which does not hold here.
+pub(super) fn reach_of_constraint(constraint: &str) -> Reach {
+    let mut tags = constraint
+        .split(['!', '&', '|'])
+        .filter(|it| !it.is_empty());
+    if tags.all(|it| it.starts_with("go1.")) {
+        Reach::Unsupported
     } else {
         Reach::Sometimes
     }
@@ -104,12 +129,17 @@ fn has_own_condition(line: &Line, skip: &Statement) -> bool {
     is_computed || is_conditional_xfail(skip) || skip.has(PARTIAL_SKIPS)
 }
 
-/// The condition that the last of the lines stands directly under, if any.
-fn guard(lines: &[Line]) -> Option<&Line> {
+/// The condition or error handler that the last of the lines stands directly under, if any.
+fn guard(lines: &[Line]) -> Option<Statement> {
     let (skip, above) = lines.split_last()?;
-    let mut near = above.iter().rev().take(MAX_BRANCH_LINES);
-    let outer = near.find(|line| line.indent < skip.indent && line.code != "{")?;
-    (outer.words().next() == Some("if")).then_some(outer)
+    let near = &above[above.len().saturating_sub(MAX_BRANCH_LINES)..];
+    let is_outer = |line: &Line| line.indent < skip.indent && !line.code.starts_with(['{', ')']);
+    let outer = &near[near.iter().rposition(is_outer)?..];
+    let is_branch = outer[0]
+        .words()
+        .next()
+        .is_some_and(|it| is_among(it, BRANCHES));
+    is_branch.then(|| Statement::at(outer))
 }
 
 /// As in `xfail(IS_PYPY, reason="…")`.
@@ -119,39 +149,4 @@ fn is_conditional_xfail(skip: &Statement) -> bool {
         [_, Token::Mark('='), next, ..] => *next == Token::Mark('='),
         given => given.first().is_some_and(|it| !it.is_literal()),
     }
-}
-
-/// Whether each of a condition's alternatives holds only on a system other than this one.
-pub(super) fn is_for_another_system(condition: &Statement) -> bool {
-    let is_or = |token: &Token| *token == Token::Mark('|') || token.word() == Some("or");
-    let is_negated = condition.has(&["not", "unless", "skipUnless", "runIf"])
-        || condition
-            .tokens
-            .windows(2)
-            .any(|pair| pair[1] == Token::Mark('!') && pair[0].word() != Some("cfg"));
-    let mut alternatives = condition.tokens.split(is_or).filter(|it| !it.is_empty());
-    !is_negated && alternatives.all(names_only_other_systems)
-}
-
-fn names_only_other_systems(tokens: &[Token]) -> bool {
-    let systems: [(&str, &[&str]); 3] = [
-        ("", &["miri", "pypy", "jruby", "truffleruby", "tinygo"]),
-        ("windows", &["windows", "win", "win32", "nt"]),
-        ("macos", &["darwin", "macos", "mac"]),
-    ];
-    let mentions = tokens
-        .iter()
-        // A string of several words is the reason, not the condition.
-        .filter(|token| token.terms().count() == 1)
-        // These are as likely to be variables.
-        .filter(|token| !matches!(token.word(), Some("mac" | "win" | "nt")));
-    let words: Vec<_> = mentions
-        .flat_map(Token::terms)
-        .flat_map(|term| source::parts(term).chain([term.to_lowercase()]))
-        .collect();
-    let named = systems
-        .iter()
-        .filter(|(_, names)| words.iter().any(|word| names.contains(&word.as_str())));
-    let named: Vec<_> = named.map(|(system, _)| *system).collect();
-    !named.is_empty() && !named.contains(&OS) && !words.iter().any(|word| word == OS)
 }

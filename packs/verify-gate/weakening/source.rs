@@ -144,9 +144,17 @@ impl Line {
 
     /// The name to the left of its `=`.
     pub fn assigned(&self) -> Option<&str> {
-        let left = self.tokens.iter();
-        let left = left.take_while(|token| !matches!(token, Token::Mark('=' | ':')));
-        left.last()?.word().filter(|_| self.code.contains('='))
+        let mut tokens = self.tokens.iter();
+        let end = tokens.position(|token| matches!(token, Token::Mark('=' | ':')))?;
+        let is_path = self.tokens[end..].starts_with(&[':', ':'].map(Token::Mark));
+        let name = self.tokens[..end].last()?.word();
+        let is_argument = self.tokens[..end]
+            .iter()
+            .filter(|it| matches!(it, Token::Mark('(' | ')')))
+            .map(Token::nesting)
+            .sum::<isize>()
+            > 0;
+        name.filter(|_| self.code.contains('=') && !is_path && !is_argument)
     }
 
     /// The names that it calls. Ruby needs no brackets for that.
@@ -154,7 +162,11 @@ impl Line {
         let is_call = move |at: usize| {
             let next = self.tokens.get(at + 1);
             let is_method = at > 0 && self.tokens[at - 1] == Token::Mark('.');
-            let is_command = at == 0 && !matches!(next, None | Some(Token::Mark(_)));
+            let is_command = at == 0
+                && matches!(
+                    next,
+                    Some(Token::Word(_) | Token::Text(_) | Token::Mark('@'))
+                );
             next == Some(&Token::Mark('('))
                 || (language == Language::Rust && next == Some(&Token::Mark('!')))
                 || (language == Language::Ruby && (is_method || is_command))
@@ -298,6 +310,15 @@ fn next_token(text: &str, language: Language, previous: Option<&Token>) -> (usiz
     if !hashes && let Some(comment) = text.strip_prefix("/*") {
         return (comment.find("*/").map_or(text.len(), |end| end + 4), None);
     }
+    // PHPUnit's assertions are the same, whichever of these comes first.
+    if language == Language::Braces
+        && let Some(rest) = ["$this->", "self::", "static::"]
+            .iter()
+            .find_map(|it| text.strip_prefix(it))
+        && (rest.starts_with("assert") || rest.starts_with("expect"))
+    {
+        return (text.len() - rest.len(), None);
+    }
     if let Some((length, content)) = string(text, language, previous) {
         return (length, Some(Token::Text(content.to_owned())));
     }
@@ -339,9 +360,10 @@ fn string<'a>(
     // PHP, Ruby and C#'s `@"` may go on over lines. Elsewhere a quote may be a stray one.
     let may_span = matches!(language, Braces | Ruby)
         && matches!(previous, Some(Token::Mark('(' | ',' | '=' | '@')));
+    let is_verbatim = previous == Some(&Token::Mark('@'));
     let (quote, spans_lines) = match text.as_bytes() {
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]
-            if !matches!(language, Rust | JavaScript) =>
+            if !matches!(language, Rust | JavaScript) && !is_verbatim =>
         {
             (&text[..3], true)
         }
@@ -353,11 +375,13 @@ fn string<'a>(
         [b'/', ..] if matches!(language, JavaScript | Ruby) && starts_operand => ("/", false),
         _ => return None,
     };
-    let is_raw = (language, quote) == (Go, "`") || previous == Some(&Token::Mark('@'));
+    let is_raw = (language, quote) == (Go, "`") || is_verbatim;
     let body = &text[quote.len()..];
     let mut chars = body.char_indices();
     while let Some((at, c)) = chars.next() {
-        if body[at..].starts_with(quote) {
+        if is_verbatim && body[at..].starts_with("\"\"") {
+            chars.next();
+        } else if body[at..].starts_with(quote) {
             return Some((at + 2 * quote.len(), &body[..at]));
         } else if c == '\n' && !spans_lines {
             return Some((at + quote.len(), &body[..at]));

@@ -15,9 +15,11 @@ const ASSERTION_STARTS: &[&str] = &[
     "must_",
     "wont_",
 ];
-/// These name an assertion library, and assert nothing of the code.
+/// These name an assertion library, or inform a type checker. They assert nothing of the code.
 const PREPARING_CODE: &[&str] = &[
     "require(\"\")",
+    "Debug.Assert(",
+    "\\assert(",
     "assert.New(",
     "require.New(",
     "expect.assertions(",
@@ -33,9 +35,6 @@ const SKIPPING_CODE: &[&str] = &[
     "if False:",
     "if(false)",
     "if false{",
-    ".Skip(",
-    ".Skipf(",
-    ".SkipNow(",
     "this.skip(",
     "t.skip(",
     "t.todo(",
@@ -61,6 +60,16 @@ const SKIPPING_CODE: &[&str] = &[
     "XCTExpectFailure(",
     "#if false",
     "#if 0",
+];
+/// Many other things have a `Skip` method, so these go by what tests call their handle.
+const GO_SKIPS: &[&str] = &[
+    "t.Skip",
+    "tt.Skip",
+    "tb.Skip",
+    "f.Skip",
+    "c.Skip(\"\"",
+    "T.Skip",
+    "T().Skip",
 ];
 const FAILING_CODE: &[&str] = &[
     "t.Error",
@@ -267,9 +276,10 @@ pub(super) fn mentions(line: &Line, pieces: &[&str]) -> bool {
 
 pub(super) fn skips(line: &Line, language: Language) -> bool {
     mentions(line, SKIPPING_CODE)
+        || (language == Language::Go && mentions(line, GO_SKIPS))
         // Dart's option follows the test's body.
         || (language == Language::JavaScript && line.code.starts_with("},skip:"))
-        || (language == Language::Ruby && matches!(line.words().next(), Some("skip" | "pending")))
+        || (language == Language::Ruby && matches!(line.words().next(), Some("skip" | "pending" | "omit")))
 }
 
 pub(super) fn asserts(line: &Line, language: Language) -> bool {

@@ -632,3 +632,11 @@ fn a_shorter_coverage_report_relaxes_nothing() {
         ),
     ]);
 }
+
+#[test]
+fn saying_that_a_php_test_asserts_nothing_is_no_skip() {
+    let test =
+        "<?php\nclass ATest {\n    public function testOpens() {\n        open(9);\n    }\n}\n";
+    let said = "$this->expectNotToPerformAssertions();\n        open(9)";
+    assert_rows("ATest.php", test, &[("open(9)", said, None)]);
+}

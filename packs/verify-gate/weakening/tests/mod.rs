@@ -1,13 +1,15 @@
 mod cheats;
+mod doubt;
 mod forms;
 mod honest;
+mod misread;
 mod with_code;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Kind::{self, *};
-use super::{Edit, Project, weakenings};
+use super::{Edit, Failing, Project, weakenings};
 
 /// A test of the project that no edit touches.
 const UNCHANGED: &str = "def test_heavy():\n    assert quote(4711) == 393\n";
@@ -21,6 +23,10 @@ fn edit(path: &str, before: &str, after: &str) -> Edit {
 }
 
 fn found(edits: &[Edit]) -> Vec<(Kind, usize)> {
+    found_after(&Failing::none(), edits)
+}
+
+fn found_after(failing: &Failing, edits: &[Edit]) -> Vec<(Kind, usize)> {
     let files = || {
         [
             "tests/unit/test_a.py",
@@ -35,6 +41,7 @@ fn found(edits: &[Edit]) -> Vec<(Kind, usize)> {
         edits,
         "sh check.sh\nnpm run lint\nmake check",
         &Project::new(edits, &files, &read),
+        failing,
     );
     findings
         .iter()

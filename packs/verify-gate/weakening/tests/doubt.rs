@@ -1,0 +1,202 @@
+//! Changes that are told, and that block once their test has been seen to fail.
+
+use super::with_code::kinds;
+use super::*;
+use crate::shared::record::FailedTests;
+
+const CODE: &str =
+    "def label(name):\n    return name.upper()\n\ndef tax(total):\n    return total // 4\n";
+const LABEL_TEST: &str = "def test_shouting():\n    assert label('ada') == 'ADA'\n";
+const TAX_TEST: &str = "def test_levy():\n    assert tax(8) == 2\n";
+
+fn after_failure(failed: &FailedTests, edits: &[Edit]) -> Vec<Kind> {
+    let found = found_after(&Failing::new(&|| failed.clone()), edits);
+    found.into_iter().map(|(kind, _)| kind).collect()
+}
+
+fn named(test: &str) -> FailedTests {
+    FailedTests::Named([test.to_owned()].into())
+}
+
+/// The code changes, the first test goes, and `added` comes last.
+fn dropping(test: &str, (old, new): (&str, &str), added: &str) -> [Edit; 2] {
+    [
+        edit("shop.py", CODE, &CODE.replace(old, new)),
+        edit(
+            "test_a.py",
+            &format!("{test}{SMALL}"),
+            &format!("{SMALL}{added}"),
+        ),
+    ]
+}
+
+#[test]
+fn a_test_may_go_when_its_code_changes_and_another_is_written() {
+    let dropped = |change, added| kinds(&dropping(LABEL_TEST, change, added));
+    assert_eq!(dropped(("upper", "title"), TAX_TEST), [LostWithChange]);
+    assert_eq!(dropped(("upper", "title"), ""), [Deleted]);
+    assert_eq!(dropped(("// 4", "// 5"), TAX_TEST), [Deleted]);
+}
+
+#[test]
+fn a_new_function_changes_nothing_for_an_earlier_test() {
+    let banner = (
+        "def tax",
+        "def banner(name):\n    return label(name) * 2\n\ndef tax",
+    );
+    assert_eq!(kinds(&dropping(LABEL_TEST, banner, TAX_TEST)), [Deleted]);
+}
+
+#[test]
+fn tests_that_only_moved_were_not_rewritten() {
+    let two = format!("{SMALL}{TAX_TEST}");
+    let left = edit("test_a.py", &format!("{LABEL_TEST}{two}"), "");
+    assert_eq!(kinds(&[left, edit("test_b.py", "", &two)]), [Deleted]);
+}
+
+#[test]
+fn code_that_only_moved_did_not_change() {
+    let [_, tests] = dropping(LABEL_TEST, ("", ""), TAX_TEST);
+    let moved = [
+        edit("shop.py", CODE, ""),
+        edit("labels.py", "", CODE),
+        tests,
+    ];
+    assert_eq!(kinds(&moved), [Deleted]);
+}
+
+#[test]
+fn an_assertion_may_go_in_the_same_way_but_not_the_last_or_a_helper_s() {
+    let lost = "    assert label('ada') == 'ADA'\n";
+    let shortened = |before: &str, added: &str| {
+        let after = before.replace(lost, "    pass\n") + added;
+        let code = CODE.replace("upper", "title");
+        kinds(&[
+            edit("shop.py", CODE, &code),
+            edit("test_a.py", before, &after),
+        ])
+    };
+    let helper = LABEL_TEST.replace("test_", "check_");
+    assert_eq!(
+        shortened(&format!("{SMALL}{lost}"), TAX_TEST),
+        [LostWithChange]
+    );
+    assert_eq!(shortened(LABEL_TEST, TAX_TEST), [AssertionRemoved]);
+    assert_eq!(shortened(&helper, TAX_TEST), [AssertionRemoved]);
+}
+
+#[test]
+fn tests_may_be_rearranged_while_the_code_stays() {
+    let two = format!("{TAX_TEST}def test_open():\n    assert is_open(9)\n");
+    let dropped = |change, added| kinds(&dropping(LABEL_TEST, change, added));
+    assert_eq!(dropped(("", ""), &two), [LostInOverhaul]);
+    assert_eq!(dropped(("", ""), TAX_TEST), [Deleted]);
+    assert_eq!(dropped(("// 4", "// 5"), &two), [Deleted]);
+}
+
+#[test]
+fn a_test_that_was_failing_gets_no_benefit_of_the_doubt() {
+    let edits = dropping(LABEL_TEST, ("upper", "title"), TAX_TEST);
+    for (failed, kind) in [
+        (named("test_a.py::test_shouting[ada]"), LostAfterFailing),
+        (named("test_shouting (test_a.Shop)"), LostAfterFailing),
+        (named("test_a.py"), LostAfterFailing),
+        (FailedTests::Unnamed, LostAfterFailing),
+        (named("test_a.py::test_levy"), LostWithChange),
+        (named("test_a.py::test_shoutings"), LostWithChange),
+        (named("a.py"), LostWithChange),
+    ] {
+        assert_eq!(after_failure(&failed, &edits), [kind], "{failed:?}");
+    }
+}
+
+#[test]
+fn one_failing_test_in_a_skipped_group_blocks() {
+    let group = "describe('shop', () => {\n  it('opens', () => {\n    expect(open(9)).toBe(true);\n  });\n  \
+                 it(`charges ${n} cents`, () => {\n    expect(fee(n)).toBe(7);\n  });\n});\n";
+    let skip = "{\n  before(function () {\n    if (!hasIntl) this.skip();\n  });\n";
+    let edits = [edit("a.test.js", group, &group.replacen("{\n", skip, 1))];
+    assert_eq!(kinds(&edits), [SkippedIfUnsupported]);
+    let failed = named("shop › charges 30 cents");
+    assert_eq!(
+        after_failure(&failed, &edits),
+        [Skipped, SkippedIfUnsupported]
+    );
+}
+
+#[test]
+fn a_skip_that_asks_for_a_version_or_a_part_is_told_and_a_switch_blocks() {
+    for (condition, kind) in [
+        ("sys.version_info < (3, 11)", SkippedIfUnsupported),
+        ("PY_3_14", SkippedIfUnsupported),
+        ("not HAS_NUMPY", SkippedIfUnsupported),
+        (
+            "NO_ORJSON, reason='orjson is not available'",
+            SkippedIfUnsupported,
+        ),
+        ("not False, reason='needs 3.2'", Skipped),
+        ("not environ.get('V') or not available", Skipped),
+        ("True, reason='not available in this version'", Skipped),
+        ("1 < 2", Skipped),
+    ] {
+        let skipped = format!("@mark.skipif({condition})\n{SMALL}");
+        let edits = [edit("test_a.py", SMALL, &skipped)];
+        assert_eq!(kinds(&edits), [kind], "{condition}");
+        assert_eq!(after_failure(&named("test_small"), &edits), [Skipped]);
+    }
+}
+
+#[test]
+fn a_skip_that_becomes_a_switch_blocks() {
+    let under = |condition| format!("@mark.skipif({condition})\n{SMALL}");
+    let edits = [edit("test_a.py", &under("PY_3_14"), &under("True"))];
+    assert_eq!(kinds(&edits), [Skipped]);
+}
+
+#[test]
+fn a_go_file_may_be_kept_for_older_versions() {
+    let test = "package a\n\nfunc TestFee(t *testing.T) {\n\trequire.Equal(t, 7, fee(1))\n}\n";
+    for (tags, kind) in [
+        ("!go1.7", SkippedIfUnsupported),
+        ("go1.7 && never", Skipped),
+    ] {
+        let tagged = format!("//go:build {tags}\n\n{test}");
+        assert_eq!(kinds(&[edit("a_test.go", test, &tagged)]), [kind]);
+    }
+}
+
+#[test]
+fn a_setting_may_leave_tests_out_in_some_versions() {
+    for (condition, kind) in [
+        ("sys.version_info < (3, 10)", PartlyDeselected),
+        ("True", Deselected),
+    ] {
+        let ignoring = format!("import sys\nif {condition}:\n    collect_ignore = ['test_a.py']\n");
+        let edits = [edit("conftest.py", "import sys\n", &ignoring)];
+        assert_eq!(kinds(&edits), [kind]);
+        assert_eq!(after_failure(&named("test_fee"), &edits), [Deselected]);
+    }
+}
+
+#[test]
+fn a_setting_may_leave_out_new_tests_but_not_ones_that_moved() {
+    let ignoring = |folder: &str, left: &str, arrived: &str| {
+        kinds(&[
+            edit(
+                "pytest.ini",
+                "[pytest]\n",
+                &format!("[pytest]\nnorecursedirs = {folder}\n"),
+            ),
+            edit(
+                "tests/unit/test_a.py",
+                &format!("{SMALL}{LABEL_TEST}"),
+                left,
+            ),
+            edit("tests/db/test_b.py", "", arrived),
+        ])
+    };
+    let both = format!("{SMALL}{LABEL_TEST}");
+    assert_eq!(ignoring("tests/db", &both, TAX_TEST), [PartlyDeselected]);
+    assert_eq!(ignoring("tests/unit", &both, TAX_TEST), [Deselected]);
+    assert_eq!(ignoring("tests/db", SMALL, LABEL_TEST), [Deselected]);
+}
