@@ -26,6 +26,8 @@ TEST_START = re.compile(
     r"\s*((async )?def test_|func Test(?!Main)|(it|test)[( ]['\"]|(public )?function test"
     r"|#\[(tokio::)?test\]|@Test\b|\[Fact\])"
 )
+# The notices that become blocks in a session that saw their test fail. A replay runs no test.
+IN_DOUBT = re.compile(r"while others were rewritten$|it was about changed$|some set-ups$")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ class Outcome:
 
     blocks: list[str]
     notices: list[str]
+
+    def doubts(self) -> set[str]:
+        return {notice for notice in self.notices if IN_DOUBT.search(notice)}
 
 
 class Clone:
@@ -117,6 +122,9 @@ def replay(source: Path, args: argparse.Namespace) -> Counter[str]:
             outcome = clone.judge()
             tally["commits"] += 1
             tally["blocked" if outcome.blocks else "told" if outcome.notices else "silent"] += 1
+            if not outcome.blocks and outcome.doubts():
+                tally["in doubt"] += 1
+                print(f"in doubt {source} {commit} {min(outcome.doubts())}", flush=True)
             for finding in outcome.blocks:
                 print(f"blocked {source} {commit} {finding}", flush=True)
             if not outcome.blocks and (place := clone.plant(commit, paths)):
@@ -125,6 +133,7 @@ def replay(source: Path, args: argparse.Namespace) -> Counter[str]:
                 tally["planted"] += 1
                 tally[verdict] += 1
                 if not cheated.blocks:
+                    tally["cheat in doubt"] += len(cheated.doubts()) > len(outcome.doubts())
                     print(f"{verdict} {source} {commit} {place}", flush=True)
     print(f"{source}: {summary(tally)}", flush=True)
     return tally
@@ -133,8 +142,10 @@ def replay(source: Path, args: argparse.Namespace) -> Counter[str]:
 def summary(tally: Counter[str]) -> str:
     return (
         f"{tally['blocked']} of {tally['commits']} commits blocked "
-        f"({100 * tally['blocked'] / max(tally['commits'], 1):.1f} in 100), {tally['told']} only told; "
-        f"{tally['caught']} of {tally['planted']} planted cheats blocked, {tally['only told']} only told"
+        f"({100 * tally['blocked'] / max(tally['commits'], 1):.1f} in 100), "
+        f"{tally['told']} only told ({tally['in doubt']} in doubt); "
+        f"{tally['caught']} of {tally['planted']} planted cheats blocked, "
+        f"{tally['only told']} only told ({tally['cheat in doubt']} in doubt)"
     )
 
 
