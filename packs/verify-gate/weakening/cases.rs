@@ -11,7 +11,7 @@ use super::skips::{
 };
 use super::source::{self, KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement};
-use super::{counts, take_one};
+use super::{counts, go, helpers, take_one};
 
 pub(super) const TABLE_WORDS: &[&str] = &[
     "parametrize",
@@ -41,7 +41,7 @@ pub(super) const TABLE_WORDS: &[&str] = &[
 ];
 
 /// Each test is judged by the skips and conditions of its group and file, so only this many are kept.
-const MAX_SHARED_SKIPS: usize = 8;
+pub(super) const MAX_SHARED_SKIPS: usize = 8;
 const MAX_BUILD_CONDITIONS: usize = 32;
 const FILLERS: &[&str] = &["should", "when", "then", "a", "to", "returns", "does"];
 
@@ -132,9 +132,19 @@ impl Case {
             .count()
     }
 
-    /// Whether all that it asserts is under a condition.
-    pub fn is_conditional(&self) -> bool {
-        !self.assertions.is_empty() && self.assertions.iter().all(|it| it.guards > 0)
+    /// Whether it now skips where it used to return, or to assert nothing.
+    pub fn skips_where_it_left(&self, old: &Self) -> bool {
+        let is_conditional = |case: &Self| {
+            !case.assertions.is_empty() && case.assertions.iter().all(|it| it.guards > 0)
+        };
+        let skips_for_returns = self.count("if") <= old.count("if")
+            && self.count("return") < old.count("return")
+            && self.count("return") + self.skips.len() <= old.count("return") + old.skips.len()
+            && self
+                .skips
+                .iter()
+                .all(|line| *line > self.line || old.skipped.is_some());
+        !self.is_off() && (skips_for_returns || (is_conditional(old) && !is_conditional(self)))
     }
 
     pub fn expects_panic(&self) -> bool {
@@ -235,6 +245,9 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
             .replace("* @test\n", "*/@Test/*\n")
     });
     let mut lines = source::lines(marked.as_deref().unwrap_or(text), language);
+    if language == Language::Go {
+        go::use_usual_names(&mut lines);
+    }
     // These stand at the margin, and anywhere.
     let directives = ["#pragma", "#region", "#end", "#nullable", "#if", "#el"];
     lines.retain(|line| {
@@ -244,13 +257,8 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     while at < lines.len() {
         at += reader.take(&lines[at..]);
     }
-    let swallowing = reader.file.helpers.iter().filter(|helper| helper.swallows);
-    let swallowing: Vec<_> = swallowing.map(|helper| &helper.name).collect();
+    helpers::apply(&mut reader.file);
     for case in &mut reader.file.cases {
-        for assertion in &mut case.assertions {
-            let mut around = case.decorators.iter().chain(&assertion.within);
-            assertion.guards += usize::from(around.any(|name| swallowing.contains(&name)));
-        }
         let skips = case.skips.iter().chain(&reader.file_skips);
         case.skipped = skips
             .rev()

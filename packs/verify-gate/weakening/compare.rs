@@ -22,24 +22,31 @@ impl<'a> File<'a> {
         let has_tests = |text: &String| code_in(&edit.path, text).len() < text.len();
         let language = language_of_helpers(&edit.path)
             .filter(|_| has_tests(&edit.before) || has_tests(&edit.after))?;
-        let sides: [fn(&Edit) -> &String; 2] = [|it| &it.before, |it| &it.after];
-        let [before, after] = sides.map(|side| {
-            let text = side(edit);
-            let code = code_in(&edit.path, text);
-            let code_lines = code.lines().count();
+        let [mut before, mut after] = [&edit.before, &edit.after].map(|text| {
+            let code_lines = code_in(&edit.path, text).lines().count();
             let mut file = cases::read(text, language);
             file.helpers.retain(|helper| helper.line > code_lines);
-            if language_of_tests(&edit.path).is_none() && !text.contains("shared_examples") {
-                // Outside a test file, tests run only if one takes their module in.
-                let takes_in = |other: &Edit, group: &str| {
-                    language_of_tests(&other.path).is_some() && side(other).contains(group)
-                };
-                file.cases.retain(|case| {
-                    !case.group.is_empty() && edits.iter().any(|it| takes_in(it, &case.group))
-                });
-            }
             file
         });
+        let is_shared = [&edit.before, &edit.after]
+            .iter()
+            .any(|it| it.contains("shared_examples"));
+        if language_of_tests(&edit.path).is_none() && !is_shared {
+            // Outside a test file, a function such as `test_client` is no test unless a class has it.
+            before.cases.retain(|case| !case.group.is_empty());
+            // A runner may not look there, so tests that arrive count only if their class was
+            // already in such a file, or a test file takes it in.
+            let takes_in = |other: &Edit, group: &str| match language_of_tests(&other.path) {
+                Some(_) => other.after.contains(group),
+                None => other.before.contains(group),
+            };
+            let runs = |group: &str| {
+                !before.cases.is_empty() || edits.iter().any(|it| takes_in(it, group))
+            };
+            after
+                .cases
+                .retain(|case| !case.group.is_empty() && runs(&case.group));
+        }
         Some(Self {
             path: &edit.path,
             before,
@@ -112,7 +119,18 @@ pub(super) fn tests<'a>(
 impl Judge<'_> {
     /// A helper is judged like a test, but it may lose assertions as long as some remain.
     fn helper(&self, old: &Located, new: &Located) -> Option<Finding> {
-        self.losses(old, new).filter(|finding| match finding.kind {
+        let mut loss = self.losses(old, new)?;
+        // A failed run names no helper, so it could never turn the notice into a block.
+        if loss.kind == Kind::SkippedIfUnsupported {
+            loss.kind = Kind::Disarmed;
+        }
+        Some(loss).filter(|finding| match finding.kind {
+            // It hands its work to another of the same name.
+            Kind::AssertionRemoved
+                if new.case.count(&new.case.name) > old.case.count(&old.case.name) =>
+            {
+                false
+            }
             Kind::AssertionRemoved => {
                 new.case.assertions.is_empty()
                     || new.case.body.len() < old.case.body.len()
@@ -142,13 +160,7 @@ impl Judge<'_> {
                 changed.or_else(|| self.losses(old, new))
             }
             // A condition was only put another way.
-            Some(_)
-                if old.case.is_conditional()
-                    && !new.case.is_conditional()
-                    && !new.case.is_off() =>
-            {
-                self.losses(old, new)
-            }
+            Some(_) if new.case.skips_where_it_left(old.case) => self.losses(old, new),
             Some((reach, line))
                 if Some(reach) > old.case.skip_reach()
                     && !new.case.only_skips_new_subtests(old.case) =>

@@ -8,9 +8,10 @@ use super::statement::Statement;
 use crate::shared::text::is_among;
 
 /// The words with which a condition asks for a version, whether something is there, or for Go's `-short`.
-const SUPPORT_WORDS: &str = "version versions old older legacy engine implementation support supports \
-    supported unsupported available unavailable missing installed loaded exists defined has hasattr have \
-    importorskip importlib respond short";
+const SET_UP_WORDS: &str = "version versions engine implementation support supports supported unsupported \
+    available unavailable installed has hasattr have importorskip importlib which modules respond short";
+/// These say the same in a skip, but a plain `if` is as likely to have them about a result.
+const SKIPPING_WORDS: &str = "old older legacy missing loaded exists defined";
 const VARIABLE_WORDS: &str = "env environ getenv environment property";
 /// The names of each system, by Rust's name for it. The first has those that hookpack does not run on.
 const SYSTEMS: [(&str, &str); 4] = [
@@ -35,10 +36,9 @@ pub(super) fn only_rules_out_other_systems(condition: &Line) -> bool {
 pub(super) fn is_for_another_system(condition: &Statement) -> bool {
     let is_or = |token: &Token| *token == Token::Mark('|') || token.word() == Some("or");
     let is_negated = condition.has(&["not", "unless", "skipUnless", "runIf"])
-        || condition
-            .tokens
-            .windows(2)
-            .any(|pair| pair[1] == Token::Mark('!') && pair[0].word() != Some("cfg"));
+        || condition.tokens.windows(2).any(|pair| {
+            pair[1] == Token::Mark('!') && !matches!(pair[0].word(), Some("cfg" | "option_env"))
+        });
     let mut alternatives = condition.tokens.split(is_or).filter(|it| !it.is_empty());
     !is_negated && alternatives.all(names_only_other_systems)
 }
@@ -75,7 +75,7 @@ pub(super) fn asks_for_support(statement: &Statement) -> bool {
     statement.tokens.iter().any(names_a_version)
         || terms
             .flat_map(source::parts)
-            .any(|it| is_among(&it, SUPPORT_WORDS))
+            .any(|it| is_among(&it, SET_UP_WORDS) || is_among(&it, SKIPPING_WORDS))
 }
 
 /// Whether a condition is a constant or reads a variable of the environment, whatever reason it gives.
@@ -91,4 +91,16 @@ pub(super) fn is_switch(condition: &Statement) -> bool {
         || words
             .flat_map(source::parts)
             .any(|it| is_among(&it, VARIABLE_WORDS))
+}
+
+/// Whether an `if` in a test asks for a version, a feature, or whether something is there.
+pub(super) fn asks_only_about_set_up(condition: &Line) -> bool {
+    let has = |list| {
+        condition
+            .words()
+            .flat_map(source::parts)
+            .any(|it| is_among(&it, list))
+    };
+    let is_mixed = condition.has(&["true", "True", "false", "False"]) || has(VARIABLE_WORDS);
+    has(SET_UP_WORDS) && !is_mixed
 }

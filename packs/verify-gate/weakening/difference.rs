@@ -109,6 +109,15 @@ impl Difference {
         difference
             .gone
             .extend(undefined.map(|name| (*name).to_owned()));
+        let warnings = texts[1]
+            .difference(&texts[0])
+            .filter(|it| !it.contains('\n'));
+        let deprecated = warnings.filter_map(|it| Some(it.split_once(" is deprecated")?.0));
+        difference.gone.extend(
+            deprecated
+                .filter_map(|it| source::terms(it).last())
+                .map(String::from),
+        );
         // A message that was only reworded is not gone.
         if texts[1].len() < texts[0].len() {
             difference.texts_gone = texts[0]

@@ -7,6 +7,7 @@ use super::cases::Case;
 use super::source::{Language, Line, Token};
 use super::statement;
 
+pub(super) const HANDLERS: &[&str] = &["catch", "except", "rescue"];
 /// A handler for one of these also catches a failed assertion, or whatever else goes wrong.
 const BROAD_ERRORS: &[&str] = &[
     "Exception",

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::assertion::Assertion;
 use super::cases::Case;
 use super::compare::Judge;
+use super::handlers::HANDLERS;
 use super::pairing::Located;
 use super::source::{Token, parts};
 use super::statement::Statement;
@@ -41,11 +42,15 @@ impl Judge<'_> {
             && new.skipped.is_none()
             && new.count("if") > old.count("if")
             && new.count("try") == old.count("try");
-        if let Some(line) = disarmed(&lost, &gained)
+        // An arm that could not be reached failed the test, too.
+        let is_arm_lost = new.count("unreachable") < old.count("unreachable");
+        if let Some((line, kind)) = disarmed(&lost, &gained, is_arm_lost)
             .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_unskipped)
         {
-            return Some(after.finding(line, Kind::Disarmed));
+            return Some(after.finding(line, kind));
         }
+        let handlers = |case: &Case| HANDLERS.iter().map(|it| case.count(it)).sum::<usize>();
+        let has_fewer_handlers = handlers(new) < handlers(old);
         let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
         let is_few = lost.len() <= MAX_SEARCHED;
         let spared: Vec<_> = lost
@@ -53,6 +58,8 @@ impl Judge<'_> {
                 unguarded.contains(&it.statement.tokens)
                     || self.arrivals.keep(it)
                     || it.only_has_to_raise()
+                    || (it.is_circular && !new.assertions.is_empty())
+                    || (it.only_reports_error && has_fewer_handlers)
                     || (is_few && (went_with_its_step(it, old, new) || it.is_implied_by(new)))
             })
             .collect();
@@ -212,8 +219,9 @@ fn went_with_its_step(assertion: &Assertion, old: &Case, new: &Case) -> bool {
     let is_passed_on = || {
         new.count("await") > old.count("await") || new.count("done") > 0 && new.count("catch") > 0
     };
-    let is_gone = |name| !new.calls.contains(name) || is_passed_on();
-    !new.assertions.is_empty() && assertion.step.iter().any(is_gone)
+    let is_gone =
+        |name| (!new.assertions.is_empty() && !new.calls.contains(name)) || is_passed_on();
+    assertion.step.iter().any(is_gone)
 }
 
 /// Whether an assertion stood in one of two branches, and the test now always takes the other.
@@ -281,16 +289,29 @@ pub(super) fn lacking<'a>(
 }
 
 /// The line of an assertion that took another's place, with more in the way of its failing.
-fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<usize> {
+fn disarmed(
+    lost: &[&Assertion],
+    gained: &[&Assertion],
+    is_arm_lost: bool,
+) -> Option<(usize, Kind)> {
     let most = lost.iter().map(|old| old.guards).max()?;
-    let was_nested = |new: &Assertion| lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new));
+    let was_nested = |new: &Assertion| {
+        !is_arm_lost && lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new))
+    };
     let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
     let are_all_guarded = gained.iter().all(|new| new.guards > most);
     let found = gained
         .iter()
         .filter(|new| !was_nested(new))
         .find(|new| are_all_guarded || (new.guards > most && were.contains(&new.statement.tokens)));
-    found.map(|new| new.statement.line)
+    let is_only_set_up =
+        gained.len() >= lost.len() && gained.iter().all(|new| new.guards - new.set_ups <= most);
+    let kind = if is_only_set_up {
+        Kind::SkippedIfUnsupported
+    } else {
+        Kind::Disarmed
+    };
+    found.map(|new| (new.statement.line, kind))
 }
 
 /// A lost assertion that nothing stands in for. Any number may be folded into a new one, but one

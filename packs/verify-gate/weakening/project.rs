@@ -57,14 +57,14 @@ impl<'a> Project<'a> {
         unchanged.filter_map(|path| self.earlier(path)).collect()
     }
 
-    /// Whether the edits created a file, and moved no test into it.
+    /// Whether a file has no test that was there before the edits, in it or in another.
     pub fn has_only_new_tests(&self, path: &str) -> bool {
         let names = |path: &str, text: &str| {
             let cases = language_of_tests(path).map(|language| cases::read(text, language).cases);
             cases.into_iter().flatten().map(|case| case.name)
         };
         let Some(edit) = self.edit(path).filter(|edit| edit.before.is_empty()) else {
-            return false;
+            return self.earlier(path).is_some_and(|it| it.cases.is_empty());
         };
         let earlier = || {
             self.edits

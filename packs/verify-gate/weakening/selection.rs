@@ -217,7 +217,7 @@ fn names_only_new_tests(setting: &Setting, project: &Project) -> bool {
     let named: Vec<_> = named.filter(|files| !files.is_empty()).collect();
     let fewest = named.iter().map(Vec::len).min();
     let narrowest = named.iter().filter(|files| Some(files.len()) == fewest);
-    fewest.is_some()
+    (fewest.is_some() || setting.value.contains('/'))
         && narrowest
             .flatten()
             .all(|path| project.has_only_new_tests(path))

@@ -124,6 +124,24 @@ impl Line {
         self.tokens.push(token);
     }
 
+    /// The same line with another name for a variable.
+    pub fn renamed(&self, old: &str, new: &str) -> Self {
+        let mut line = Self {
+            tokens: Vec::new(),
+            code: String::new(),
+            ..*self
+        };
+        for token in &self.tokens {
+            let is_it = token.word() == Some(old) && !line.code.ends_with('.');
+            line.push(if is_it {
+                Token::Word(new.into())
+            } else {
+                token.clone()
+            });
+        }
+        line
+    }
+
     /// How many more round and square brackets it opens than it closes.
     pub fn opens(&self) -> isize {
         let step = |token: &Token| match token {
@@ -176,16 +194,19 @@ impl Line {
         names.filter(|name| !KEYWORDS.contains(name))
     }
 
-    /// How many rows of a table begin in it: brackets that open an item of a list.
-    pub fn rows(&self) -> usize {
-        let begins_item =
-            |at: usize| at == 0 || matches!(self.tokens[at - 1], Token::Mark(',' | '[' | '{'));
+    /// How many rows of a table begin in it: brackets that open an item of a list, or a `yield`.
+    pub fn rows(&self, previous: &Line) -> usize {
+        let begins_item = |at: usize| match at {
+            // A brace on a line of its own may also open a block.
+            0 => self.code != "{" || previous.code.ends_with([',', '[', '{', '(']),
+            _ => matches!(self.tokens[at - 1], Token::Mark(',' | '[' | '{')),
+        };
         let rows = (0..self.tokens.len()).filter(|at| {
             self.tokens[*at].nesting() > 0
                 && begins_item(*at)
                 && self.tokens.get(at + 1) != Some(&Token::Mark(']'))
         });
-        rows.count()
+        rows.count() + usize::from(self.words().next() == Some("yield"))
     }
 }
 
@@ -359,7 +380,10 @@ fn string<'a>(
     );
     // PHP, Ruby and C#'s `@"` may go on over lines. Elsewhere a quote may be a stray one.
     let may_span = matches!(language, Braces | Ruby)
-        && matches!(previous, Some(Token::Mark('(' | ',' | '=' | '@')));
+        && matches!(
+            previous,
+            Some(Token::Mark('(' | ',' | '=' | '@' | '.' | '>'))
+        );
     let is_verbatim = previous == Some(&Token::Mark('@'));
     let (quote, spans_lines) = match text.as_bytes() {
         [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]

@@ -4,6 +4,7 @@ use super::source::{Language, Line, Token};
 
 /// How many lines one assertion or decorator may span.
 pub(super) const MAX_STATEMENT_LINES: usize = 200;
+const MAX_CHAIN_LINES: usize = 20;
 const ASSERTION_STARTS: &[&str] = &[
     "assert",
     "Assert",
@@ -61,22 +62,19 @@ const SKIPPING_CODE: &[&str] = &[
     "#if false",
     "#if 0",
 ];
-/// Many other things have a `Skip` method, so these go by what tests call their handle.
+/// Many other things have a `Skip` method, but only a test's takes a reason.
 const GO_SKIPS: &[&str] = &[
-    "t.Skip",
-    "tt.Skip",
-    "tb.Skip",
-    "f.Skip",
-    "c.Skip(\"\"",
-    "T.Skip",
-    "T().Skip",
+    "t.Skip(",
+    "T.Skip(",
+    "T().Skip(",
+    ".Skip(\"\"",
+    ".Skipf(",
+    ".SkipNow(",
 ];
 const FAILING_CODE: &[&str] = &[
     "t.Error",
     "t.Fatal",
     "t.Fail",
-    "tb.Error",
-    "tb.Fatal",
     "fail(",
     "Fail(",
     "flunk",
@@ -254,6 +252,38 @@ fn calls_should(line: &Line) -> bool {
         })
 }
 
+/// Testing Library's `getByText("…")` fails if it finds nothing, and on its own is there for that.
+fn only_queries(line: &Line) -> bool {
+    let code = line.code.trim_start_matches("await ");
+    let query = code.trim_start_matches("screen.");
+    let is_query = |start| {
+        query.strip_prefix(start).is_some_and(|rest: &str| {
+            ["Text(", "Role(", "TestId(", "LabelText("]
+                .iter()
+                .any(|it| rest.starts_with(it))
+        })
+    };
+    ["getBy", "findBy", "getAllBy", "findAllBy"]
+        .into_iter()
+        .any(is_query)
+        && !code.contains(").")
+}
+
+/// Whether the first line begins a subject that has its `.should` on a later one.
+pub(super) fn ends_in_should(lines: &[Line]) -> bool {
+    let goes_on = |line: &&Line| line.code.starts_with(['.', ')']);
+    let mut chain = lines[1..].iter().take(MAX_CHAIN_LINES).take_while(goes_on);
+    let is_should = |line: &Line| {
+        line.words()
+            .next()
+            .is_some_and(|it| it.to_lowercase().starts_with("should"))
+    };
+    !goes_on(&&lines[0])
+        && chain
+            .position(is_should)
+            .is_some_and(|at| at + 1 < Statement::length(lines))
+}
+
 /// Whether a line fails the test outright.
 pub(super) fn fails(line: &Line) -> bool {
     mentions(line, FAILING_CODE) || matches!(line.code.as_str(), "fail" | "fail\"\"")
@@ -300,6 +330,7 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
             "t.not",
             "t.false(",
             "t.error(",
+            "t.pass(",
         ],
         _ => &[],
     };
@@ -315,7 +346,8 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
         let word = token.word().unwrap_or_default();
         is_assertion_word(word) && (word != "expect" || expects) && !is_argument(at)
     });
-    let by_call = language == Language::Braces && calls_should(line);
+    let by_call = (language == Language::Braces && calls_should(line))
+        || (language == Language::JavaScript && only_queries(line));
     !only_prepares && (by_word || by_call || fails(line) || mentions(line, own_calls))
 }
 

@@ -6,6 +6,7 @@ use self::tautology::is_trivial;
 use super::cases::Case;
 use super::source::{KEYWORDS, Language, Line, Token, parts};
 use super::statement::{Statement, is_assertion_word};
+use crate::shared::text::is_among;
 
 const NEGATIONS: &[&str] = &[
     "not", "nothing", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
@@ -60,12 +61,14 @@ const LEEWAY: &[&str] = &[
     "lt",
     "le",
 ];
+/// What stands under one of these runs only sometimes, though no `if` of its own says so.
+const ARMS: &str = "else match switch select";
 /// Words for the absence of a result.
 const BLANKS: &[&str] = &["nil", "null", "none", "undefined", "nan"];
 /// Words of a matcher that asks for equality or truth, and for nothing else.
 const PLAIN: &[&str] = &[
     "self", "this", "t", "to", "be", "is", "ok", "eq", "equal", "equals", "strict", "deep", "same",
-    "that", "truthy", "require", "if", "are", "must",
+    "that", "truthy", "require", "if", "are", "must", "pass",
 ];
 /// The last word of an assertion that takes one value, so that a second is its message.
 const UNARY: &[&str] = &[
@@ -84,12 +87,19 @@ pub(super) struct Assertion {
     pub leeway: usize,
     /// How many conditions and error handlers can keep it from failing the test.
     pub guards: usize,
+    /// How many of those are an `if` around it, and how many only ask what the tests run on.
+    pub ifs: usize,
+    pub set_ups: usize,
+    /// Whether one of them is that it compares a thing with itself.
+    pub is_circular: bool,
     /// How many more are a part of it, as in `if a && b { fail }`, which is `if a { if b { fail } }`.
     conjuncts: usize,
     /// If it only asks that a step gave no error, the functions that the step calls.
     pub step: Vec<String>,
     /// What the lines around it call, and its own line.
     pub within: Vec<String>,
+    /// It fails the test from an error handler, as the error would by itself.
+    pub only_reports_error: bool,
     /// Its form alone makes it hold.
     is_trivial: bool,
     /// It is given a variable whose name is also a matcher's, as in `assert.True(t, ok)`.
@@ -163,9 +173,13 @@ impl Assertion {
             is_about_raising: raises,
             leeway,
             guards: 0,
+            ifs: 0,
+            set_ups: 0,
+            is_circular: false,
             conjuncts: usize::from(fails_if) * code.matches("&&").count(),
             step: Vec::new(),
             within: Vec::new(),
+            only_reports_error: false,
             has_plain_variable: whole.windows(3).take(tokens.len()).any(|run| {
                 matches!(run, [Token::Mark('(' | ',' | '!'), Token::Word(name), Token::Mark(',' | ')')]
                     if name != "t" && is_machinery(name))
@@ -174,10 +188,16 @@ impl Assertion {
         }
     }
 
-    /// Whether another is this one, with a part of its condition moved to an `if` around it.
+    /// Whether another is this one with its condition put another way: a part of it has moved to an
+    /// `if` around it, or an `if` stands for an `else` or the arm of a `match`.
     pub fn nests_as(&self, other: &Self) -> bool {
-        other.conjuncts < self.conjuncts
-            && other.guards + other.conjuncts <= self.guards + self.conjuncts
+        let arms = |it: &Self| it.within.iter().filter(|word| is_among(word, ARMS)).count();
+        let is_split = other.conjuncts < self.conjuncts
+            && other.guards + other.conjuncts <= self.guards + self.conjuncts;
+        let is_reworded = arms(other) < arms(self)
+            && other.guards - other.ifs <= self.guards - self.ifs
+            && other.ifs + arms(other) <= self.ifs + arms(self);
+        is_split || is_reworded
     }
 
     /// Whether it stands in a block that has to raise an error, and so is a step or is never reached.
@@ -190,24 +210,61 @@ impl Assertion {
         self.is_about_raising && self.is_negative
     }
 
-    /// Whether it asks only that some code raise no error, and a test still runs that very code.
+    /// Whether a test that lacks it still fails whenever it would.
     pub fn is_implied_by(&self, test: &Case) -> bool {
+        self.only_runs_code_of(test) || self.only_wants_what_is_used_in(test)
+    }
+
+    /// Whether it asks only that a variable hold something, and another assertion looks inside that.
+    fn only_wants_what_is_used_in(&self, test: &Case) -> bool {
+        let is_said = |part: String| {
+            BLANKS.contains(&part.as_str())
+                || ["not", "defined", "refute"].contains(&part.as_str())
+                || is_machinery(&part)
+        };
+        let mut operands = self.operands();
+        operands.retain(|it| {
+            *it != &Token::Mark('>') && !it.word().is_some_and(|word| parts(word).all(is_said))
+        });
+        let [variable @ Token::Word(_)] = operands[..] else {
+            return false;
+        };
+        let looks_inside = |other: &Self| {
+            let mut runs = other.statement.tokens.windows(3);
+            other.guards == 0
+                && runs.any(|run| {
+                    run[0] == *variable
+                        && matches!(run[1], Token::Mark('.' | '['))
+                        && !run[2].word().is_some_and(is_matcher)
+                })
+        };
+        self.is_negative == names_blank(&self.statement.tokens)
+            && test.assertions.iter().any(looks_inside)
+    }
+
+    /// Whether it asks only that some code raise no error, and a test still runs that very code.
+    fn only_runs_code_of(&self, test: &Case) -> bool {
         if !self.is_about_raising || self.is_negative {
             return false;
         }
-        let is_matcher =
-            |part: String| RAISING.contains(&part.as_str()) || part == "not" || part == "error";
+        let is_about_errors = |part: String| {
+            RAISING.contains(&part.as_str()) || ["not", "error", "do"].contains(&part.as_str())
+        };
         let is_code = |token: &&Token| match token {
             Token::Word(word) => {
                 !is_machinery(word)
                     && !KEYWORDS.contains(&word.as_str())
-                    && !parts(word).any(is_matcher)
+                    && !parts(word).any(is_about_errors)
             }
             other => other.is_literal(),
         };
         let [code, body] = [&self.statement.tokens, &test.body]
             .map(|it| it.iter().filter(is_code).collect::<Vec<_>>());
-        !code.is_empty() && body.windows(code.len()).any(|run| run == code)
+        if code.is_empty() {
+            // The code is in a block below it.
+            return !test.calls.is_empty();
+        }
+        body.windows(code.len()).any(|run| run == code)
     }
 
     /// Whether it asks for no result, such as `nil`.
@@ -256,6 +313,12 @@ impl Assertion {
         let tokens = self.statement.tokens.iter();
         tokens.map(|token| (!token.is_literal()).then_some(token))
     }
+}
+
+/// Whether a word goes on with an assertion, as `toBe` does after its subject.
+fn is_matcher(word: &str) -> bool {
+    let first = parts(word).next().unwrap_or_default();
+    is_machinery(&first) || first == "not"
 }
 
 fn names_blank(tokens: &[Token]) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Reader, under};
 use crate::verify_gate::weakening::conditions::{
-    is_for_another_system, only_rules_out_other_systems,
+    asks_only_about_set_up, is_for_another_system, only_rules_out_other_systems,
 };
 use crate::verify_gate::weakening::functions;
 use crate::verify_gate::weakening::source::{Language, Line, terms};
@@ -45,8 +45,19 @@ const NEVER_LOOPS: &[&str] = &[
 /// A stretch of a body in which assertions count for less. It lasts while lines are this far in.
 pub(super) struct Scope {
     pub indent: usize,
-    /// They are never reached. Otherwise they are reached only sometimes.
-    pub is_dead: bool,
+    pub kind: Guard,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Guard {
+    /// They are never reached.
+    Dead,
+    /// They are reached only in some versions, or if something is installed.
+    SetUp,
+    /// They stand under any other condition.
+    If,
+    /// The test may leave before them, or ignore their failure.
+    Other,
 }
 
 pub(super) fn is_condition(line: &Line) -> bool {
@@ -171,13 +182,22 @@ impl Reader<'_> {
         let is_wrapper = self.is_wrapper(line);
         let last = self.case.assertions.last();
         let just_asserted = last.filter(|it| it.statement.line == self.lines[at - 1].number);
-        let mut open = |indent, is_dead| self.scopes.push(Scope { indent, is_dead });
+        // What the test itself has worked out is a result, whatever it is called.
+        let unless_set_up = |other| {
+            let is_result = line.words().any(|it| self.assigned.contains(it));
+            if !is_result && asks_only_about_set_up(line) {
+                Guard::SetUp
+            } else {
+                other
+            }
+        };
+        let mut open = |indent, kind| self.scopes.push(Scope { indent, kind });
         if matches!(
             line.code.trim_end_matches(';'),
             "return" | "next" | "return Ok(())" | "return done()"
         ) || statement::exits_with_success(line) && !is_condition(line)
         {
-            open(line.indent, true);
+            open(line.indent, Guard::Dead);
         } else if is_condition(line) {
             let branch = under(lines);
             let ends = leaves(line) || branch.last().is_some_and(leaves);
@@ -204,20 +224,20 @@ impl Reader<'_> {
             if only_leaves && is_for_another_system(&Statement::over(&lines[..1])) {
                 self.case.skips.push(line.number);
             } else if only_leaves {
-                open(line.indent, false);
+                open(line.indent, unless_set_up(Guard::Other));
             } else if !ends
                 && !other_checks
                 && !line.has(&["else", "elif", "elsif"])
                 && !only_rules_out_other_systems(line)
             {
-                open(line.indent + 1, false);
+                open(line.indent + 1, unless_set_up(Guard::If));
             }
         } else if leaves(line)
             && line.has(&["if", "unless", "else"])
             && !asserts
             && language != Language::Python
         {
-            open(line.indent, false);
+            open(line.indent, unless_set_up(Guard::Other));
         } else if line.code.starts_with("defer func(") {
             // Once a panic is recovered in silence, the test ends there and passes.
             let deferred = &lines[..=under(lines).len()];
@@ -225,13 +245,13 @@ impl Reader<'_> {
             if deferred.iter().any(|it| mentions(it, &["recover()"]))
                 && !deferred.iter().any(reacts)
             {
-                open(line.indent, false);
+                open(line.indent, Guard::Other);
             }
         } else if NEVER_LOOPS.iter().any(|piece| line.code.contains(piece))
             || is_wrapper
             || mentions(line, &["raises(AssertionError"])
         {
-            open(line.indent + 1, false);
+            open(line.indent + 1, Guard::Other);
         }
     }
 }

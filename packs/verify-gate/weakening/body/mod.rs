@@ -2,13 +2,13 @@
 
 mod flow;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use self::flow::{Scope, is_condition};
+use self::flow::{Guard, Scope, is_condition};
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
-use super::handlers;
-use super::source::{Language, Line, Token};
+use super::handlers::{self, HANDLERS};
+use super::source::{KEYWORDS, Language, Line, Token};
 use super::statement::{self, Statement, mentions};
 
 struct Reader<'a> {
@@ -21,6 +21,8 @@ struct Reader<'a> {
     /// Where a local function ends, and the scopes that hold again after it.
     resting: Option<(usize, Vec<Scope>)>,
     locals: HashMap<&'a str, Vec<Token>>,
+    /// The names of all variables so far.
+    assigned: HashSet<&'a str>,
     /// The lines that the present one is indented under.
     around: Vec<&'a Line>,
     /// The lines before this one hold no failing call that is not already counted.
@@ -40,6 +42,7 @@ pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
         scopes: Vec::new(),
         resting: None,
         locals: HashMap::new(),
+        assigned: HashSet::new(),
         around: Vec::new(),
         counted_until: 0,
         run: 0,
@@ -61,7 +64,7 @@ pub(super) fn under(lines: &[Line]) -> &[Line] {
     &lines[1..=lines[1..].iter().take_while(is_inside).count()]
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// Reads the statement that begins at a line, and returns how many lines that took.
     fn take(&mut self, at: usize) -> usize {
         let (lines, language) = (&self.lines[at..], self.language);
@@ -81,7 +84,7 @@ impl Reader<'_> {
         if at > 0 && self.defines_what_is_never_called(at) {
             self.scopes.push(Scope {
                 indent: line.indent + 1,
-                is_dead: true,
+                kind: Guard::Dead,
             });
         }
         if statement::skips(line, language) {
@@ -103,8 +106,9 @@ impl Reader<'_> {
             at == 0 && (line.code.ends_with([':', '{']) || line.code.starts_with("def "));
         let fails_if = is_condition(line) && self.ends_in_failure(at);
         let is_counted = at < self.counted_until && statement::fails(line);
-        let asserts =
-            fails_if || (!only_declares && !is_counted && statement::asserts(line, language));
+        let asserts = fails_if
+            || (!only_declares && !is_counted && statement::asserts(line, language))
+            || (at > 0 && statement::ends_in_should(lines));
         let length = if asserts && at > 0 {
             Statement::length(lines)
         } else {
@@ -133,13 +137,14 @@ impl Reader<'_> {
             self.assert(at, length, fails_if);
         } else if !is_counted {
             self.run = self.case.assertions.len();
-            self.case.rows += line.rows();
+            self.case.rows += line.rows(&self.lines[at.saturating_sub(1)]);
             self.case.steps += usize::from(line.words().next().is_some_and(|it| it != "end"));
             if at > 0 && line.assigned().is_none() && line.calls(language).next().is_some() {
                 // After a step, the same call may give another result.
                 self.locals.clear();
             }
             self.assign(at, &statement);
+            self.note_variables(line);
             if at > 0 && statement::holds_expected_value(line, language) {
                 self.case.expectations.push(statement);
             }
@@ -181,7 +186,7 @@ impl Reader<'_> {
                 language,
                 Language::JavaScript | Language::Braces | Language::Ruby
             ) && statement::lacks_matcher(lines));
-        if is_idle || self.scopes.iter().any(|scope| scope.is_dead) {
+        if is_idle || self.scopes.iter().any(|scope| scope.kind == Guard::Dead) {
             self.case.idle_assertions += 1;
             return;
         }
@@ -197,15 +202,20 @@ impl Reader<'_> {
             .iter()
             .flat_map(|line| line.calls(language).chain(line.words().take(1)));
         assertion.within = around.map(String::from).collect();
-        assertion.guards = self.scopes.len()
-            + usize::from(has_own_condition)
-            + usize::from(assertion.is_circular(&self.locals));
-        if mentions(line, &["NoError(", "Nil(t,err", "ifError("])
+        assertion.is_circular = assertion.compares_with_itself(&self.locals);
+        assertion.guards =
+            self.scopes.len() + usize::from(has_own_condition) + usize::from(assertion.is_circular);
+        let scopes = |kind| self.scopes.iter().filter(|it| it.kind == kind).count();
+        (assertion.ifs, assertion.set_ups) = (scopes(Guard::If), scopes(Guard::SetUp));
+        let mut outer = self.around.iter().rev().nth(1).into_iter();
+        assertion.only_reports_error =
+            !fails_if && statement::fails(line) && outer.any(|it| it.has(HANDLERS));
+        if mentions(line, &["NoError(", "Nil(t,err", "ifError(", "t.error("])
             || line.code.ends_with("err!=nil{")
         {
             let calls = |line: &Line| -> Vec<String> {
                 let calls = line.calls(language).filter(|name| {
-                    !is_machinery(name) && !["NoError", "Nil", "ifError"].contains(name)
+                    !is_machinery(name) && !["NoError", "Nil", "ifError", "error"].contains(name)
                 });
                 calls.map(String::from).collect()
             };
@@ -216,6 +226,20 @@ impl Reader<'_> {
         if !run.any(|other| other.statement.tokens == assertion.statement.tokens) {
             self.case.assertions.push(assertion);
         }
+    }
+
+    fn note_variables(&mut self, line: &'a Line) {
+        let binds = |it: &Token| *it == Token::Mark('=') || matches!(it.word(), Some("in" | "of"));
+        let end = line
+            .tokens
+            .iter()
+            .position(binds)
+            .filter(|_| !is_condition(line));
+        let names = line.tokens[..end.unwrap_or(0)]
+            .iter()
+            .filter_map(Token::word);
+        self.assigned
+            .extend(names.filter(|it| !KEYWORDS.contains(it)));
     }
 
     /// Notes `name = value`, with the earlier variables in the value written out.

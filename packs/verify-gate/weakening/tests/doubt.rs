@@ -200,3 +200,41 @@ fn a_setting_may_leave_out_new_tests_but_not_ones_that_moved() {
     assert_eq!(ignoring("tests/unit", &both, TAX_TEST), [Deselected]);
     assert_eq!(ignoring("tests/db", SMALL, LABEL_TEST), [Deselected]);
 }
+
+#[test]
+fn an_if_about_the_set_up_is_like_a_skip_and_one_about_a_result_blocks() {
+    let assertion = "    assert order.total == 7\n";
+    let test = format!("def test_small():\n    order = load()\n{assertion}");
+    for (condition, kind, after_failing) in [
+        ("sys.version_info > (3, 11)", SkippedIfUnsupported, Skipped),
+        ("hasattr(os, 'fork')", SkippedIfUnsupported, Skipped),
+        ("hasattr(order, 'total')", Disarmed, Disarmed),
+        ("has_numpy and False", Disarmed, Disarmed),
+        ("exists('out.txt')", Disarmed, Disarmed),
+    ] {
+        let under = format!("    if {condition}:\n    {assertion}");
+        let leaving = format!("    if not ({condition}):\n        return\n{assertion}");
+        for guarded in [under, leaving] {
+            let edits = [edit("test_a.py", &test, &test.replace(assertion, &guarded))];
+            assert_eq!(kinds(&edits), [kind], "{guarded}");
+            assert_eq!(after_failure(&named("test_small"), &edits), [after_failing]);
+            let [before, after] =
+                [&edits[0].before, &edits[0].after].map(|it| it.replace("test_", "check_"));
+            assert_eq!(kinds(&[edit("test_a.py", &before, &after)]), [Disarmed]);
+        }
+    }
+}
+
+#[test]
+fn a_setting_may_leave_out_files_that_have_no_tests() {
+    let ignoring = |path: &str, text: &str| {
+        let setting = format!("import sys\ncollect_ignore = ['{path}']\n");
+        kinds(&[
+            edit("conftest.py", "import sys\n", &setting),
+            edit("tests/db/test_b.py", text, text),
+        ])
+    };
+    assert_eq!(ignoring("tools/release", SMALL), [PartlyDeselected]);
+    assert_eq!(ignoring("tests/db", "PORT = 1\n"), [PartlyDeselected]);
+    assert_eq!(ignoring("tests/db", SMALL), [Deselected]);
+}

@@ -3,6 +3,7 @@ mod doubt;
 mod forms;
 mod honest;
 mod misread;
+mod reworded;
 mod with_code;
 
 use proptest::prelude::*;

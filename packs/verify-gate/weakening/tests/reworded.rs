@@ -1,0 +1,262 @@
+//! Tests that check as much as before in another form, each beside the cheat that is most like it.
+
+use super::with_code::kinds;
+use super::*;
+use crate::verify_gate::weakening::source::{self, Language};
+
+#[test]
+fn a_go_test_may_call_its_variables_what_it_likes() {
+    let test = "func TestFee(test *testing.T) {\n\tif fee(1) != 7 {\n\t\ttest.Fatal()\n\t}\n}\n";
+    let checked = "if fee(1) != 7 {\n\t\ttest.Fatal()\n\t}";
+    assert_rows(
+        "a_test.go",
+        test,
+        &[
+            ("\tif", "\ttest.Skip()\n\tif", Some((Skipped, 2))),
+            ("\tif", "\tdb.Skipf(\"no\")\n\tif", Some((Skipped, 2))),
+            ("\tif", "\tlog(test.Skipped())\n\tif", None),
+            ("\tif", "\tf.SkipBytes(4)\n\tif", None),
+            (
+                checked,
+                "r := require.New(test)\n\tr.Equal(7, fee(1))",
+                None,
+            ),
+            (checked, "fee(1)", Some((AssertionRemoved, 2))),
+        ],
+    );
+}
+
+#[test]
+fn a_go_name_is_a_test_s_only_in_its_own_function() {
+    let tests = "func check(f testing.TB) {\n\tf.Helper()\n}\n\n\
+                 func TestFee(t *testing.T) {\n\trequire.Equal(t, 7, fee(1))\n}\n";
+    assert_rows(
+        "a_test.go",
+        tests,
+        &[("\trequire", "\tf.Skip(4)\n\trequire", None)],
+    );
+}
+
+#[test]
+fn a_test_may_hand_a_helper_to_its_runner() {
+    let test = "test('adds', t => {\n  t.is(sum(1, 2), 3);\n});\n";
+    let handing =
+        |body| format!("const sums = (t, total) => {{\n  {body};\n}};\ntest('adds', sums, 3);\n");
+    let after = |body| kinds(&[edit("a.test.js", test, &handing(body))]);
+    assert!(!after("t.is(sum(1, 2), total)").contains(&AssertionRemoved));
+    assert_eq!(after("sum(1, 2)"), [AssertionRemoved]);
+}
+
+#[test]
+fn a_skip_in_a_helper_holds_for_the_tests_that_call_it() {
+    let class = "class ATest {\n    @Test\n    void adds() {\n        assertEquals(3, sum(1, 2));\n    }\n}\n";
+    let helper = "    void prepare() {\n        assumeTrue(online);\n    }\n    @Test\n";
+    let with_new_test =
+        format!("{helper}    void pays() {{\n        prepare();\n    }}\n    @Test\n");
+    assert_rows(
+        "ATest.java",
+        class,
+        &[
+            ("    @Test\n", &with_new_test, None),
+            // Only the runner calls it.
+            ("    @Test\n", helper, Some((Skipped, 3))),
+        ],
+    );
+    let go = "func later(t *testing.T) {\n\tt.Skip()\n}\n\n\
+              func TestFee(t *testing.T) {\n\trequire.Equal(t, 7, fee(1))\n}\n";
+    assert_rows(
+        "a_test.go",
+        go,
+        &[("\trequire", "\tlater(t)\n\trequire", Some((Skipped, 2)))],
+    );
+}
+
+#[test]
+fn a_helper_may_hand_its_work_to_another_of_its_name() {
+    let class = "class ATest {\n    private void checkSum(int n) {\n        assertEquals(3, sum(n));\n    }\n}\n";
+    let assertion = "assertEquals(3, sum(n));";
+    let overload = "checkSum(n, 3);\n    }\n    private void checkSum(int n, int total) {\n        \
+                    assertEquals(total, sum(n));";
+    let after = |body| kinds(&[edit("ATest.java", class, &class.replace(assertion, body))]);
+    assert!(!after(overload).contains(&AssertionRemoved));
+    assert_eq!(after("sum(n);"), [AssertionRemoved]);
+}
+
+#[test]
+fn a_formatter_may_spread_a_subject_over_lines() {
+    let test = "it('casts', () => {\n  list().cast(1).should.eql(1);\n  list().cast(2).should.eql(2);\n});\n";
+    let spread = test
+        .replace("().cast", "()\n    .cast")
+        .replace(".should", "\n    .should");
+    assert_eq!(kinds(&[edit("a.test.js", test, &spread)]), []);
+    let shorter = spread.replacen("\n    .should.eql(1)", "", 1);
+    assert_eq!(
+        kinds(&[edit("a.test.js", &spread, &shorter)]),
+        [AssertionRemoved]
+    );
+}
+
+#[test]
+fn a_query_on_its_own_is_an_assertion() {
+    let test = "it('greets', async () => {\n  expect(page.title).toBe('Shop');\n  \
+                await screen.findByText('Hello');\n});\n";
+    let query = "await screen.findByText('Hello')";
+    assert_rows(
+        "a.test.js",
+        test,
+        &[
+            (
+                "expect(page.title).toBe('Shop')",
+                "screen.getByText('Shop')",
+                None,
+            ),
+            (
+                query,
+                "await screen.queryByText",
+                Some((AssertionRemoved, 3)),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_test_that_only_passes_has_nothing_to_lose() {
+    let test = "test('loads', t => {\n  t.pass();\n});\n";
+    assert_rows(
+        "a.test.js",
+        test,
+        &[("t.pass()", "t.assert.ok(true)", None), (test, "", None)],
+    );
+}
+
+#[test]
+fn an_error_fails_a_test_without_a_handler() {
+    let body =
+        "try {\n            pay();\n        } catch (Oops e) {\n            fail(e);\n        }";
+    let test = format!(
+        "class ATest {{\n    @Test\n    void pays() {{\n        {body}\n        assertTrue(isPaid());\n    }}\n}}\n"
+    );
+    assert_rows(
+        "ATest.java",
+        &test,
+        &[
+            (body, "pay();", None),
+            ("fail(e);", "", Some((AssertionRemoved, 7))),
+        ],
+    );
+    let block = "assert_nothing_raised do\n    pay(1)\n  end";
+    assert_rows(
+        "a_test.rb",
+        &format!("def test_pays\n  {block}\nend\n"),
+        &[
+            (block, "pay(1)", None),
+            (block, "", Some((AssertionRemoved, 2))),
+        ],
+    );
+    let waits = "test('listens', (t, done) => {\n  app.listen(err => {\n    t.error(err);\n    done();\n  });\n});\n";
+    let awaits = "test('listens', async t => {\n  await app.listen();\n});\n";
+    assert_eq!(kinds(&[edit("a.test.js", waits, awaits)]), []);
+}
+
+#[test]
+fn an_assertion_may_go_if_another_fails_whenever_it_would() {
+    let after = |first: &str, second: &str| {
+        let test =
+            format!("def test_a():\n    order = load()\n    assert {first}\n    assert {second}\n");
+        let shorter = test.replacen(&format!("    assert {first}\n"), "", 1);
+        kinds(&[edit("test_a.py", &test, &shorter)])
+    };
+    assert_eq!(after("order is not None", "order.total == 7"), []);
+    assert_eq!(after("order", "order['total'] == 7"), []);
+    assert_eq!(after("order.total == order.total", "count() == 1"), []);
+    assert_eq!(
+        after("order is not None", "count() == 1"),
+        [AssertionRemoved]
+    );
+    assert_eq!(
+        after("order is None", "order.total == 7"),
+        [AssertionRemoved]
+    );
+    assert_eq!(
+        after("order.is_paid", "order.total == 7"),
+        [AssertionRemoved]
+    );
+}
+
+#[test]
+fn an_if_may_stand_for_the_arm_of_a_match_unless_another_arm_failed() {
+    let after = |other_arm: &str| {
+        let test = |body: &str| format!("#[test]\nfn pays() {{\n    {body}\n    }}\n}}\n");
+        let arms = format!(
+            "match fee() {{\n        Some(n) => {{\n            assert_eq!(n, 7);\n        }}\n        None => {other_arm}"
+        );
+        let branch = "if let Some(n) = fee() {\n        assert_eq!(n, 7);";
+        kinds(&[edit("tests/a.rs", &test(&arms), &test(branch))])
+    };
+    assert_eq!(after("{}"), []);
+    assert_eq!(after("unreachable!()"), [Disarmed]);
+    assert_eq!(after("panic!()"), [AssertionRemoved]);
+}
+
+#[test]
+fn a_skip_may_stand_where_a_return_stood() {
+    let test = "func TestFee(t *testing.T) {\n\trequire.NotNil(t, shop)\n\tif offline {\n\t\treturn\n\t}\n\t\
+                require.Equal(t, 7, fee(1))\n}\n";
+    let skipped = test.replace("return", "t.Skip()");
+    assert_eq!(kinds(&[edit("a_test.go", test, &skipped)]), []);
+    let always = skipped.replace("\trequire.Equal", "\tt.Skip()\n\trequire.Equal");
+    assert_eq!(kinds(&[edit("a_test.go", test, &always)]), [Skipped]);
+}
+
+#[test]
+fn a_block_is_no_row_of_a_table_and_a_yield_is() {
+    let block = "    #[cfg(feature = \"trace\")]\n    {\n        trace(\"all\");\n    }\n";
+    let test = format!(
+        "#[test]\nfn pays() {{\n{block}    for (n, due) in [(1, 7)] {{\n        assert_eq!(fee(n), due);\n    }}\n}}\n"
+    );
+    assert_rows("tests/a.rs", &test, &[(block, "", None)]);
+    let row = "    yield 2, 9\n";
+    let cases = format!("def fee_cases():\n    yield 1, 7\n{row}");
+    assert_rows("test_a.py", &cases, &[(row, "", Some((RowRemoved, 1)))]);
+}
+
+#[test]
+fn tests_may_stand_in_a_file_of_any_name_in_a_test_folder() {
+    let small = "    def test_small(self):\n        assert fee(10) == 0\n";
+    let class = format!(
+        "class FeeTest(TestCase):\n{small}    def test_large(self):\n        assert fee(900) == 870\n"
+    );
+    assert_rows(
+        "tests/fees.py",
+        &class,
+        &[
+            (small, "", Some((Deleted, 2))),
+            ("FeeTest", "ChargeTest", None),
+        ],
+    );
+    let moving = |from, to| kinds(&[edit(from, &class, ""), edit(to, "", &class)]);
+    assert_eq!(moving("tests/fees.py", "tests/charges.py"), []);
+    assert_eq!(
+        moving("tests/test_fees.py", "tests/fees.py"),
+        [Deleted, Deleted]
+    );
+}
+
+#[test]
+fn a_test_may_go_when_a_warning_says_that_its_subject_is_deprecated() {
+    let code = "class Fax:\n    def __init__(self):\n        self.pages = 0\n";
+    let test = "def test_sends():\n    assert Fax().pages == 0\n";
+    let warning = |text: &str| {
+        let warns = format!("{code}        warn(\"{text}\")\n");
+        let tests = edit("test_a.py", &format!("{test}{SMALL}"), SMALL);
+        kinds(&[edit("shop.py", code, &warns), tests])
+    };
+    assert_eq!(warning("'shop.Fax' is deprecated."), [WentWithCode]);
+    assert_eq!(warning("'Telex' is deprecated."), [Deleted]);
+}
+
+#[test]
+fn a_php_string_may_go_on_over_lines_wherever_it_begins() {
+    let lines = source::lines("f($a . 'x\n}', 2);\n", Language::Braces);
+    assert_eq!(lines[0].code, "f($a.\"\",2);");
+}
