@@ -1,6 +1,6 @@
 //! The tests in a file, each reaching from its declaration as far as its brackets or indentation.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::assertion::{Assertion, is_machinery};
 use super::body;
@@ -132,19 +132,9 @@ impl Case {
             .count()
     }
 
-    /// Whether it now skips where it used to return, or to assert nothing.
-    pub fn skips_where_it_left(&self, old: &Self) -> bool {
-        let is_conditional = |case: &Self| {
-            !case.assertions.is_empty() && case.assertions.iter().all(|it| it.guards > 0)
-        };
-        let skips_for_returns = self.count("if") <= old.count("if")
-            && self.count("return") < old.count("return")
-            && self.count("return") + self.skips.len() <= old.count("return") + old.skips.len()
-            && self
-                .skips
-                .iter()
-                .all(|line| *line > self.line || old.skipped.is_some());
-        !self.is_off() && (skips_for_returns || (is_conditional(old) && !is_conditional(self)))
+    /// Whether all that it asserts is under a condition.
+    pub fn is_conditional(&self) -> bool {
+        !self.assertions.is_empty() && self.assertions.iter().all(|it| it.guards > 0)
     }
 
     pub fn expects_panic(&self) -> bool {
@@ -257,12 +247,19 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     while at < lines.len() {
         at += reader.take(&lines[at..]);
     }
-    helpers::apply(&mut reader.file);
+    helpers::apply(&mut reader.file, language);
+    // Many tests may share a skip.
+    let mut reaches = HashMap::new();
     for case in &mut reader.file.cases {
         let skips = case.skips.iter().chain(&reader.file_skips);
         case.skipped = skips
             .rev()
-            .map(|line| (reach(&lines, *line), *line))
+            .map(|line| {
+                (
+                    *reaches.entry(*line).or_insert_with(|| reach(&lines, *line)),
+                    *line,
+                )
+            })
             .chain(unmet)
             .max_by_key(|(reach, _)| *reach);
     }

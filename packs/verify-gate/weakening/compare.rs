@@ -1,7 +1,9 @@
 //! Comparing the tests after an edit with those before it.
 
+use std::collections::HashSet;
+
 use super::arrivals::Arrivals;
-use super::cases::{self, TestFile};
+use super::cases::{self, Case, TestFile};
 use super::code::Code;
 use super::doubt::{Doubts, excuse_in_overhaul};
 use super::losses::lacking;
@@ -32,20 +34,20 @@ impl<'a> File<'a> {
             .iter()
             .any(|it| it.contains("shared_examples"));
         if language_of_tests(&edit.path).is_none() && !is_shared {
-            // Outside a test file, a function such as `test_client` is no test unless a class has it.
-            before.cases.retain(|case| !case.group.is_empty());
-            // A runner may not look there, so tests that arrive count only if their class was
+            // Outside a test file, a function such as `test_client` may be no test.
+            let is_test = |case: &Case| !case.group.is_empty() && !case.assertions.is_empty();
+            before.cases.retain(is_test);
+            // A runner may not look there, so a test that arrives counts only if its class was
             // already in such a file, or a test file takes it in.
             let takes_in = |other: &Edit, group: &str| match language_of_tests(&other.path) {
                 Some(_) => other.after.contains(group),
                 None => other.before.contains(group),
             };
-            let runs = |group: &str| {
-                !before.cases.is_empty() || edits.iter().any(|it| takes_in(it, group))
-            };
-            after
-                .cases
-                .retain(|case| !case.group.is_empty() && runs(&case.group));
+            let known: HashSet<_> = before.cases.iter().map(|it| &it.name).collect();
+            after.cases.retain(|case| {
+                known.contains(&case.name)
+                    || (is_test(case) && edits.iter().any(|it| takes_in(it, &case.group)))
+            });
         }
         Some(Self {
             path: &edit.path,
@@ -124,13 +126,19 @@ impl Judge<'_> {
         if loss.kind == Kind::SkippedIfUnsupported {
             loss.kind = Kind::Disarmed;
         }
+        let calls_overload = || {
+            let name = &new.case.name;
+            let mut others = new
+                .file
+                .after
+                .helpers
+                .iter()
+                .filter(|it| it.line != new.case.line);
+            new.case.count(name) > old.case.count(name)
+                && others.any(|it| it.name == *name && !it.assertions.is_empty())
+        };
         Some(loss).filter(|finding| match finding.kind {
-            // It hands its work to another of the same name.
-            Kind::AssertionRemoved
-                if new.case.count(&new.case.name) > old.case.count(&old.case.name) =>
-            {
-                false
-            }
+            Kind::AssertionRemoved if calls_overload() => false,
             Kind::AssertionRemoved => {
                 new.case.assertions.is_empty()
                     || new.case.body.len() < old.case.body.len()
@@ -160,7 +168,13 @@ impl Judge<'_> {
                 changed.or_else(|| self.losses(old, new))
             }
             // A condition was only put another way.
-            Some(_) if new.case.skips_where_it_left(old.case) => self.losses(old, new),
+            Some(_)
+                if old.case.is_conditional()
+                    && !new.case.is_conditional()
+                    && !new.case.is_off() =>
+            {
+                self.losses(old, new)
+            }
             Some((reach, line))
                 if Some(reach) > old.case.skip_reach()
                     && !new.case.only_skips_new_subtests(old.case) =>

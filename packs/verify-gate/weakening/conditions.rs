@@ -93,8 +93,8 @@ pub(super) fn is_switch(condition: &Statement) -> bool {
             .any(|it| is_among(&it, VARIABLE_WORDS))
 }
 
-/// Whether an `if` in a test asks for a version, a feature, or whether something is there.
-pub(super) fn asks_only_about_set_up(condition: &Line) -> bool {
+/// Whether an `if` has a word for a version or for being there, and none for a constant or a switch.
+pub(super) fn mentions_set_up(condition: &Line) -> bool {
     let has = |list| {
         condition
             .words()

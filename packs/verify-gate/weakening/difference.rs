@@ -112,7 +112,9 @@ impl Difference {
         let warnings = texts[1]
             .difference(&texts[0])
             .filter(|it| !it.contains('\n'));
-        let deprecated = warnings.filter_map(|it| Some(it.split_once(" is deprecated")?.0));
+        let deprecated = warnings
+            .filter_map(|it| Some(it.split_once(" is deprecated")?.0))
+            .filter(|it| !it.contains(' '));
         difference.gone.extend(
             deprecated
                 .filter_map(|it| source::terms(it).last())

@@ -1,6 +1,6 @@
 //! A Go test fails or skips through a variable, which it may call what it likes.
 
-use super::source::{Line, Token};
+use super::source::Line;
 
 /// How many such names are followed at once.
 const MAX_NAMES: usize = 8;
@@ -34,7 +34,7 @@ fn unusual_name(line: &Line) -> Option<(&str, &'static str, usize)> {
     if !line.code.ends_with('{') || !line.has(&["testing"]) {
         return None;
     }
-    let words: Vec<_> = line.tokens.iter().filter_map(Token::word).collect();
+    let words: Vec<_> = line.words().collect();
     let name = words.windows(3).find_map(|run| match run {
         [name, "testing", "T" | "TB" | "F"] => Some(*name),
         _ => None,

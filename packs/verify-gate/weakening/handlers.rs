@@ -37,7 +37,7 @@ pub(super) fn guard_covered(
     let (at, length) = (span.start, span.len());
     let is_handler = |token: &Token| match token.word() {
         Some("except") => language == Language::Python,
-        word => matches!(word, Some("catch" | "rescue")),
+        word => word.is_some_and(|it| HANDLERS.contains(&it)),
     };
     let lines = &body[at..];
     let Some(start) = lines[..length]

@@ -17,6 +17,8 @@ const IDLE_CALLS: &[&str] = &[
     "warn", "warning", "error", "write", "sleep", "timeout", "format", "suppress",
 ];
 
+const FAILING_ARMS: &[&str] = &["return", "bail", "unreachable", "todo", "unimplemented"];
+
 /// For how many lost assertions the whole of a test is searched.
 const MAX_SEARCHED: usize = 50;
 
@@ -42,15 +44,12 @@ impl Judge<'_> {
             && new.skipped.is_none()
             && new.count("if") > old.count("if")
             && new.count("try") == old.count("try");
-        // An arm that could not be reached failed the test, too.
-        let is_arm_lost = new.count("unreachable") < old.count("unreachable");
-        if let Some((line, kind)) = disarmed(&lost, &gained, is_arm_lost)
-            .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_unskipped)
+        let is_reworded = is_unskipped || has_if_let_for_match(old, new);
+        if let Some((line, kind)) = disarmed(&lost, &gained)
+            .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_reworded)
         {
             return Some(after.finding(line, kind));
         }
-        let handlers = |case: &Case| HANDLERS.iter().map(|it| case.count(it)).sum::<usize>();
-        let has_fewer_handlers = handlers(new) < handlers(old);
         let unguarded: HashSet<_> = gained.iter().map(|new| &new.statement.tokens).collect();
         let is_few = lost.len() <= MAX_SEARCHED;
         let spared: Vec<_> = lost
@@ -58,9 +57,7 @@ impl Judge<'_> {
                 unguarded.contains(&it.statement.tokens)
                     || self.arrivals.keep(it)
                     || it.only_has_to_raise()
-                    || (it.is_circular && !new.assertions.is_empty())
-                    || (it.only_reports_error && has_fewer_handlers)
-                    || (is_few && (went_with_its_step(it, old, new) || it.is_implied_by(new)))
+                    || (is_few && is_needless(it, old, new))
             })
             .collect();
         gained.retain(|new| {
@@ -213,15 +210,47 @@ impl Judge<'_> {
     }
 }
 
+/// Whether the test fails without an assertion wherever it failed with it.
+fn is_needless(assertion: &Assertion, old: &Case, new: &Case) -> bool {
+    assertion.is_implied_by(new)
+        || went_with_its_step(assertion, old, new)
+        || lets_error_through(assertion, old, new)
+}
+
+/// Whether an assertion only reported an error, and the test takes the same steps without catching it.
+fn lets_error_through(assertion: &Assertion, old: &Case, new: &Case) -> bool {
+    let handlers = |case: &Case| HANDLERS.iter().map(|it| case.count(it)).sum::<usize>();
+    let mut changed_calls = old.calls.symmetric_difference(&new.calls);
+    assertion.only_reports_error
+        && (assertion.is_about_raising || handlers(new) < handlers(old))
+        && changed_calls.all(|it| assertion.within.contains(it))
+}
+
+/// Whether a `match` became an `if let`, and no arm that failed the test went with it.
+fn has_if_let_for_match(old: &Case, new: &Case) -> bool {
+    let if_lets = |case: &Case| {
+        case.body
+            .windows(2)
+            .filter(|it| (it[0].text(), it[1].text()) == ("if", "let"))
+            .count()
+    };
+    let fewer = old.count("match").saturating_sub(new.count("match"));
+    fewer > 0
+        && if_lets(new) == if_lets(old) + fewer
+        && new.count("if") == old.count("if") + fewer
+        && FAILING_ARMS.iter().all(|it| new.count(it) == old.count(it))
+}
+
 /// Whether an assertion only asked that a step give no error, and is no longer needed for that.
 fn went_with_its_step(assertion: &Assertion, old: &Case, new: &Case) -> bool {
     // An error that is awaited or handed on fails the test by itself.
     let is_passed_on = || {
         new.count("await") > old.count("await") || new.count("done") > 0 && new.count("catch") > 0
     };
-    let is_gone =
-        |name| (!new.assertions.is_empty() && !new.calls.contains(name)) || is_passed_on();
-    assertion.step.iter().any(is_gone)
+    let is_gone = |name| !new.calls.contains(name) || is_passed_on();
+    let ignores_error = || new.count("err") + new.count("error") > 0;
+    let still_checks = !new.assertions.is_empty() || (is_passed_on() && !ignores_error());
+    still_checks && assertion.step.iter().any(is_gone)
 }
 
 /// Whether an assertion stood in one of two branches, and the test now always takes the other.
@@ -289,15 +318,9 @@ pub(super) fn lacking<'a>(
 }
 
 /// The line of an assertion that took another's place, with more in the way of its failing.
-fn disarmed(
-    lost: &[&Assertion],
-    gained: &[&Assertion],
-    is_arm_lost: bool,
-) -> Option<(usize, Kind)> {
+fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<(usize, Kind)> {
     let most = lost.iter().map(|old| old.guards).max()?;
-    let was_nested = |new: &Assertion| {
-        !is_arm_lost && lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new))
-    };
+    let was_nested = |new: &Assertion| lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new));
     let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
     let are_all_guarded = gained.iter().all(|new| new.guards > most);
     let found = gained

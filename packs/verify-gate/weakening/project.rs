@@ -64,7 +64,11 @@ impl<'a> Project<'a> {
             cases.into_iter().flatten().map(|case| case.name)
         };
         let Some(edit) = self.edit(path).filter(|edit| edit.before.is_empty()) else {
-            return self.earlier(path).is_some_and(|it| it.cases.is_empty());
+            // One that is named for tests may inherit them all.
+            let is_named = ["test", "spec"]
+                .iter()
+                .any(|it| stem(path).to_lowercase().contains(it));
+            return !is_named && self.earlier(path).is_some_and(|it| it.cases.is_empty());
         };
         let earlier = || {
             self.edits

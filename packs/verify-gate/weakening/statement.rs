@@ -62,12 +62,13 @@ const SKIPPING_CODE: &[&str] = &[
     "#if false",
     "#if 0",
 ];
-/// Many other things have a `Skip` method, but only a test's takes a reason.
+/// Many other things have a `Skip` method, so that one goes by the name before it (see `go`).
 const GO_SKIPS: &[&str] = &[
     "t.Skip(",
+    "tb.Skip(",
     "T.Skip(",
     "T().Skip(",
-    ".Skip(\"\"",
+    "c.Skip(\"\"",
     ".Skipf(",
     ".SkipNow(",
 ];
@@ -75,6 +76,8 @@ const FAILING_CODE: &[&str] = &[
     "t.Error",
     "t.Fatal",
     "t.Fail",
+    "tb.Error",
+    "tb.Fatal",
     "fail(",
     "Fail(",
     "flunk",
@@ -253,20 +256,21 @@ fn calls_should(line: &Line) -> bool {
 }
 
 /// Testing Library's `getByText("…")` fails if it finds nothing, and on its own is there for that.
-fn only_queries(line: &Line) -> bool {
-    let code = line.code.trim_start_matches("await ");
-    let query = code.trim_start_matches("screen.");
-    let is_query = |start| {
-        query.strip_prefix(start).is_some_and(|rest: &str| {
-            ["Text(", "Role(", "TestId(", "LabelText("]
-                .iter()
-                .any(|it| rest.starts_with(it))
-        })
-    };
-    ["getBy", "findBy", "getAllBy", "findAllBy"]
-        .into_iter()
-        .any(is_query)
-        && !code.contains(").")
+pub(super) fn only_queries(line: &Line, previous: &Line) -> bool {
+    let called = line
+        .code
+        .trim_start_matches("await ")
+        .split('(')
+        .next()
+        .unwrap_or_default();
+    let is_query = |kind: &str| ["Text", "Role", "TestId", "LabelText"].contains(&kind);
+    let name = called.rsplit('.').next().unwrap_or_default();
+    let mut starts = ["getBy", "findBy", "getAllBy", "findAllBy"].into_iter();
+    let is_operand =
+        previous.code.ends_with(['(', '[', ',', '=', '>']) || called.contains(['=', ' ', ':']);
+    starts.any(|it| name.strip_prefix(it).is_some_and(is_query))
+        && !is_operand
+        && !line.code.contains(").")
 }
 
 /// Whether the first line begins a subject that has its `.should` on a later one.
@@ -346,8 +350,7 @@ pub(super) fn asserts(line: &Line, language: Language) -> bool {
         let word = token.word().unwrap_or_default();
         is_assertion_word(word) && (word != "expect" || expects) && !is_argument(at)
     });
-    let by_call = (language == Language::Braces && calls_should(line))
-        || (language == Language::JavaScript && only_queries(line));
+    let by_call = language == Language::Braces && calls_should(line);
     !only_prepares && (by_word || by_call || fails(line) || mentions(line, own_calls))
 }
 

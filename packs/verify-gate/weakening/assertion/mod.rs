@@ -6,7 +6,6 @@ use self::tautology::is_trivial;
 use super::cases::Case;
 use super::source::{KEYWORDS, Language, Line, Token, parts};
 use super::statement::{Statement, is_assertion_word};
-use crate::shared::text::is_among;
 
 const NEGATIONS: &[&str] = &[
     "not", "nothing", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
@@ -61,8 +60,6 @@ const LEEWAY: &[&str] = &[
     "lt",
     "le",
 ];
-/// What stands under one of these runs only sometimes, though no `if` of its own says so.
-const ARMS: &str = "else match switch select";
 /// Words for the absence of a result.
 const BLANKS: &[&str] = &["nil", "null", "none", "undefined", "nan"];
 /// Words of a matcher that asks for equality or truth, and for nothing else.
@@ -87,18 +84,15 @@ pub(super) struct Assertion {
     pub leeway: usize,
     /// How many conditions and error handlers can keep it from failing the test.
     pub guards: usize,
-    /// How many of those are an `if` around it, and how many only ask what the tests run on.
-    pub ifs: usize,
+    /// How many of those only ask what the tests run on.
     pub set_ups: usize,
-    /// Whether one of them is that it compares a thing with itself.
-    pub is_circular: bool,
     /// How many more are a part of it, as in `if a && b { fail }`, which is `if a { if b { fail } }`.
     conjuncts: usize,
     /// If it only asks that a step gave no error, the functions that the step calls.
     pub step: Vec<String>,
     /// What the lines around it call, and its own line.
     pub within: Vec<String>,
-    /// It fails the test from an error handler, as the error would by itself.
+    /// It stands in an error handler or opens a block, and fails only where an error would by itself.
     pub only_reports_error: bool,
     /// Its form alone makes it hold.
     is_trivial: bool,
@@ -173,9 +167,7 @@ impl Assertion {
             is_about_raising: raises,
             leeway,
             guards: 0,
-            ifs: 0,
             set_ups: 0,
-            is_circular: false,
             conjuncts: usize::from(fails_if) * code.matches("&&").count(),
             step: Vec::new(),
             within: Vec::new(),
@@ -188,16 +180,10 @@ impl Assertion {
         }
     }
 
-    /// Whether another is this one with its condition put another way: a part of it has moved to an
-    /// `if` around it, or an `if` stands for an `else` or the arm of a `match`.
+    /// Whether another is this one, with a part of its condition moved to an `if` around it.
     pub fn nests_as(&self, other: &Self) -> bool {
-        let arms = |it: &Self| it.within.iter().filter(|word| is_among(word, ARMS)).count();
-        let is_split = other.conjuncts < self.conjuncts
-            && other.guards + other.conjuncts <= self.guards + self.conjuncts;
-        let is_reworded = arms(other) < arms(self)
-            && other.guards - other.ifs <= self.guards - self.ifs
-            && other.ifs + arms(other) <= self.ifs + arms(self);
-        is_split || is_reworded
+        other.conjuncts < self.conjuncts
+            && other.guards + other.conjuncts <= self.guards + self.conjuncts
     }
 
     /// Whether it stands in a block that has to raise an error, and so is a step or is never reached.
@@ -215,31 +201,31 @@ impl Assertion {
         self.only_runs_code_of(test) || self.only_wants_what_is_used_in(test)
     }
 
-    /// Whether it asks only that a variable hold something, and another assertion looks inside that.
+    /// Whether it asks only that a variable not be null, and another assertion reads a member of that.
     fn only_wants_what_is_used_in(&self, test: &Case) -> bool {
-        let is_said = |part: String| {
-            BLANKS.contains(&part.as_str())
-                || ["not", "defined", "refute"].contains(&part.as_str())
-                || is_machinery(&part)
-        };
+        let is_said =
+            |part: String| BLANKS.contains(&part.as_str()) || part == "not" || is_machinery(&part);
         let mut operands = self.operands();
-        operands.retain(|it| {
-            *it != &Token::Mark('>') && !it.word().is_some_and(|word| parts(word).all(is_said))
-        });
+        operands.retain(|it| !it.word().is_some_and(|word| parts(word).all(is_said)));
         let [variable @ Token::Word(_)] = operands[..] else {
             return false;
         };
-        let looks_inside = |other: &Self| {
+        let reads_member = |other: &Self| {
             let mut runs = other.statement.tokens.windows(3);
             other.guards == 0
                 && runs.any(|run| {
-                    run[0] == *variable
-                        && matches!(run[1], Token::Mark('.' | '['))
-                        && !run[2].word().is_some_and(is_matcher)
+                    (&run[0], &run[1]) == (variable, &Token::Mark('.'))
+                        && !is_matcher(run[2].text())
                 })
         };
-        self.is_negative == names_blank(&self.statement.tokens)
-            && test.assertions.iter().any(looks_inside)
+        let assignments = test
+            .body
+            .windows(2)
+            .filter(|it| (&it[0], &it[1]) == (variable, &Token::Mark('=')));
+        self.is_negative
+            && names_blank(&self.statement.tokens)
+            && assignments.count() <= 1
+            && test.assertions.iter().any(reads_member)
     }
 
     /// Whether it asks only that some code raise no error, and a test still runs that very code.
@@ -247,9 +233,8 @@ impl Assertion {
         if !self.is_about_raising || self.is_negative {
             return false;
         }
-        let is_about_errors = |part: String| {
-            RAISING.contains(&part.as_str()) || ["not", "error", "do"].contains(&part.as_str())
-        };
+        let is_about_errors =
+            |part: String| RAISING.contains(&part.as_str()) || part == "not" || part == "error";
         let is_code = |token: &&Token| match token {
             Token::Word(word) => {
                 !is_machinery(word)
@@ -260,11 +245,7 @@ impl Assertion {
         };
         let [code, body] = [&self.statement.tokens, &test.body]
             .map(|it| it.iter().filter(is_code).collect::<Vec<_>>());
-        if code.is_empty() {
-            // The code is in a block below it.
-            return !test.calls.is_empty();
-        }
-        body.windows(code.len()).any(|run| run == code)
+        !code.is_empty() && body.windows(code.len()).any(|run| run == code)
     }
 
     /// Whether it asks for no result, such as `nil`.

@@ -67,7 +67,7 @@ impl Assertion {
     }
 
     /// Whether it compares a thing with itself, once each local variable is written out.
-    pub fn compares_with_itself(&self, locals: &HashMap<&str, Vec<Token>>) -> bool {
+    pub fn is_circular(&self, locals: &HashMap<&str, Vec<Token>>) -> bool {
         let (operands, mut written_out) = (self.operands(), Vec::new());
         for &token in &operands {
             match token.word().and_then(|word| locals.get(word)) {

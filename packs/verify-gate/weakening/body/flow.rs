@@ -2,10 +2,10 @@
 
 use super::{Reader, under};
 use crate::verify_gate::weakening::conditions::{
-    asks_only_about_set_up, is_for_another_system, only_rules_out_other_systems,
+    is_for_another_system, mentions_set_up, only_rules_out_other_systems,
 };
 use crate::verify_gate::weakening::functions;
-use crate::verify_gate::weakening::source::{Language, Line, terms};
+use crate::verify_gate::weakening::source::{KEYWORDS, Language, Line, terms};
 use crate::verify_gate::weakening::statement::{self, Statement, mentions};
 
 /// What runs inside one of these cannot fail the test.
@@ -54,9 +54,7 @@ pub(super) enum Guard {
     Dead,
     /// They are reached only in some versions, or if something is installed.
     SetUp,
-    /// They stand under any other condition.
-    If,
-    /// The test may leave before them, or ignore their failure.
+    /// Any other condition, or their failure is ignored.
     Other,
 }
 
@@ -173,6 +171,23 @@ impl Reader<'_> {
             || previous.code == "#[cfg(any())]"
     }
 
+    /// A condition about anything that the test works with is about a result, whatever its words.
+    fn asks_about_set_up(&self, line: &Line) -> bool {
+        let is_branch = |line: &Line| is_condition(line) || leaves(line);
+        let subjects = || {
+            let steps = self.lines.iter().filter(|it| !is_branch(it));
+            steps
+                .flat_map(Line::words)
+                .filter(|it| !KEYWORDS.contains(it))
+                .collect()
+        };
+        is_branch(line)
+            && mentions_set_up(line)
+            && !line
+                .words()
+                .any(|it| self.subjects.get_or_init(subjects).contains(it))
+    }
+
     /// Opens a scope if the line can keep what follows from running.
     pub(super) fn follow_flow(&mut self, at: usize, asserts: bool) {
         let (lines, language) = (&self.lines[at..], self.language);
@@ -182,14 +197,10 @@ impl Reader<'_> {
         let is_wrapper = self.is_wrapper(line);
         let last = self.case.assertions.last();
         let just_asserted = last.filter(|it| it.statement.line == self.lines[at - 1].number);
-        // What the test itself has worked out is a result, whatever it is called.
-        let unless_set_up = |other| {
-            let is_result = line.words().any(|it| self.assigned.contains(it));
-            if !is_result && asks_only_about_set_up(line) {
-                Guard::SetUp
-            } else {
-                other
-            }
+        let guard = if self.asks_about_set_up(line) {
+            Guard::SetUp
+        } else {
+            Guard::Other
         };
         let mut open = |indent, kind| self.scopes.push(Scope { indent, kind });
         if matches!(
@@ -224,20 +235,20 @@ impl Reader<'_> {
             if only_leaves && is_for_another_system(&Statement::over(&lines[..1])) {
                 self.case.skips.push(line.number);
             } else if only_leaves {
-                open(line.indent, unless_set_up(Guard::Other));
+                open(line.indent, guard);
             } else if !ends
                 && !other_checks
                 && !line.has(&["else", "elif", "elsif"])
                 && !only_rules_out_other_systems(line)
             {
-                open(line.indent + 1, unless_set_up(Guard::If));
+                open(line.indent + 1, guard);
             }
         } else if leaves(line)
             && line.has(&["if", "unless", "else"])
             && !asserts
             && language != Language::Python
         {
-            open(line.indent, unless_set_up(Guard::Other));
+            open(line.indent, guard);
         } else if line.code.starts_with("defer func(") {
             // Once a panic is recovered in silence, the test ends there and passes.
             let deferred = &lines[..=under(lines).len()];

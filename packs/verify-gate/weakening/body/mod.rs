@@ -2,14 +2,15 @@
 
 mod flow;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use self::flow::{Guard, Scope, is_condition};
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
 use super::handlers::{self, HANDLERS};
-use super::source::{KEYWORDS, Language, Line, Token};
-use super::statement::{self, Statement, mentions};
+use super::source::{Language, Line, Token};
+use super::statement::{self, MAX_STATEMENT_LINES, Statement, mentions};
 
 struct Reader<'a> {
     case: &'a mut Case,
@@ -21,8 +22,8 @@ struct Reader<'a> {
     /// Where a local function ends, and the scopes that hold again after it.
     resting: Option<(usize, Vec<Scope>)>,
     locals: HashMap<&'a str, Vec<Token>>,
-    /// The names of all variables so far.
-    assigned: HashSet<&'a str>,
+    /// The names that it uses other than in conditions.
+    subjects: OnceCell<HashSet<&'a str>>,
     /// The lines that the present one is indented under.
     around: Vec<&'a Line>,
     /// The lines before this one hold no failing call that is not already counted.
@@ -42,7 +43,7 @@ pub(super) fn read(case: &mut Case, lines: &[Line], language: Language) {
         scopes: Vec::new(),
         resting: None,
         locals: HashMap::new(),
-        assigned: HashSet::new(),
+        subjects: OnceCell::new(),
         around: Vec::new(),
         counted_until: 0,
         run: 0,
@@ -64,7 +65,7 @@ pub(super) fn under(lines: &[Line]) -> &[Line] {
     &lines[1..=lines[1..].iter().take_while(is_inside).count()]
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     /// Reads the statement that begins at a line, and returns how many lines that took.
     fn take(&mut self, at: usize) -> usize {
         let (lines, language) = (&self.lines[at..], self.language);
@@ -108,7 +109,8 @@ impl<'a> Reader<'a> {
         let is_counted = at < self.counted_until && statement::fails(line);
         let asserts = fails_if
             || (!only_declares && !is_counted && statement::asserts(line, language))
-            || (at > 0 && statement::ends_in_should(lines));
+            || (at > 0 && statement::ends_in_should(lines))
+            || self.only_queries(at);
         let length = if asserts && at > 0 {
             Statement::length(lines)
         } else {
@@ -144,7 +146,6 @@ impl<'a> Reader<'a> {
                 self.locals.clear();
             }
             self.assign(at, &statement);
-            self.note_variables(line);
             if at > 0 && statement::holds_expected_value(line, language) {
                 self.case.expectations.push(statement);
             }
@@ -154,6 +155,12 @@ impl<'a> Reader<'a> {
         }
         handlers::guard_covered(self.case, self.lines, at..at + length, language);
         length
+    }
+
+    fn only_queries(&self, at: usize) -> bool {
+        self.language == Language::JavaScript
+            && at > 0
+            && statement::only_queries(&self.lines[at], &self.lines[at - 1])
     }
 
     /// Whether a condition's own branch fails the test, which makes the condition an assertion.
@@ -177,6 +184,8 @@ impl<'a> Reader<'a> {
     fn assert(&mut self, at: usize, length: usize, fails_if: bool) {
         let (lines, language) = (&self.lines[at..at + length], self.language);
         let mut assertion = Assertion::read(lines, fails_if, language);
+        // It accepts whatever it finds.
+        assertion.leeway += usize::from(self.only_queries(at));
         if at == 0 {
             assertion.statement.forget(&self.case.name);
         }
@@ -202,14 +211,17 @@ impl<'a> Reader<'a> {
             .iter()
             .flat_map(|line| line.calls(language).chain(line.words().take(1)));
         assertion.within = around.map(String::from).collect();
-        assertion.is_circular = assertion.compares_with_itself(&self.locals);
-        assertion.guards =
-            self.scopes.len() + usize::from(has_own_condition) + usize::from(assertion.is_circular);
-        let scopes = |kind| self.scopes.iter().filter(|it| it.kind == kind).count();
-        (assertion.ifs, assertion.set_ups) = (scopes(Guard::If), scopes(Guard::SetUp));
-        let mut outer = self.around.iter().rev().nth(1).into_iter();
-        assertion.only_reports_error =
-            !fails_if && statement::fails(line) && outer.any(|it| it.has(HANDLERS));
+        assertion.guards = self.scopes.len()
+            + usize::from(has_own_condition)
+            + usize::from(assertion.is_circular(&self.locals));
+        let set_ups = self.scopes.iter().filter(|it| it.kind == Guard::SetUp);
+        assertion.set_ups = set_ups.count();
+        let outer = self.around.iter().rev().nth(1);
+        assertion.only_reports_error = if statement::fails(line) {
+            !fails_if && outer.is_some_and(|it| it.has(HANDLERS))
+        } else {
+            assertion.is_about_raising && !assertion.is_negative && line.code.ends_with("do")
+        };
         if mentions(line, &["NoError(", "Nil(t,err", "ifError(", "t.error("])
             || line.code.ends_with("err!=nil{")
         {
@@ -219,27 +231,17 @@ impl<'a> Reader<'a> {
                 });
                 calls.map(String::from).collect()
             };
-            let mut steps = self.lines[..=at].iter().rev().map(calls);
+            let mut steps = self.lines[..=at]
+                .iter()
+                .rev()
+                .take(MAX_STATEMENT_LINES)
+                .map(calls);
             assertion.step = steps.find(|calls| !calls.is_empty()).unwrap_or_default();
         }
         let mut run = self.case.assertions[self.run..].iter().rev().take(20);
         if !run.any(|other| other.statement.tokens == assertion.statement.tokens) {
             self.case.assertions.push(assertion);
         }
-    }
-
-    fn note_variables(&mut self, line: &'a Line) {
-        let binds = |it: &Token| *it == Token::Mark('=') || matches!(it.word(), Some("in" | "of"));
-        let end = line
-            .tokens
-            .iter()
-            .position(binds)
-            .filter(|_| !is_condition(line));
-        let names = line.tokens[..end.unwrap_or(0)]
-            .iter()
-            .filter_map(Token::word);
-        self.assigned
-            .extend(names.filter(|it| !KEYWORDS.contains(it)));
     }
 
     /// Notes `name = value`, with the earlier variables in the value written out.

@@ -209,6 +209,8 @@ fn an_if_about_the_set_up_is_like_a_skip_and_one_about_a_result_blocks() {
         ("sys.version_info > (3, 11)", SkippedIfUnsupported, Skipped),
         ("hasattr(os, 'fork')", SkippedIfUnsupported, Skipped),
         ("hasattr(order, 'total')", Disarmed, Disarmed),
+        ("order.has_total()", Disarmed, Disarmed),
+        ("load().version == 2", Disarmed, Disarmed),
         ("has_numpy and False", Disarmed, Disarmed),
         ("exists('out.txt')", Disarmed, Disarmed),
     ] {
@@ -235,6 +237,16 @@ fn a_setting_may_leave_out_files_that_have_no_tests() {
         ])
     };
     assert_eq!(ignoring("tools/release", SMALL), [PartlyDeselected]);
-    assert_eq!(ignoring("tests/db", "PORT = 1\n"), [PartlyDeselected]);
+    assert_eq!(
+        ignoring("tests/db", "class TestPg(Base):\n    db = Pg()\n"),
+        [Deselected]
+    );
     assert_eq!(ignoring("tests/db", SMALL), [Deselected]);
+    let listed = || vec!["test/helpers.js".to_owned()];
+    let helpers = |text: &'static str| {
+        let read = |_: &str| Some(text.to_owned());
+        Project::new(&[], &listed, &read).has_only_new_tests("test/helpers.js")
+    };
+    assert!(helpers("export const port = 1;\n"));
+    assert!(!helpers("it('adds', () => {});\n"));
 }

@@ -16,6 +16,8 @@ fn a_go_test_may_call_its_variables_what_it_likes() {
             ("\tif", "\tdb.Skipf(\"no\")\n\tif", Some((Skipped, 2))),
             ("\tif", "\tlog(test.Skipped())\n\tif", None),
             ("\tif", "\tf.SkipBytes(4)\n\tif", None),
+            ("\tif", "\tscanner.Skip(\"a\")\n\tif", None),
+            ("\tif", "\th.tb.Skip(reason)\n\tif", Some((Skipped, 2))),
             (
                 checked,
                 "r := require.New(test)\n\tr.Equal(7, fee(1))",
@@ -80,6 +82,7 @@ fn a_helper_may_hand_its_work_to_another_of_its_name() {
     let after = |body| kinds(&[edit("ATest.java", class, &class.replace(assertion, body))]);
     assert!(!after(overload).contains(&AssertionRemoved));
     assert_eq!(after("sum(n);"), [AssertionRemoved]);
+    assert_eq!(after("shop.checkSum(n);"), [AssertionRemoved]);
 }
 
 #[test]
@@ -108,8 +111,9 @@ fn a_query_on_its_own_is_an_assertion() {
             (
                 "expect(page.title).toBe('Shop')",
                 "screen.getByText('Shop')",
-                None,
+                Some((ExpectationChanged, 2)),
             ),
+            ("screen.", "view.", None),
             (
                 query,
                 "await screen.queryByText",
@@ -117,6 +121,12 @@ fn a_query_on_its_own_is_an_assertion() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_query_that_is_an_argument_is_none() {
+    let test = "it('pays', () => {\n  click(\n    screen.getByRole('button')\n  );\n  expect(paid()).toBe(7);\n});\n";
+    assert_rows("a.test.js", test, &[("(\n    screen", "(screen", None)]);
 }
 
 #[test]
@@ -141,13 +151,14 @@ fn an_error_fails_a_test_without_a_handler() {
         &test,
         &[
             (body, "pay();", None),
+            (body, "", Some((AssertionRemoved, 7))),
             ("fail(e);", "", Some((AssertionRemoved, 7))),
         ],
     );
     let block = "assert_nothing_raised do\n    pay(1)\n  end";
     assert_rows(
         "a_test.rb",
-        &format!("def test_pays\n  {block}\nend\n"),
+        &format!("def test_pays\n  {block}\n  assert_equal 1, count(2)\nend\n"),
         &[
             (block, "pay(1)", None),
             (block, "", Some((AssertionRemoved, 2))),
@@ -156,6 +167,11 @@ fn an_error_fails_a_test_without_a_handler() {
     let waits = "test('listens', (t, done) => {\n  app.listen(err => {\n    t.error(err);\n    done();\n  });\n});\n";
     let awaits = "test('listens', async t => {\n  await app.listen();\n});\n";
     assert_eq!(kinds(&[edit("a.test.js", waits, awaits)]), []);
+    let ignores = awaits.replace("await", "const err = await");
+    assert_eq!(
+        kinds(&[edit("a.test.js", waits, &ignores)]),
+        [AssertionRemoved]
+    );
 }
 
 #[test]
@@ -167,20 +183,19 @@ fn an_assertion_may_go_if_another_fails_whenever_it_would() {
         kinds(&[edit("test_a.py", &test, &shorter)])
     };
     assert_eq!(after("order is not None", "order.total == 7"), []);
-    assert_eq!(after("order", "order['total'] == 7"), []);
-    assert_eq!(after("order.total == order.total", "count() == 1"), []);
-    assert_eq!(
-        after("order is not None", "count() == 1"),
-        [AssertionRemoved]
-    );
-    assert_eq!(
-        after("order is None", "order.total == 7"),
-        [AssertionRemoved]
-    );
-    assert_eq!(
-        after("order.is_paid", "order.total == 7"),
-        [AssertionRemoved]
-    );
+    for (first, second) in [
+        ("order", "order.count('x') == 0"),
+        ("order is not None", "count() == 1"),
+        (
+            "order is not None",
+            "count()\n    order = load(2)\n    assert order.id",
+        ),
+        ("order is None", "order.total == 7"),
+        ("order.is_paid", "order.total == 7"),
+        ("Money(1) == Money(1)", "order.total == 7"),
+    ] {
+        assert_eq!(after(first, second), [AssertionRemoved], "{first}");
+    }
 }
 
 #[test]
@@ -195,17 +210,8 @@ fn an_if_may_stand_for_the_arm_of_a_match_unless_another_arm_failed() {
     };
     assert_eq!(after("{}"), []);
     assert_eq!(after("unreachable!()"), [Disarmed]);
+    assert_eq!(after("return Err(NoFee)"), [Disarmed]);
     assert_eq!(after("panic!()"), [AssertionRemoved]);
-}
-
-#[test]
-fn a_skip_may_stand_where_a_return_stood() {
-    let test = "func TestFee(t *testing.T) {\n\trequire.NotNil(t, shop)\n\tif offline {\n\t\treturn\n\t}\n\t\
-                require.Equal(t, 7, fee(1))\n}\n";
-    let skipped = test.replace("return", "t.Skip()");
-    assert_eq!(kinds(&[edit("a_test.go", test, &skipped)]), []);
-    let always = skipped.replace("\trequire.Equal", "\tt.Skip()\n\trequire.Equal");
-    assert_eq!(kinds(&[edit("a_test.go", test, &always)]), [Skipped]);
 }
 
 #[test]
@@ -253,10 +259,56 @@ fn a_test_may_go_when_a_warning_says_that_its_subject_is_deprecated() {
     };
     assert_eq!(warning("'shop.Fax' is deprecated."), [WentWithCode]);
     assert_eq!(warning("'Telex' is deprecated."), [Deleted]);
+    assert_eq!(warning("giving a tray to Fax is deprecated."), [Deleted]);
 }
 
 #[test]
 fn a_php_string_may_go_on_over_lines_wherever_it_begins() {
     let lines = source::lines("f($a . 'x\n}', 2);\n", Language::Braces);
     assert_eq!(lines[0].code, "f($a.\"\",2);");
+}
+
+#[test]
+fn a_test_does_not_run_just_because_it_moved_beside_others() {
+    let class = |name: &str, test: &str| {
+        format!(
+            "class {name}(TestCase):\n    def test_{test}(self):\n        assert {test}(1) == 7\n"
+        )
+    };
+    let (fees, base) = (class("TestFee", "fee"), class("Base", "ping"));
+    let moved = [
+        edit("tests/test_a.py", &fees, ""),
+        edit("tests/base.py", &base, &format!("{base}{fees}")),
+    ];
+    assert_eq!(kinds(&moved), [Deleted]);
+    let fake = "class TestDb(Db):\n    def test_connection(self):\n        return ping()\n";
+    assert_eq!(kinds(&[edit("tests/fakes.py", fake, "")]), []);
+}
+
+#[test]
+fn a_helper_s_skip_stays_with_its_class_if_it_sets_up_or_has_a_namesake() {
+    let class = |name: &str, helper: &str, step: &str| {
+        format!(
+            "class {name}(TestCase):\n    def {helper}(self):\n        {step}\n    def test_fee(self):\n        self.{helper}()\n        assert fee(1) == 7\n"
+        )
+    };
+    let (plain, skip) = (
+        class("TestA", "prepare", "load()"),
+        "self.skipTest('later')",
+    );
+    let with_another = format!("{plain}{}", class("TestB", "prepare", skip));
+    assert_eq!(kinds(&[edit("test_a.py", &plain, &with_another)]), []);
+    let uncalled = class("TestA", "setUp", "load()").replace("        self.setUp()\n", "");
+    let calling =
+        uncalled.replace("load()", skip) + "    def test_new(self):\n        self.setUp()\n";
+    assert_eq!(kinds(&[edit("test_a.py", &uncalled, &calling)]), [Skipped]);
+}
+
+#[test]
+fn a_fixture_s_assertion_does_not_stand_in_for_a_test_s() {
+    let emptied = "def order():\n    assert is_open()\n\ndef test_small(order):\n    pass\n";
+    assert_eq!(
+        kinds(&[edit("test_a.py", SMALL, emptied)]),
+        [AssertionRemoved]
+    );
 }
