@@ -10,7 +10,10 @@ use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
 use super::handlers::{self, HANDLERS};
 use super::source::{Language, Line, Token};
-use super::statement::{self, MAX_STATEMENT_LINES, Statement, mentions};
+use super::statement::{self, Statement, mentions};
+
+/// How far above its check of an error a step is looked for.
+const MAX_LINES_TO_STEP: usize = 40;
 
 struct Reader<'a> {
     case: &'a mut Case,
@@ -234,7 +237,7 @@ impl Reader<'_> {
             let mut steps = self.lines[..=at]
                 .iter()
                 .rev()
-                .take(MAX_STATEMENT_LINES)
+                .take(MAX_LINES_TO_STEP)
                 .map(calls);
             assertion.step = steps.find(|calls| !calls.is_empty()).unwrap_or_default();
         }
