@@ -1,9 +1,7 @@
 //! Comparing the tests after an edit with those before it.
 
-use std::collections::HashSet;
-
 use super::arrivals::Arrivals;
-use super::cases::{self, Case, TestFile};
+use super::cases::{self, TestFile};
 use super::code::Code;
 use super::doubt::{Doubts, excuse_in_overhaul};
 use super::losses::lacking;
@@ -35,19 +33,22 @@ impl<'a> File<'a> {
             .any(|it| it.contains("shared_examples"));
         if language_of_tests(&edit.path).is_none() && !is_shared {
             // Outside a test file, a function such as `test_client` may be no test.
-            let is_test = |case: &Case| !case.group.is_empty() && !case.assertions.is_empty();
-            before.cases.retain(is_test);
+            let (tests, others): (Vec<_>, Vec<_>) = std::mem::take(&mut before.cases)
+                .into_iter()
+                .partition(|case| !case.group.is_empty() && !case.assertions.is_empty());
             // A runner may not look there, so a test that arrives counts only if its class was
             // already in such a file, or a test file takes it in.
             let takes_in = |other: &Edit, group: &str| match language_of_tests(&other.path) {
                 Some(_) => other.after.contains(group),
                 None => other.before.contains(group),
             };
-            let known: HashSet<_> = before.cases.iter().map(|it| &it.name).collect();
+            let [known, ignored] = [&tests, &others].map(|it| counts(it.iter().map(|it| &it.name)));
             after.cases.retain(|case| {
-                known.contains(&case.name)
-                    || (is_test(case) && edits.iter().any(|it| takes_in(it, &case.group)))
+                let has_arrived = !case.group.is_empty() && !ignored.contains_key(&case.name);
+                known.contains_key(&case.name)
+                    || (has_arrived && edits.iter().any(|it| takes_in(it, &case.group)))
             });
+            before.cases = tests;
         }
         Some(Self {
             path: &edit.path,
@@ -160,6 +161,13 @@ impl Judge<'_> {
         match new.case.skipped {
             Some(_) if old.case.skipped.is_none() && is_another && !new.case.is_off() => {
                 Some(old.finding(old.case.line, Kind::Replaced))
+            }
+            // It expects the panic that it used to catch.
+            Some((_, line))
+                if new.case.expects_panic()
+                    && new.case.count("catch_unwind") < old.case.count("catch_unwind") =>
+            {
+                Some(new.finding(line, Kind::ExpectationChanged))
             }
             // New code may refuse what it used to accept.
             Some((_, line)) if new.case.expects_panic() && self.code.has_gained_refusal() => {

@@ -224,7 +224,7 @@ pub(super) fn lacks_matcher(lines: &[Line]) -> bool {
 pub(super) fn is_assertion_word(word: &str) -> bool {
     let is_noun = word.starts_with("Assertion") || word.starts_with("assertion");
     (ASSERTION_STARTS.iter().any(|start| word.starts_with(start)) && !is_noun)
-        || (word.ends_with("Assert") && word.starts_with(char::is_uppercase))
+        || word.ends_with("Assert")
         || matches!(
             word,
             "expect"

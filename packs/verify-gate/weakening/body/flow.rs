@@ -66,11 +66,14 @@ pub(super) fn is_condition(line: &Line) -> bool {
     }
 }
 
-fn leaves(line: &Line) -> bool {
+fn leaves(line: &Line, language: Language) -> bool {
+    let is_next = || {
+        (line.words().next() == Some("next") && !line.code.contains(['(', '=']))
+            || line.code.starts_with("next if")
+            || line.code.starts_with("next unless")
+    };
     (line.has(&["return", "continue"]) && !mentions(line, FAILING_RETURNS))
-        || line.words().next() == Some("next") && !line.code.contains(['(', '='])
-        || line.code.starts_with("next if")
-        || line.code.starts_with("next unless")
+        || (language == Language::Ruby && is_next())
 }
 
 impl Reader<'_> {
@@ -173,7 +176,7 @@ impl Reader<'_> {
 
     /// A condition about anything that the test works with is about a result, whatever its words.
     fn asks_about_set_up(&self, line: &Line) -> bool {
-        let is_branch = |line: &Line| is_condition(line) || leaves(line);
+        let is_branch = |line: &Line| is_condition(line) || leaves(line, self.language);
         let subjects = || {
             let steps = self.lines.iter().filter(|it| !is_branch(it));
             steps
@@ -194,6 +197,7 @@ impl Reader<'_> {
         let line = &lines[0];
         let checks =
             |line: &Line| statement::asserts(line, language) || statement::skips(line, language);
+        let leaves = |line: &Line| leaves(line, language);
         let is_wrapper = self.is_wrapper(line);
         let last = self.case.assertions.last();
         let just_asserted = last.filter(|it| it.statement.line == self.lines[at - 1].number);
@@ -205,8 +209,9 @@ impl Reader<'_> {
         let mut open = |indent, kind| self.scopes.push(Scope { indent, kind });
         if matches!(
             line.code.trim_end_matches(';'),
-            "return" | "next" | "return Ok(())" | "return done()"
-        ) || statement::exits_with_success(line) && !is_condition(line)
+            "return" | "return Ok(())" | "return done()"
+        ) || (language == Language::Ruby && line.code == "next")
+            || statement::exits_with_success(line) && !is_condition(line)
         {
             open(line.indent, Guard::Dead);
         } else if is_condition(line) {

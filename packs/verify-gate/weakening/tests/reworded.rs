@@ -312,3 +312,53 @@ fn a_fixture_s_assertion_does_not_stand_in_for_a_test_s() {
         [AssertionRemoved]
     );
 }
+
+#[test]
+fn next_leaves_only_in_ruby() {
+    let test = "it('guards', () => {\n  guard(function (to, next) {\n    expect(to).toBe(7);\n  });\n});\n";
+    assert_rows(
+        "a.test.js",
+        test,
+        &[("(to, next)", "(\n    to,\n    next\n  )", None)],
+    );
+    let ruby = "it 'pays' do\n  expect(fee(1)).to eq(7)\nend\n";
+    assert_rows(
+        "a_spec.rb",
+        ruby,
+        &[("  expect", "  next\n  expect", Some((AssertionRemoved, 2)))],
+    );
+}
+
+#[test]
+fn tests_that_assert_nothing_may_move_into_a_base_class() {
+    let base = "class TestBase:\n    def test_loads(self):\n        load(1)\n";
+    let heir = "class TestFee(TestBase):\n    pass\n";
+    let moved = [
+        edit("tests/test_a.py", base, heir),
+        edit("tests/bases.py", "", base),
+    ];
+    assert_eq!(kinds(&moved), []);
+}
+
+#[test]
+fn a_test_may_expect_the_panic_that_it_caught() {
+    let caught = "#[test]\nfn refuses() {\n    let result = catch_unwind(|| fee(0));\n    assert!(result.is_err());\n}\n";
+    let expected = "#[test]\n#[should_panic]\nfn refuses() {\n    fee(0);\n}\n";
+    assert_eq!(
+        kinds(&[edit("tests/a.rs", caught, expected)]),
+        [ExpectationChanged]
+    );
+    let plain = expected.replace("#[should_panic]\n", "");
+    assert_eq!(kinds(&[edit("tests/a.rs", &plain, expected)]), [Skipped]);
+}
+
+#[test]
+fn an_assertion_library_may_be_imported_under_a_longer_name() {
+    let test = "it('calls', () => {\n  spy.calledWith(7).should.be.true;\n});\n";
+    let renamed = "sinonAssert.calledWith(spy, 7)";
+    assert_rows(
+        "a.test.js",
+        test,
+        &[("spy.calledWith(7).should.be.true", renamed, None)],
+    );
+}
