@@ -72,10 +72,7 @@ pub(super) fn asks_for_support(statement: &Statement) -> bool {
         _ => !token.is_literal() && token.text().contains(char::is_numeric),
     };
     let terms = statement.tokens.iter().flat_map(Token::terms);
-    statement.tokens.iter().any(names_a_version)
-        || terms
-            .flat_map(source::parts)
-            .any(|it| is_among(&it, SET_UP_WORDS) || is_among(&it, SKIPPING_WORDS))
+    statement.tokens.iter().any(names_a_version) || has_part(terms, &[SET_UP_WORDS, SKIPPING_WORDS])
 }
 
 /// Whether a condition is a constant or reads a variable of the environment, whatever reason it gives.
@@ -87,20 +84,18 @@ pub(super) fn is_switch(condition: &Statement) -> bool {
         .skip(1)
         .filter(|it| it.word().is_some());
     let words = condition.tokens.iter().filter_map(Token::word);
-    asked.next().is_some_and(Token::is_literal)
-        || words
-            .flat_map(source::parts)
-            .any(|it| is_among(&it, VARIABLE_WORDS))
+    asked.next().is_some_and(Token::is_literal) || has_part(words, &[VARIABLE_WORDS])
 }
 
 /// Whether an `if` has a word for a version or for being there, and none for a constant or a switch.
 pub(super) fn mentions_set_up(condition: &Line) -> bool {
-    let has = |list| {
-        condition
-            .words()
-            .flat_map(source::parts)
-            .any(|it| is_among(&it, list))
-    };
+    let has = |list| has_part(condition.words(), &[list]);
     let is_mixed = condition.has(&["true", "True", "false", "False"]) || has(VARIABLE_WORDS);
     has(SET_UP_WORDS) && !is_mixed
+}
+
+/// Whether a word of one of the names is in one of the lists.
+fn has_part<'a>(names: impl Iterator<Item = &'a str>, lists: &[&str]) -> bool {
+    let mut parts = names.flat_map(source::parts);
+    parts.any(|part| lists.iter().any(|list| is_among(&part, list)))
 }

@@ -203,6 +203,9 @@ impl Assertion {
 
     /// Whether it asks only that a variable not be null, and another assertion reads a member of that.
     fn only_wants_what_is_used_in(&self, test: &Case) -> bool {
+        if !self.is_negative || !names_blank(&self.statement.tokens) {
+            return false;
+        }
         let is_said =
             |part: String| BLANKS.contains(&part.as_str()) || part == "not" || is_machinery(&part);
         let mut operands = self.operands();
@@ -222,10 +225,7 @@ impl Assertion {
             .body
             .windows(2)
             .filter(|it| (&it[0], &it[1]) == (variable, &Token::Mark('=')));
-        self.is_negative
-            && names_blank(&self.statement.tokens)
-            && assignments.count() <= 1
-            && test.assertions.iter().any(reads_member)
+        assignments.count() <= 1 && test.assertions.iter().any(reads_member)
     }
 
     /// Whether it asks only that some code raise no error, and a test still runs that very code.
