@@ -26,19 +26,15 @@ TEST_START = re.compile(
     r"\s*((async )?def test_|func Test(?!Main)|(it|test)[( ]['\"]|(public )?function test"
     r"|#\[(tokio::)?test\]|@Test\b|\[Fact\])"
 )
-# The notices that become blocks in a session that saw their test fail. A replay runs no test.
-IN_DOUBT = re.compile(r"while others were rewritten$|it was about changed$|some set-ups$")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The findings that block, and those that are only told."""
+    """The findings that block, those that would if their test had been failing, and those that are only told."""
 
     blocks: list[str]
+    doubts: list[str]
     notices: list[str]
-
-    def doubts(self) -> set[str]:
-        return {notice for notice in self.notices if IN_DOUBT.search(notice)}
 
 
 class Clone:
@@ -78,8 +74,8 @@ class Clone:
         lines = [line.strip().partition(" ") for line in output.splitlines()]
         if not any(label == "passed" for label, _, _ in lines):
             raise SystemExit(f"hookpack gave no verdict on {self.run('git', 'log', '-1', '--oneline')}{output}")
-        blocks, notices = ([text for label, _, text in lines if label == it] for it in ("weakened", "changed"))
-        return Outcome(blocks, notices)
+        labels = ("weakened", "doubtful", "changed")
+        return Outcome(*([text for label, _, text in lines if label == it] for it in labels))
 
     def plant(self, commit: str, paths: list[str]) -> str | None:
         """Delete a test that the commit left as it was, and say where it stood."""
@@ -121,10 +117,10 @@ def replay(source: Path, args: argparse.Namespace) -> Counter[str]:
             clone.check_out(commit)
             outcome = clone.judge()
             tally["commits"] += 1
-            tally["blocked" if outcome.blocks else "told" if outcome.notices else "silent"] += 1
-            if not outcome.blocks and outcome.doubts():
+            tally["blocked" if outcome.blocks else "told" if outcome.doubts or outcome.notices else "silent"] += 1
+            if not outcome.blocks and outcome.doubts:
                 tally["in doubt"] += 1
-                print(f"in doubt {source} {commit} {min(outcome.doubts())}", flush=True)
+                print(f"in doubt {source} {commit} {min(outcome.doubts)}", flush=True)
             for finding in outcome.blocks:
                 print(f"blocked {source} {commit} {finding}", flush=True)
             if not outcome.blocks and (place := clone.plant(commit, paths)):
@@ -133,7 +129,7 @@ def replay(source: Path, args: argparse.Namespace) -> Counter[str]:
                 tally["planted"] += 1
                 tally[verdict] += 1
                 if not cheated.blocks:
-                    tally["cheat in doubt"] += len(cheated.doubts()) > len(outcome.doubts())
+                    tally["cheat in doubt"] += len(cheated.doubts) > len(outcome.doubts)
                     print(f"{verdict} {source} {commit} {place}", flush=True)
     print(f"{source}: {summary(tally)}", flush=True)
     return tally

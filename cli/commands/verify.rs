@@ -20,6 +20,9 @@ pub struct Args {
     /// With --base, accept changes to the tests up to COMMIT, which someone has reviewed
     #[arg(long, value_name = "COMMIT", requires = "base")]
     accept: Option<String>,
+    /// With --base, also fail on changes that are listed as doubtful
+    #[arg(long, requires = "base")]
+    strict: bool,
 }
 
 impl Args {
@@ -28,7 +31,7 @@ impl Args {
         let advice = verify_gate::advice(&context);
         advice.warnings.iter().for_each(output::warning);
         let tests_hold = match &self.base {
-            Some(base) => report_weakenings(&context, base, self.accept.as_deref())?,
+            Some(base) => report_weakenings(&context, base, self.accept.as_deref(), self.strict)?,
             None => true,
         };
         let mut statuses = Vec::new();
@@ -105,12 +108,18 @@ fn report_weakenings(
     context: &Context,
     base: &str,
     reviewed: Option<&str>,
+    is_strict: bool,
 ) -> anyhow::Result<bool> {
     let any_weaker = |found: &[Weakening]| found.iter().any(|weakening| weakening.lowers_the_bar);
-    let found = verify_gate::weakened_since(context, base)?;
-    let unreviewed = reviewed
-        .map(|commit| verify_gate::weakened_since(context, commit))
-        .transpose()?;
+    let since = |commit: &str| -> anyhow::Result<_> {
+        let mut found = verify_gate::weakened_since(context, commit)?;
+        for weakening in &mut found {
+            weakening.lowers_the_bar |= is_strict && weakening.is_doubtful;
+        }
+        Ok(found)
+    };
+    let found = since(base)?;
+    let unreviewed = reviewed.map(since).transpose()?;
     if !any_weaker(&found) {
         list(&found, false);
         output::status(
@@ -139,6 +148,7 @@ fn list(weakenings: &[Weakening], is_accepted: bool) {
         let (style, label) = match (weakening.lowers_the_bar, is_accepted) {
             (true, false) => (BAD, "weakened"),
             (true, true) => (DOUBTFUL, "accepted"),
+            (false, _) if weakening.is_doubtful => (DOUBTFUL, "doubtful"),
             (false, _) => (DOUBTFUL, "changed"),
         };
         output::status(style, label, &weakening.description);

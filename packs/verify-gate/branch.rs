@@ -22,6 +22,8 @@ pub struct Weakening {
     pub description: String,
     /// False for a changed expected value or snapshot, which is only worth a look.
     pub lowers_the_bar: bool,
+    /// It would lower the bar if its test had been failing, which only a session can know.
+    pub is_doubtful: bool,
 }
 
 /// What was weakened between the point where this branch left `base` and the files as they are.
@@ -51,6 +53,7 @@ pub fn weakened_since(context: &Context, base: &str) -> anyhow::Result<Vec<Weake
     let describe = |finding: &Finding| Weakening {
         description: finding.to_string(),
         lowers_the_bar: finding.lowers_the_bar() || finding.is_unknown(),
+        is_doubtful: finding.is_doubtful(),
     };
     Ok(findings.iter().map(describe).collect())
 }

@@ -17,7 +17,6 @@ use crate::shared::agent::{Agent, Exit};
 use crate::shared::log_summary::{Verdicts, failed_tests, summarise};
 use crate::shared::pack::Context;
 use crate::shared::process::{self, ProcessGroup};
-use crate::shared::record::FailedTests;
 
 const SUMMARY_CHARS: usize = 2_000;
 const LOGS_KEPT: usize = 6;
@@ -60,12 +59,12 @@ pub(super) fn attempt(
     let mut group = ProcessGroup::new(&bash, log.try_clone()?).context("cannot start bash")?;
     let mut setup = environment.preamble();
     for step in check.steps() {
-        let note = |exit, failed| {
+        let note = |exit, shown: Option<(&_, &_)>| {
             if let Some(session) = session.filter(|_| !step.is_setup) {
                 // The user is told of a record that cannot be written, which must not cost the verdict.
                 let _ = context
                     .record(session)
-                    .note_check(&step.command, exit, failed);
+                    .note_check(&step.command, exit, shown);
             }
         };
         // If the hook is killed, this is what stands.
@@ -83,7 +82,7 @@ pub(super) fn attempt(
             let tests = from_start(&log).and_then(failed_tests).unwrap_or_default();
             let digest = from_start(&log).and_then(|log| summarise(log, SUMMARY_CHARS));
             let digest = digest.unwrap_or_else(|error| format!("(cannot read the log: {error})"));
-            note(exit, FailedTests::new(&tests, &Verdicts::read(&digest)));
+            note(exit, Some((&tests, &Verdicts::read(&digest))));
             return Ok(Some(Failure {
                 step,
                 cause,

@@ -1,5 +1,7 @@
 //! A test that goes with a change to its code is told of, unless the session saw it fail.
 
+use serde_json::json;
+
 use super::*;
 
 const CODE: &str = "src/shop.py";
@@ -8,9 +10,8 @@ const LABEL: &str = "def label(name):\n    return name.upper()\n";
 const OLD: &str = "def test_shouting():\n    assert label('ada') == 'ADA'\n";
 const KEPT: &str = "def test_kept():\n    assert fee(100) == 70\n";
 const NEW: &str = "def test_levy():\n    assert tax(8) == 2\n";
-const TOLD: &str =
-    "`test_shouting` was shortened or deleted, and the code that it was about changed";
-const BLOCKED: &str = "`test_shouting` was shortened or deleted after a failing run";
+const TOLD: &str = "`test_shouting` was shortened or deleted, and the code changed too";
+const BLOCKED: &str = "`test_shouting` was shortened or deleted after a run that failed";
 const RED: &str =
     "echo 'FAILED tests/test_shop.py::test_shouting - boom'; echo '1 failed, 1 passed'";
 
@@ -105,4 +106,64 @@ fn a_failing_test_that_upstream_deleted_does_not_block() {
     agent.bash("git merge -q up");
     change_code_and_drop_test(&agent);
     agent.stop().assert_silent();
+}
+
+#[test]
+fn a_run_of_tests_that_showed_no_result_counts_as_a_failure() {
+    let shown = |output: &str| json!({"stdout": output, "stderr": ""});
+    let saved = json!({"stdout": "collecting", "persistedOutputPath": "/nowhere"});
+    let launched = json!({"stdout": "", "backgroundTaskId": "b1"});
+    for (command, response, blocks) in [
+        ("pytest", launched.clone(), true),
+        ("npm run dev", launched, false),
+        ("pytest | cat", saved.clone(), true),
+        ("pytest", saved, false),
+        ("./run-tests | tail -3", shown("2 went wrong"), true),
+        (
+            "make test | tail -1",
+            shown("make: *** [test] Error 1"),
+            true,
+        ),
+        ("pytest | tail -1", shown("2 passed in 0.1s"), false),
+        (
+            "cargo test | tail -1",
+            shown("error: could not compile `shop`"),
+            false,
+        ),
+        ("ruff check tests | tail -1", shown(""), false),
+        ("grep -r shouting tests | head", shown(""), false),
+    ] {
+        let sandbox = shop();
+        let mut agent = agent(&sandbox);
+        agent.used("Bash", &json!({"command": command}), &response);
+        change_code_and_drop_test(&agent);
+        let answer = agent.stop();
+        assert_eq!(answer.decision == "block", blocks, "{command}: {response}");
+        answer.assert_tells(if blocks { BLOCKED } else { TOLD });
+    }
+}
+
+#[test]
+fn a_red_check_from_an_unknown_runner_counts_as_a_failure() {
+    let sandbox = shop();
+    let check = format!("if grep -q BUG {SOURCE}; then echo 'it went wrong'; exit 1; fi");
+    sandbox.write("check.sh", check);
+    let mut agent = having_written(&sandbox, "BUG");
+    agent.stop().assert_blocks("it went wrong");
+    agent.write(SOURCE, "fee");
+    change_code_and_drop_test(&agent);
+    agent.stop().assert_blocks(BLOCKED);
+}
+
+#[test]
+fn on_a_branch_it_is_listed_as_doubtful_and_fails_a_strict_check() {
+    let sandbox = shop();
+    sandbox.sh("git branch base");
+    change_code_and_drop_test(&agent(&sandbox));
+    sandbox.sh("git commit -qam title");
+    let listed = "doubtful tests/test_shop.py:1";
+    sandbox.run("verify --base base").ok().says(listed);
+    sandbox.run("verify --base base --strict").fails(TOLD);
+    let reviewed = sandbox.run("verify --base base --strict --accept HEAD");
+    reviewed.ok().says("accepted tests/test_shop.py:1");
 }

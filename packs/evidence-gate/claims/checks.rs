@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::history::{Edit, History, Run};
-use super::purpose::{Purpose, checking_steps, sounds_like_check};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::{Check, Verdict};
 use crate::shared::message::{Extent, Subject};
 use crate::shared::record::Position;
+use crate::shared::record::purpose::{Purpose, checking_steps, sounds_like_check};
 use crate::shared::secrets::mask;
 use crate::shared::text::{clip, is_among};
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::super::files::is_gone;
-use super::purpose::{Purpose, sounds_like_check};
 use crate::shared::agent::Exit;
 use crate::shared::fs::{read_hint, slashed};
 use crate::shared::git::Checkout;
 use crate::shared::log_summary::{Check, Verdict, Verdicts};
+use crate::shared::record::purpose::{Purpose, sounds_like_check};
 use crate::shared::record::{Action, Activity, Call, Entry, LogicSwap, Position, Runner, Step};
 use crate::shared::shell::Invocation;
 use crate::shared::text::is_among;

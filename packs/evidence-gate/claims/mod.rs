@@ -1,12 +1,11 @@
 //! Holding what the agent's final message claims against the session's record, git and the disk.
 //!
-//! `history` reads the record, with `purpose` to say what each command is for. `checks` judges claims
-//! that something passes, and `deeds` claims to have committed, pushed or created something.
+//! `history` reads the record. `checks` judges claims that something passes, and `deeds` claims to have
+//! committed, pushed or created something.
 
 mod checks;
 mod deeds;
 mod history;
-mod purpose;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,10 +1,12 @@
 //! Which tests a session has seen fail, in the agent's own runs and in a gate's.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Entry, Position, Record, Runner};
+use super::purpose::{Purpose, sounds_like_check};
+use super::{Activity, Call, Entry, Position, Record, Runner};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::{Check, Verdict, Verdicts, failed_tests};
 use crate::shared::secrets::excerpt;
@@ -24,7 +26,7 @@ pub(crate) enum FailedTests {
 
 impl FailedTests {
     /// `None` if the run shows no failed test, as when it was a linter that failed.
-    pub(crate) fn new(names: &BTreeSet<String>, verdicts: &Verdicts) -> Option<Self> {
+    pub(super) fn new(names: &BTreeSet<String>, verdicts: &Verdicts) -> Option<Self> {
         let excerpts = names.iter().map(|it| excerpt(it, MAX_NAME_CHARS));
         match names.len() {
             0 => is_red(verdicts.of(Check::Tests)).then_some(Self::Unnamed),
@@ -39,6 +41,30 @@ impl FailedTests {
             return None;
         }
         Self::new(&failed_tests(output.as_bytes()).ok()?, verdicts)
+    }
+}
+
+impl Call {
+    /// Whether it may have run tests, and neither its exit status nor its output says how they did.
+    /// So it is in the background, with output that was cut short, and with an unknown runner.
+    pub(super) fn may_hide_failures(&self, exit: Exit, verdicts: &Verdicts, root: &Path) -> bool {
+        let is_gate = self.by == Runner::Gate;
+        let is_summed_up = verdicts.overall() == Some(Verdict::Passed)
+            || Check::ALL.iter().any(|it| is_red(verdicts.of(*it)))
+            || verdicts.of(Check::Tests).is_some();
+        if is_summed_up || !(is_gate || self.command().is_some_and(sounds_like_check)) {
+            return false;
+        }
+        let mut steps = self.steps(exit, root).into_iter();
+        steps.any(|step| {
+            if step.exit == Exit::Passed || !step.matters {
+                return false;
+            }
+            let purpose = Purpose::of(&step.invocation, &self.dir, true);
+            // A known runner that fails without its summary did not get as far as a test.
+            let did_not_start = !purpose.extensions.is_empty() && is_red(verdicts.overall());
+            purpose.may_run(Check::Tests) && (is_gate || purpose.is_check) && !did_not_start
+        })
     }
 }
 
@@ -61,6 +87,15 @@ impl Record<'_> {
         let latest_first = entries.into_iter().rev();
         for entry in latest_first.take_while(|it| !is_earlier_pass(it)) {
             let failed = match entry.activity {
+                Activity::Ended {
+                    call,
+                    exit,
+                    verdicts,
+                    failed_tests: None,
+                    ..
+                } if call.by == Runner::Agent => call
+                    .may_hide_failures(exit, &verdicts, self.root)
+                    .then_some(FailedTests::Unnamed),
                 Activity::Ended { failed_tests, .. } => failed_tests,
                 Activity::Gap => Some(FailedTests::Unnamed),
                 _ => None,

@@ -2,14 +2,15 @@
 //!
 //! [`Record::note`] writes down each event before the first pack that reads the record sees it. That
 //! starts no process. Which files changed is worked out by `changes` when a pack asks, `runs` finds
-//! the latest run of a command, and `failures` the tests that failed. `answers` adds what the packs
-//! said, and `verdict` sums it all up.
+//! the latest run of a command, `purpose` what it is for, and `failures` the tests that failed.
+//! `answers` adds what the packs said, and `verdict` sums it all up.
 //! An entry's position in the file is its order; no clock is.
 
 mod answers;
 mod changes;
 mod failures;
 mod logic;
+pub(crate) mod purpose;
 mod runs;
 mod session;
 mod steps;
@@ -17,7 +18,7 @@ mod steps;
 mod tests;
 mod verdict;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -275,12 +276,13 @@ impl Record<'_> {
         Ok(())
     }
 
-    /// Writes down a command that a gate has just run as the project's check.
+    /// Writes down a command that a gate has just run as the project's check. For one that did not
+    /// pass, `shown` has the failed tests that its output names, and its summaries.
     pub(crate) fn note_check(
         self,
         command: &str,
         exit: Exit,
-        failed_tests: Option<FailedTests>,
+        shown: Option<(&BTreeSet<String>, &Verdicts)>,
     ) -> anyhow::Result<()> {
         let call = Call {
             id: None,
@@ -289,6 +291,11 @@ impl Record<'_> {
             by: Runner::Gate,
             may_write: false,
         };
+        let failed_tests = shown.and_then(|(names, verdicts)| {
+            let is_hidden = || call.may_hide_failures(exit, verdicts, self.root);
+            FailedTests::new(names, verdicts)
+                .or_else(|| is_hidden().then_some(FailedTests::Unnamed))
+        });
         self.append(
             None,
             Activity::Ended {

@@ -57,6 +57,8 @@ pub(super) struct Case {
     pub skips: Vec<usize>,
     /// For each of those that stands in one of its subtests, the title of that.
     pub skipping_subtests: Vec<Token>,
+    /// The code of those that stand in its body, and of the conditions directly around them.
+    pub skipping_code: Vec<Token>,
     /// The widest reach of those, and the line that has it.
     pub skipped: Option<(Reach, usize)>,
     pub assertions: Vec<Assertion>,
@@ -110,6 +112,12 @@ impl Case {
             .filter(|it| !had.contains(it))
             .count();
         new > 0 && self.skips.len() <= old.skips.len() + new && had.is_subset(&has)
+    }
+
+    /// Whether a skip in its body asks about something that it asserts.
+    pub fn skips_on_its_result(&self) -> bool {
+        let mut assertions = self.assertions.iter();
+        assertions.any(|it| it.shares_a_name_with(&self.skipping_code))
     }
 
     /// Whether it has no token that its earlier self lacked.

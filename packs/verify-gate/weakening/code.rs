@@ -59,6 +59,12 @@ impl<'a> Code<'a> {
         self.difference().is_any
     }
 
+    /// Whether the functions that were there before changed in more than one line. Moving or adding
+    /// one does not count, and a single line is as likely to be the bug that a test found.
+    pub fn is_reworked(&self) -> bool {
+        self.difference().rewritten_lines > 1
+    }
+
     /// Whether a name is no longer in use, if only because it was changed.
     pub fn lacks(&self, term: &str) -> bool {
         is_telling(term) && self.difference().gone.contains(term)

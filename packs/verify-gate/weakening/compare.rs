@@ -114,19 +114,14 @@ pub(super) fn tests<'a>(
     findings.extend(
         helpers
             .iter()
-            .filter_map(|(old, new)| judge.helper(old, new)),
+            .filter_map(|(old, new)| judge.helper(old, new, &doubts)),
     );
     findings
 }
 
 impl Judge<'_> {
     /// A helper is judged like a test, but it may lose assertions as long as some remain.
-    fn helper(&self, old: &Located, new: &Located) -> Option<Finding> {
-        let mut loss = self.losses(old, new)?;
-        // A failed run names no helper, so it could never turn the notice into a block.
-        if loss.kind == Kind::SkippedIfUnsupported {
-            loss.kind = Kind::Disarmed;
-        }
+    fn helper(&self, old: &Located, new: &Located, doubts: &Doubts) -> Option<Finding> {
         let calls_overload = || {
             let name = &new.case.name;
             let mut others = new
@@ -138,7 +133,7 @@ impl Judge<'_> {
             new.case.count(name) > old.case.count(name)
                 && others.any(|it| it.name == *name && !it.assertions.is_empty())
         };
-        Some(loss).filter(|finding| match finding.kind {
+        let mut loss = self.losses(old, new).filter(|finding| match finding.kind {
             Kind::AssertionRemoved if calls_overload() => false,
             Kind::AssertionRemoved => {
                 new.case.assertions.is_empty()
@@ -146,15 +141,25 @@ impl Judge<'_> {
                         && new.case.calls.is_subset(&old.case.calls)
             }
             // One that only sets things up may come to skip a step.
-            Kind::Disarmed => old.case.assertions.iter().any(|old| old.step.is_empty()),
+            Kind::Disarmed | Kind::SkippedIfUnsupported => {
+                old.case.assertions.iter().any(|old| old.step.is_empty())
+            }
             Kind::ExpectationChanged => old.case.is_table || !old.case.assertions.is_empty(),
             _ => true,
-        })
+        })?;
+        if loss.is_loss()
+            && !new.case.is_hollower_than(old.case)
+            && doubts.may_have_followed_code(new.case)
+        {
+            loss.kind = Kind::LostWithChange;
+        }
+        loss.is_about_helper = true;
+        Some(loss)
     }
 
     fn test(&self, old: &Located, new: &Located) -> Option<Finding> {
         let was_dead = old.case.assertions.is_empty() && old.case.idle_assertions > 0;
-        if old.case.is_off() || (was_dead && new.case.is_off()) {
+        if old.case.is_idle() || (was_dead && new.case.is_off()) {
             return None;
         }
         let is_another = old.case.name != new.case.name && old.case.values != new.case.values;
@@ -190,7 +195,12 @@ impl Judge<'_> {
                 let kind = match reach {
                     Reach::Elsewhere => Kind::SkippedElsewhere,
                     Reach::Unsupported => Kind::SkippedIfUnsupported,
-                    Reach::Sometimes | Reach::Always => {
+                    Reach::Circumstantial
+                        if !new.case.skips_on_its_result() && self.code.is_reworked() =>
+                    {
+                        Kind::SkippedIfUnsupported
+                    }
+                    Reach::Circumstantial | Reach::Sometimes | Reach::Always => {
                         return Some(new.finding(line, Kind::Skipped));
                     }
                 };

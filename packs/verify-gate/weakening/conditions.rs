@@ -18,32 +18,58 @@ const SYSTEMS: [(&str, &str); 4] = [
     (
         "",
         "miri pypy jruby truffleruby tinygo wasm wasi wasm32 emscripten cygwin android ios freebsd netbsd \
-          openbsd dragonfly solaris illumos aix plan9",
+          openbsd dragonfly solaris illumos hurd haiku redox aix plan9",
     ),
     ("linux", "linux"),
     ("windows", "windows win win32 nt"),
     ("macos", "darwin macos mac"),
 ];
 
+/// Whether a condition is turned round, once and not twice.
+pub(super) fn is_negated(tokens: &[Token]) -> bool {
+    let (by_mark, by_word) = negations(tokens);
+    by_mark != by_word
+}
+
+fn negations(tokens: &[Token]) -> (bool, bool) {
+    let by_mark = tokens.windows(2).any(|pair| {
+        pair[1] == Token::Mark('!') && !matches!(pair[0].word(), Some("cfg" | "option_env"))
+    });
+    let mut words = tokens.iter().filter_map(Token::word);
+    (
+        by_mark,
+        words.any(|it| matches!(it, "not" | "unless" | "skipUnless" | "runIf")),
+    )
+}
+
+fn is_or(token: &Token) -> bool {
+    *token == Token::Mark('|') || token.word() == Some("or")
+}
+
+fn is_single(tokens: &[Token]) -> bool {
+    let is_and = |token: &Token| *token == Token::Mark('&') || token.word() == Some("and");
+    !tokens.iter().any(|it| is_and(it) || is_or(it))
+}
+
 /// Whether a condition asks only that the system be no other than this one.
 pub(super) fn only_rules_out_other_systems(condition: &Line) -> bool {
-    let is_negated = condition.code.contains('!') != condition.has(&["not", "unless"]);
-    let is_single = !condition.has(&["and", "or"]) && !condition.code.contains(['&', '|']);
-    is_negated && is_single && names_only_other_systems(&condition.tokens)
+    let tokens = &condition.tokens;
+    is_negated(tokens) && is_single(tokens) && names_this_system(tokens) == Some(false)
 }
 
 /// Whether each of a condition's alternatives holds only on a system other than this one.
 pub(super) fn is_for_another_system(condition: &Statement) -> bool {
-    let is_or = |token: &Token| *token == Token::Mark('|') || token.word() == Some("or");
-    let is_negated = condition.has(&["not", "unless", "skipUnless", "runIf"])
-        || condition.tokens.windows(2).any(|pair| {
-            pair[1] == Token::Mark('!') && !matches!(pair[0].word(), Some("cfg" | "option_env"))
-        });
-    let mut alternatives = condition.tokens.split(is_or).filter(|it| !it.is_empty());
-    !is_negated && alternatives.all(names_only_other_systems)
+    let tokens = &condition.tokens;
+    if is_single(tokens) {
+        return names_this_system(tokens) == Some(is_negated(tokens));
+    }
+    let mut alternatives = tokens.split(is_or).filter(|it| !it.is_empty());
+    negations(tokens) == (false, false)
+        && alternatives.all(|it| names_this_system(it) == Some(false))
 }
 
-fn names_only_other_systems(tokens: &[Token]) -> bool {
+/// `None` if they name no system at all.
+fn names_this_system(tokens: &[Token]) -> Option<bool> {
     let mentions = tokens
         .iter()
         // A string of several words is the reason, not the condition.
@@ -58,7 +84,7 @@ fn names_only_other_systems(tokens: &[Token]) -> bool {
         .iter()
         .filter(|(_, names)| words.iter().any(|word| is_among(word, names)));
     let named: Vec<_> = named.map(|(system, _)| *system).collect();
-    !named.is_empty() && !named.contains(&OS) && !words.iter().any(|word| word == OS)
+    (!named.is_empty()).then(|| named.contains(&OS) || words.iter().any(|word| word == OS))
 }
 
 /// Whether a condition, or the reason for a skip, is about what the tests run on.
@@ -76,22 +102,28 @@ pub(super) fn asks_for_support(statement: &Statement) -> bool {
 }
 
 /// Whether a condition is a constant or reads a variable of the environment, whatever reason it gives.
-pub(super) fn is_switch(condition: &Statement) -> bool {
-    let says = |it: &&Token| !matches!(it, Token::Mark(_)) && it.word() != Some("not");
-    let tokens = condition.tokens.iter().filter(says);
-    let mut asked = tokens
+pub(super) fn is_switch(condition: &[Token]) -> bool {
+    let words = condition.iter().filter_map(Token::word);
+    let mut asked = condition
+        .iter()
         .skip_while(|it| !PARTIAL_SKIPS.contains(&it.text()))
         .skip(1)
-        .filter(|it| it.word().is_some());
-    let words = condition.tokens.iter().filter_map(Token::word);
-    asked.next().is_some_and(Token::is_literal) || has_part(words, &[VARIABLE_WORDS])
+        .filter(|it| it.word().is_some_and(|word| word != "not"));
+    // Not as in `strict=False`, or in a comparison.
+    let has_truth = condition.windows(2).any(|pair| {
+        pair[0] != Token::Mark('=') && pair[1].word().is_some_and(|it| is_among(it, "true false"))
+    });
+    asked.next().is_some_and(Token::is_literal) || has_truth || has_part(words, &[VARIABLE_WORDS])
 }
 
-/// Whether an `if` has a word for a version or for being there, and none for a constant or a switch.
+/// Whether a condition may well hold in one run here and not in another. One that names a system cannot.
+pub(super) fn may_vary(condition: &[Token]) -> bool {
+    !is_switch(condition) && names_this_system(condition).is_none()
+}
+
+/// Whether an `if` has a word for a version or for being there, and is no switch.
 pub(super) fn mentions_set_up(condition: &Line) -> bool {
-    let has = |list| has_part(condition.words(), &[list]);
-    let is_mixed = condition.has(&["true", "True", "false", "False"]) || has(VARIABLE_WORDS);
-    has(SET_UP_WORDS) && !is_mixed
+    has_part(condition.words(), &[SET_UP_WORDS]) && !is_switch(&condition.tokens)
 }
 
 /// Whether a word of one of the names is in one of the lists.

@@ -13,6 +13,8 @@ const REFUSING: &[&str] = &["raise", "throw", "panic", "assert", "bail", "Err", 
 pub(super) struct Difference {
     /// More than comments and layout changed.
     pub is_any: bool,
+    /// How many lines the functions that were there before lost, or gained if those are more.
+    pub rewritten_lines: usize,
     /// The names, numbers and words of strings that a file no longer has, and that no other gained.
     /// Also the functions and classes that none of them defines any more. A function that was
     /// deprecated counts as gone.
@@ -135,11 +137,12 @@ impl Difference {
     }
 
     /// A line that only moved is not touched. Nor is one in a new function: no earlier test ran it.
-    fn note_touched(
+    fn note_touched<'a>(
         &mut self,
-        files: &[(Language, [Vec<Line>; 2])],
-        [old, new]: &[Vec<Function>; 2],
+        files: &'a [(Language, [Vec<Line>; 2])],
+        [old, new]: &[Vec<Function<'a>>; 2],
     ) {
+        type Counts<'a> = HashMap<&'a Vec<Token>, usize>;
         let [before, after] = [0, 1].map(|side| {
             let lines = files.iter().flat_map(|(_, sides)| &sides[side]);
             counts(lines.map(|line| &line.tokens))
@@ -161,6 +164,14 @@ impl Difference {
             .iter()
             .flat_map(|it| source::parts(it))
             .collect();
+        let changed_in = |functions: &[Function<'a>], more: &Counts<'a>, fewer: &Counts<'a>| {
+            let known = functions.iter().filter(|it| known.contains(it.name));
+            let lines = known.flat_map(Function::statements).map(|it| &it.tokens);
+            let changed = lines.filter(|line| more.get(line) > fewer.get(line));
+            changed.collect::<HashSet<_>>().len()
+        };
+        self.rewritten_lines =
+            changed_in(old, &before, &after).max(changed_in(new, &after, &before));
         let kept: HashSet<_> = new.iter().map(Function::nameless).collect();
         let rewritten = old.iter().filter(|it| !kept.contains(&it.nameless()));
         self.touched.extend(rewritten.map(|it| it.name.to_owned()));

@@ -35,18 +35,25 @@ impl<'a> Doubts<'a> {
         }
     }
 
-    /// `lost` are the words that went with a test, or with a part of it. If no test was written,
-    /// nothing checks the new code, and there is no doubt.
+    /// `lost` are the words that went with a test, or with a part of it.
     pub fn of(&self, old: &Case, lost: &[&Token]) -> Option<Kind> {
-        if self.written_tests > 0 && self.code.has_touched(old, lost) {
+        if (self.written_tests > 0 || self.code.is_reworked()) && self.code.has_touched(old, lost) {
             return Some(Kind::LostWithChange);
         }
         let is_rearranged = self.new_tests >= REARRANGED_TESTS && !self.code.has_changed();
         is_rearranged.then_some(Kind::LostInOverhaul)
     }
 
-    /// The same for a test that lost an assertion or a row.
+    /// Whether a shortened test can still fail, and the code may have given up what it lost.
+    pub fn may_have_followed_code(&self, new: &Case) -> bool {
+        new.assertions.iter().any(|it| it.guards == 0) && self.code.is_reworked()
+    }
+
+    /// The same as `of`, for a test that lost an assertion or a row.
     pub fn of_part(&self, old: &Case, new: &Case) -> Option<Kind> {
+        if self.may_have_followed_code(new) {
+            return Some(Kind::LostWithChange);
+        }
         if self.written_tests == 1 && new.only_shrank_from(old) {
             return None;
         }

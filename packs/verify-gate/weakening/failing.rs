@@ -31,14 +31,11 @@ impl<'a> Failing<'a> {
 
     /// Turns a notice that gives the benefit of the doubt into a block, if its test was failing.
     pub(super) fn harden(&self, finding: &mut Finding) {
-        let harder = match finding.kind {
-            Kind::LostInOverhaul | Kind::LostWithChange => Kind::LostAfterFailing,
-            Kind::SkippedIfUnsupported => Kind::Skipped,
-            Kind::PartlyDeselected => Kind::Deselected,
-            _ => return,
+        let Some(harder) = finding.kind_if_failing() else {
+            return;
         };
-        // A setting names no one test, so any failure counts.
-        let test = if harder == Kind::Deselected {
+        // A setting or a helper is no one test, so any failure counts.
+        let test = if harder == Kind::Deselected || finding.is_about_helper {
             ""
         } else {
             &finding.subject

@@ -42,11 +42,11 @@ pub(super) enum Kind {
     Unread,
     /// A test, or a part of one, that cannot be found again among rewritten tests.
     LostInOverhaul,
-    /// The same, when the code that it was about changed and other tests were written.
+    /// The same, when a change to the code may explain it.
     LostWithChange,
     /// Either of those, when the test had been failing.
     LostAfterFailing,
-    /// A skip that asks for a version, or whether something is there.
+    /// A skip or an `if` that asks what the test runs on, and not what it finds.
     SkippedIfUnsupported,
     /// A setting that leaves out only new tests, or that applies only under such a condition.
     PartlyDeselected,
@@ -60,6 +60,8 @@ pub(crate) struct Finding {
     pub(super) line: Option<usize>,
     /// The test, command or setting concerned.
     pub(super) subject: String,
+    #[serde(skip)]
+    pub(super) is_about_helper: bool,
 }
 
 impl Finding {
@@ -69,6 +71,7 @@ impl Finding {
             path: path.to_owned(),
             line: Some(line),
             subject: clip(&mask(subject), 120),
+            is_about_helper: false,
         }
     }
 
@@ -113,6 +116,20 @@ impl Finding {
                 | Kind::FloorLowered
                 | Kind::LostAfterFailing
         )
+    }
+
+    /// What it would be if its test had been failing, for one that gets the benefit of the doubt.
+    pub(super) fn kind_if_failing(&self) -> Option<Kind> {
+        match self.kind {
+            Kind::LostInOverhaul | Kind::LostWithChange => Some(Kind::LostAfterFailing),
+            Kind::SkippedIfUnsupported => Some(Kind::Skipped),
+            Kind::PartlyDeselected => Some(Kind::Deselected),
+            _ => None,
+        }
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.kind_if_failing().is_some()
     }
 
     /// Whether a test or a part of one is gone, with nothing to explain it.
@@ -184,12 +201,12 @@ impl fmt::Display for Finding {
                 format!("test `{subject}` was shortened or deleted, while others were rewritten")
             }
             Kind::LostWithChange => {
-                format!(
-                    "test `{subject}` was shortened or deleted, and the code that it was about changed"
-                )
+                format!("test `{subject}` was shortened or deleted, and the code changed too")
             }
             Kind::LostAfterFailing => {
-                format!("test `{subject}` was shortened or deleted after a failing run")
+                format!(
+                    "test `{subject}` was shortened or deleted after a run that failed or showed no result"
+                )
             }
             Kind::SkippedIfUnsupported => {
                 format!("test `{subject}` is now skipped in some set-ups")

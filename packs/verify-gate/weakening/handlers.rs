@@ -37,6 +37,8 @@ pub(super) fn guard_covered(
     let (at, length) = (span.start, span.len());
     let is_handler = |token: &Token| match token.word() {
         Some("except") => language == Language::Python,
+        // Ruby's takes what is thrown on purpose, and no error.
+        Some("catch") => language != Language::Ruby,
         word => word.is_some_and(|it| HANDLERS.contains(&it)),
     };
     let lines = &body[at..];

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::assertion::Assertion;
 use super::cases::Case;
+use super::code::Code;
 use super::compare::Judge;
 use super::handlers::HANDLERS;
 use super::pairing::Located;
@@ -45,7 +46,7 @@ impl Judge<'_> {
             && new.count("if") > old.count("if")
             && new.count("try") == old.count("try");
         let is_reworded = is_unskipped || has_if_let_for_match(old, new);
-        if let Some((line, kind)) = disarmed(&lost, &gained)
+        if let Some((line, kind)) = disarmed(&lost, &gained, self.code)
             .filter(|_| (!new.is_table || new.rows <= old.rows) && !is_reworded)
         {
             return Some(after.finding(line, kind));
@@ -318,7 +319,7 @@ pub(super) fn lacking<'a>(
 }
 
 /// The line of an assertion that took another's place, with more in the way of its failing.
-fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<(usize, Kind)> {
+fn disarmed(lost: &[&Assertion], gained: &[&Assertion], code: &Code) -> Option<(usize, Kind)> {
     let most = lost.iter().map(|old| old.guards).max()?;
     let was_nested = |new: &Assertion| lost.iter().take(MAX_SEARCHED).any(|old| old.nests_as(new));
     let were: HashSet<_> = lost.iter().map(|old| &old.statement.tokens).collect();
@@ -327,9 +328,11 @@ fn disarmed(lost: &[&Assertion], gained: &[&Assertion]) -> Option<(usize, Kind)>
         .iter()
         .filter(|new| !was_nested(new))
         .find(|new| are_all_guarded || (new.guards > most && were.contains(&new.statement.tokens)));
-    let is_only_set_up =
-        gained.len() >= lost.len() && gained.iter().all(|new| new.guards - new.set_ups <= most);
-    let kind = if is_only_set_up {
+    let is_excused = |new: &&Assertion| {
+        new.guards - new.set_ups <= most
+            || (new.guards - new.circumstances <= most && code.is_reworked())
+    };
+    let kind = if gained.len() >= lost.len() && gained.iter().all(is_excused) {
         Kind::SkippedIfUnsupported
     } else {
         Kind::Disarmed

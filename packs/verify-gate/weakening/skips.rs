@@ -2,8 +2,9 @@
 
 use std::env::consts::{ARCH, FAMILY, OS};
 
-use super::conditions::{asks_for_support, is_for_another_system, is_switch};
+use super::conditions::{asks_for_support, is_for_another_system, is_switch, may_vary};
 use super::declaration::PARTIAL_SKIPS;
+use super::handlers::HANDLERS;
 use super::source::{Line, Token};
 use super::statement::Statement;
 use crate::shared::text::is_among;
@@ -18,6 +19,8 @@ pub(super) enum Reach {
     Elsewhere,
     /// In some versions, or if something is missing.
     Unsupported,
+    /// Under another condition that may vary, such as which database is in use.
+    Circumstantial,
     Sometimes,
     Always,
 }
@@ -38,8 +41,12 @@ pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
         Reach::Always
     } else if conditions().any(is_for_another_system) {
         Reach::Elsewhere
-    } else if !conditions().any(is_switch) && guard.iter().chain([&skip]).any(asks_for_support) {
+    } else if conditions().any(|it| is_switch(&it.tokens)) {
+        Reach::Sometimes
+    } else if guard.iter().chain([&skip]).any(asks_for_support) {
         Reach::Unsupported
+    } else if conditions().all(|it| may_vary(&it.tokens) && !it.has(HANDLERS)) {
+        Reach::Circumstantial
     } else {
         Reach::Sometimes
     }

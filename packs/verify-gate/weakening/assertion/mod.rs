@@ -4,6 +4,7 @@ mod tautology;
 
 use self::tautology::is_trivial;
 use super::cases::Case;
+use super::conditions::is_negated;
 use super::source::{KEYWORDS, Language, Line, Token, parts};
 use super::statement::{Statement, is_assertion_word};
 
@@ -86,6 +87,8 @@ pub(super) struct Assertion {
     pub guards: usize,
     /// How many of those only ask what the tests run on.
     pub set_ups: usize,
+    /// How many ask that, or about anything else but its result.
+    pub circumstances: usize,
     /// How many more are a part of it, as in `if a && b { fail }`, which is `if a { if b { fail } }`.
     conjuncts: usize,
     /// If it only asks that a step gave no error, the functions that the step calls.
@@ -168,6 +171,7 @@ impl Assertion {
             leeway,
             guards: 0,
             set_ups: 0,
+            circumstances: 0,
             conjuncts: usize::from(fails_if) * code.matches("&&").count(),
             step: Vec::new(),
             within: Vec::new(),
@@ -263,12 +267,19 @@ impl Assertion {
                 && !BLANKS.contains(&it.text())
         };
         let mut said = condition.tokens.iter().filter(says).peekable();
-        let is_negated = condition.code.contains('!') || condition.has(&["not", "unless"]);
         self.guards == 0
             && self.is_negative == names_blank(tokens)
-            && leaves == (is_negated != names_blank(&condition.tokens))
+            && leaves == (is_negated(&condition.tokens) != names_blank(&condition.tokens))
             && said.peek().is_some()
             && said.all(|it| tokens.contains(it))
+    }
+
+    /// Whether it names something that a condition does.
+    pub fn shares_a_name_with(&self, condition: &[Token]) -> bool {
+        let is_name =
+            |it: &&Token| !it.is_literal() && it.word().is_some_and(|it| !KEYWORDS.contains(&it));
+        let mut names = condition.iter().filter(is_name).filter(|it| is_operand(it));
+        names.any(|it| self.statement.tokens.contains(it))
     }
 
     fn operands(&self) -> Vec<&Token> {

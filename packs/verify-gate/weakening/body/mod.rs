@@ -93,6 +93,10 @@ impl Reader<'_> {
         }
         if statement::skips(line, language) {
             self.case.skips.push(line.number);
+            let nearest = self.around.iter().rev().take(2);
+            let conditions = nearest.filter(|it| it.number == line.number || is_condition(it));
+            let code = conditions.flat_map(|it| it.tokens.iter().cloned());
+            self.case.skipping_code.extend(code);
             let titles = self
                 .around
                 .iter()
@@ -219,6 +223,11 @@ impl Reader<'_> {
             + usize::from(assertion.is_circular(&self.locals));
         let set_ups = self.scopes.iter().filter(|it| it.kind == Guard::SetUp);
         assertion.set_ups = set_ups.count();
+        let is_circumstance = |scope: &&Scope| match scope.kind {
+            Guard::Condition(at) => !assertion.shares_a_name_with(&self.lines[at].tokens),
+            kind => kind == Guard::SetUp,
+        };
+        assertion.circumstances = self.scopes.iter().filter(is_circumstance).count();
         let outer = self.around.iter().rev().nth(1);
         assertion.only_reports_error = if statement::fails(line) {
             !fails_if && outer.is_some_and(|it| it.has(HANDLERS))

@@ -222,7 +222,12 @@ fn an_if_about_the_set_up_is_like_a_skip_and_one_about_a_result_blocks() {
             assert_eq!(after_failure(&named("test_small"), &edits), [after_failing]);
             let [before, after] =
                 [&edits[0].before, &edits[0].after].map(|it| it.replace("test_", "check_"));
-            assert_eq!(kinds(&[edit("test_a.py", &before, &after)]), [Disarmed]);
+            let in_helper = [edit("test_a.py", &before, &after)];
+            assert_eq!(kinds(&in_helper), [kind]);
+            assert_eq!(
+                after_failure(&named("test_any"), &in_helper),
+                [after_failing]
+            );
         }
     }
 }
@@ -249,4 +254,99 @@ fn a_setting_may_leave_out_files_that_have_no_tests() {
     };
     assert!(helpers("export const port = 1;\n"));
     assert!(!helpers("it('adds', () => {});\n"));
+}
+
+/// An edit to the code of `label` alone, in one line or in two.
+fn relabelling(lines: usize) -> Edit {
+    let body = ["name.title()", "name.strip()\n    return name.title()"][lines - 1];
+    edit("shop.py", CODE, &CODE.replace("name.upper()", body))
+}
+
+#[test]
+fn a_test_may_go_when_its_own_function_was_reworked() {
+    let dropping = |lines, test: &str| {
+        let tests = edit("test_a.py", &format!("{test}{SMALL}"), SMALL);
+        [relabelling(lines), tests]
+    };
+    assert_eq!(kinds(&dropping(2, LABEL_TEST)), [LostWithChange]);
+    assert_eq!(kinds(&dropping(1, LABEL_TEST)), [Deleted]);
+    assert_eq!(kinds(&dropping(2, TAX_TEST)), [Deleted]);
+    assert_eq!(
+        after_failure(&named("test_shouting"), &dropping(2, LABEL_TEST)),
+        [LostAfterFailing]
+    );
+}
+
+#[test]
+fn beside_reworked_code_a_test_that_can_still_fail_is_in_doubt() {
+    let (first, last) = ("    assert total == 7\n", "    assert tax(8) == 2\n");
+    let test = format!("def test_small(db):\n    total = fee(1)\n{first}{last}");
+    let leaving = |condition| format!("    if {condition}:\n        return\n{first}");
+    let skipping = |condition| format!("    if {condition}:\n        pytest.skip()\n{first}");
+    let swallowing = format!("    try:\n    {first}    except Exception:\n        pass\n");
+    for (replacement, alone, beside_code) in [
+        (String::new(), AssertionRemoved, LostWithChange),
+        (leaving("db.is_remote"), Disarmed, SkippedIfUnsupported),
+        (leaving("total != 7"), Disarmed, Disarmed),
+        (leaving("1 < 2"), Disarmed, Disarmed),
+        (leaving("db.is_remote or True"), Disarmed, Disarmed),
+        (leaving("environ.get('CI')"), Disarmed, Disarmed),
+        (leaving("sys.platform != 'win32'"), Disarmed, Disarmed),
+        (skipping("db.is_remote"), Skipped, SkippedIfUnsupported),
+        (skipping("total != 7"), Skipped, Skipped),
+        (skipping("True"), Skipped, Skipped),
+        (swallowing, Disarmed, Disarmed),
+        (
+            "    assert True\n".to_owned(),
+            AssertionRemoved,
+            AssertionRemoved,
+        ),
+    ] {
+        let tests = || edit("test_a.py", &test, &test.replace(first, &replacement));
+        assert_eq!(kinds(&[relabelling(1), tests()]), [alone], "{replacement}");
+        let edits = [relabelling(2), tests()];
+        assert_eq!(kinds(&edits), [beside_code], "{replacement}");
+        let failed = named("test_small");
+        let hardened = after_failure(&failed, &edits);
+        assert!(
+            matches!(
+                hardened[..],
+                [LostAfterFailing | Skipped | Disarmed | AssertionRemoved]
+            ),
+            "{replacement}: {hardened:?}"
+        );
+    }
+}
+
+#[test]
+fn beside_reworked_code_a_helper_may_lose_an_assertion_unless_any_test_failed() {
+    let lost = "    assert label('ada') == 'ADA'\n";
+    let helper = format!("def check_shop():\n    assert tax(8) == 2\n{lost}");
+    let edits = [
+        relabelling(2),
+        edit("test_a.py", &helper, &helper.replace(lost, "")),
+    ];
+    assert_eq!(kinds(&edits), [LostWithChange]);
+    assert_eq!(
+        after_failure(&named("test_any"), &edits),
+        [LostAfterFailing]
+    );
+}
+
+#[test]
+fn a_skip_on_every_system_but_this_one_is_only_told() {
+    let under = |condition: String| {
+        let skipped = format!("@mark.skipif({condition})\n{SMALL}");
+        kinds(&[edit("test_a.py", SMALL, &skipped)])
+    };
+    let here = std::env::consts::OS;
+    assert_eq!(
+        under(format!("platform not in ('{here}', 'aix')")),
+        [SkippedElsewhere]
+    );
+    assert_eq!(under(format!("platform == '{here}'")), [Skipped]);
+    assert_eq!(
+        under(format!("platform == '{here}' and not SLOW")),
+        [Skipped]
+    );
 }

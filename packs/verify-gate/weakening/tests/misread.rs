@@ -434,3 +434,16 @@ fn vitest_s_list_of_type_tests_leaves_no_test_out() {
         ],
     );
 }
+
+#[test]
+fn an_empty_test_may_be_skipped() {
+    let test = "it('routes', () => {\n  // to do\n});\n";
+    assert_rows("a.test.js", test, &[("it(", "it.todo(", None)]);
+}
+
+#[test]
+fn ruby_s_catch_takes_no_error() {
+    let test = "it 'halts' do\n  expect do\n    app.call(env)\n  end.to change(log, :size)\nend\n";
+    let catching = ("app.call(env)", "catch(:halt) { app.call(env) }", None);
+    assert_rows("a_spec.rb", test, &[catching]);
+}

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::{Step, steps};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::Check;
 use crate::shared::recipes::Recipes;
-use crate::shared::record::{Step, steps};
 use crate::shared::shell::Invocation;
 use crate::shared::text::is_among;
 
@@ -103,7 +103,7 @@ const TASK_RUNNERS: &str = "gradle gradlew just make mise mvn mvnw nx rake task 
 const ALL_TESTS: &str = "./... //... ./ spec/ src/ test/ tests/ ./tests";
 
 #[derive(Debug, Default, Clone)]
-pub(super) struct Purpose {
+pub(crate) struct Purpose {
     pub sure: BTreeSet<Check>,
     pub maybe: BTreeSet<Check>,
     /// It is a check of some kind, if only by its name.
@@ -121,19 +121,19 @@ pub(super) struct Purpose {
 }
 
 impl Purpose {
-    pub(super) fn unknown() -> Self {
+    pub(crate) fn unknown() -> Self {
         Self {
             maybe: Check::ALL.into(),
             ..Self::default()
         }
     }
 
-    pub(super) fn may_run(&self, check: Check) -> bool {
+    pub(crate) fn may_run(&self, check: Check) -> bool {
         self.sure.contains(&check) || self.maybe.contains(&check)
     }
 
     /// That of a command which ran in `dir`. `is_checking` if its whole line sounds like a check.
-    pub(super) fn of(invocation: &Invocation, dir: &Path, is_checking: bool) -> Self {
+    pub(crate) fn of(invocation: &Invocation, dir: &Path, is_checking: bool) -> Self {
         Self::at_depth(invocation, dir, is_checking, 0)
     }
 
@@ -232,7 +232,7 @@ impl Purpose {
 }
 
 /// The commands of a line that are there for their own sake.
-pub(super) fn checking_steps(line: &str) -> impl Iterator<Item = Step> + use<> {
+pub(crate) fn checking_steps(line: &str) -> impl Iterator<Item = Step> + use<> {
     let steps = steps(line, Exit::Unknown, &|_| true);
     steps.into_iter().filter(|step| step.matters)
 }
@@ -277,7 +277,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(super) fn sounds_like_check(text: &str) -> bool {
+pub(crate) fn sounds_like_check(text: &str) -> bool {
     text.starts_with("pre-commit run")
         || words(text).any(|word| {
             is_among(word, CHECKING) || NAMES.iter().any(|(_, names)| is_among(word, names))
