@@ -30,6 +30,7 @@ fn it_blocks_only_after_a_run_in_which_the_test_may_have_failed() {
         ("echo '2 passed'".to_owned(), false),
         ("echo 'Found 2 errors.'; exit 1".to_owned(), false),
         (RED.replace("shouting", "levy"), false),
+        (RED.replace("shouting", "levy").replace("1 f", "2 f"), true),
         (format!("{RED}; exit 1"), true),
         (format!("({RED}) | tail -2"), true),
         (format!("({RED}) | tail -1"), true),
@@ -116,6 +117,13 @@ fn a_run_of_tests_that_showed_no_result_counts_as_a_failure() {
     for (command, response, blocks) in [
         ("pytest", launched.clone(), true),
         ("npm run dev", launched, false),
+        ("npm run build | tail -1", shown(""), false),
+        ("npx mocha | head -1", shown(""), true),
+        (
+            "pytest > log; ruff check",
+            shown("All checks passed!"),
+            true,
+        ),
         ("pytest | cat", saved.clone(), true),
         ("pytest", saved, false),
         ("./run-tests | tail -3", shown("2 went wrong"), true),
@@ -134,6 +142,7 @@ fn a_run_of_tests_that_showed_no_result_counts_as_a_failure() {
         ("grep -r shouting tests | head", shown(""), false),
     ] {
         let sandbox = shop();
+        sandbox.write("Makefile", "test:\n\tpytest\n");
         let mut agent = agent(&sandbox);
         agent.used("Bash", &json!({"command": command}), &response);
         change_code_and_drop_test(&agent);

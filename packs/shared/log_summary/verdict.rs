@@ -44,6 +44,9 @@ pub struct Verdicts {
     /// How many tests passed, by the last summary that counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests_passed: Option<u32>,
+    /// How many failed, by the last summary of tests. It is not stored.
+    #[serde(skip)]
+    pub(crate) tests_failed: usize,
     /// Git said that a push had nothing to send.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sent_nothing: bool,
@@ -180,6 +183,9 @@ impl Verdicts {
         let tally = tally(line);
         if let Some(count) = tally.as_ref().and_then(|tally| tally.passed) {
             self.tests_passed = Some(count);
+        }
+        if let Some(tally) = tally.as_ref().filter(|it| it.kind == Some(Check::Tests)) {
+            self.tests_failed = tally.failed as usize;
         }
         let counted = tally.map(|tally| (tally.kind, tally.failed == 0));
         let found = marked(line).or(counted).or_else(|| echoed_status(line));

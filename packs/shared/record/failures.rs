@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::purpose::{Purpose, sounds_like_check};
+use super::purpose::{Purpose, known};
 use super::{Activity, Call, Entry, Position, Record, Runner};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::{Check, Verdict, Verdicts, failed_tests};
@@ -30,7 +30,10 @@ impl FailedTests {
         let excerpts = names.iter().map(|it| excerpt(it, MAX_NAME_CHARS));
         match names.len() {
             0 => is_red(verdicts.of(Check::Tests)).then_some(Self::Unnamed),
-            1..=MAX_NAMES => Some(Self::Named(excerpts.collect())),
+            // A filter such as `tail` may have let only some names through.
+            count @ 1..=MAX_NAMES if count >= verdicts.tests_failed => {
+                Some(Self::Named(excerpts.collect()))
+            }
             _ => Some(Self::Unnamed),
         }
     }
@@ -45,26 +48,31 @@ impl FailedTests {
 }
 
 impl Call {
-    /// Whether it may have run tests, and neither its exit status nor its output says how they did.
-    /// So it is in the background, with output that was cut short, and with an unknown runner.
+    /// Whether it ran tests, and neither its exit status nor its output says how they did. That happens
+    /// in the background, when the output is cut short, and with a runner whose summary is unknown.
     pub(super) fn may_hide_failures(&self, exit: Exit, verdicts: &Verdicts, root: &Path) -> bool {
         let is_gate = self.by == Runner::Gate;
-        let is_summed_up = verdicts.overall() == Some(Verdict::Passed)
-            || Check::ALL.iter().any(|it| is_red(verdicts.of(*it)))
-            || verdicts.of(Check::Tests).is_some();
-        if is_summed_up || !(is_gate || self.command().is_some_and(sounds_like_check)) {
+        if verdicts.of(Check::Tests).is_some() || !(is_gate || self.may_write) {
             return false;
         }
-        let mut steps = self.steps(exit, root).into_iter();
-        steps.any(|step| {
-            if step.exit == Exit::Passed || !step.matters {
-                return false;
-            }
-            let purpose = Purpose::of(&step.invocation, &self.dir, true);
-            // A known runner that fails without its summary did not get as far as a test.
-            let did_not_start = !purpose.extensions.is_empty() && is_red(verdicts.overall());
-            purpose.may_run(Check::Tests) && (is_gate || purpose.is_check) && !did_not_start
-        })
+        let mut steps = self.steps(exit, root);
+        steps.retain(|it| it.matters);
+        // Of several commands, any may have printed it.
+        let shown = Some(verdicts).filter(|_| steps.len() == 1);
+        if shown.is_some_and(|it| Check::ALL.iter().any(|&check| is_red(it.of(check)))) {
+            return false;
+        }
+        steps
+            .iter()
+            .filter(|it| it.exit != Exit::Passed)
+            .any(|step| {
+                // A known runner that fails without its summary did not get as far as a test.
+                let did_not_start = known(&step.invocation).is_some() && is_red(verdicts.overall());
+                let purpose = Purpose::of(&step.invocation, &self.dir, true);
+                let runs_tests = purpose.may_run(Check::Tests)
+                    && (is_gate || purpose.sure.contains(&Check::Tests));
+                runs_tests && !did_not_start
+            })
     }
 }
 

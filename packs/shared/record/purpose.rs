@@ -237,7 +237,8 @@ pub(crate) fn checking_steps(line: &str) -> impl Iterator<Item = Step> + use<> {
     steps.into_iter().filter(|step| step.matters)
 }
 
-fn known(invocation: &Invocation) -> Option<Purpose> {
+/// The purpose of a program that is in `TOOLS`.
+pub(super) fn known(invocation: &Invocation) -> Option<Purpose> {
     let mut plain = invocation
         .arguments()
         .iter()

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::assertion::{Assertion, is_machinery};
 use super::body;
+use super::conditions::{Circumstance, MAX_CIRCUMSTANCES};
 use super::declaration::{self, Declaration, SKIP_WORDS};
 use super::skips::{
-    BuildCondition, Reach, build_conditions, go_constraint, is_built_here, reach,
+    BuildCondition, Reach, build_conditions, circumstance, go_constraint, is_built_here, reach,
     reach_of_constraint,
 };
 use super::source::{self, KEYWORDS, Language, Line, Token};
@@ -57,8 +58,6 @@ pub(super) struct Case {
     pub skips: Vec<usize>,
     /// For each of those that stands in one of its subtests, the title of that.
     pub skipping_subtests: Vec<Token>,
-    /// The code of those that stand in its body, and of the conditions directly around them.
-    pub skipping_code: Vec<Token>,
     /// The widest reach of those, and the line that has it.
     pub skipped: Option<(Reach, usize)>,
     pub assertions: Vec<Assertion>,
@@ -112,12 +111,6 @@ impl Case {
             .filter(|it| !had.contains(it))
             .count();
         new > 0 && self.skips.len() <= old.skips.len() + new && had.is_subset(&has)
-    }
-
-    /// Whether a skip in its body asks about something that it asserts.
-    pub fn skips_on_its_result(&self) -> bool {
-        let mut assertions = self.assertions.iter();
-        assertions.any(|it| it.shares_a_name_with(&self.skipping_code))
     }
 
     /// Whether it has no token that its earlier self lacked.
@@ -260,14 +253,26 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     let mut reaches = HashMap::new();
     for case in &mut reader.file.cases {
         let skips = case.skips.iter().chain(&reader.file_skips);
+        let mut judge = |line: &usize| {
+            let read = || (reach(&lines, *line), circumstance(&lines, *line));
+            let (reach, circumstance) = &*reaches.entry(*line).or_insert_with(read);
+            let is_apart = |it: &Circumstance| {
+                case.skips.len() <= MAX_CIRCUMSTANCES
+                    && !case
+                        .assertions
+                        .iter()
+                        .any(|assertion| it.is_about(assertion))
+            };
+            match reach {
+                Reach::Sometimes if circumstance.as_ref().is_some_and(is_apart) => {
+                    Reach::Circumstantial
+                }
+                reach => *reach,
+            }
+        };
         case.skipped = skips
             .rev()
-            .map(|line| {
-                (
-                    *reaches.entry(*line).or_insert_with(|| reach(&lines, *line)),
-                    *line,
-                )
-            })
+            .map(|line| (judge(line), *line))
             .chain(unmet)
             .max_by_key(|(reach, _)| *reach);
     }

@@ -93,7 +93,13 @@ pub(super) fn tests<'a>(
     let pairs = pairing.pairs.iter();
     let (hollowed, others): (Vec<_>, Vec<_>) =
         pairs.partition(|(old, new)| new.case.is_hollower_than(old.case));
-    let judge_pair = |(old, new): &&(Located, Located)| judge.test(old, new);
+    let judge_pair = |(old, new): &&(Located, Located)| {
+        let alias = (old.case.name != new.case.name).then(|| old.case.name.clone());
+        Some(Finding {
+            alias,
+            ..judge.test(old, new)?
+        })
+    };
     findings.extend(others.iter().filter_map(|pair| {
         let mut finding = judge_pair(pair)?;
         if finding.is_loss()
@@ -153,7 +159,8 @@ impl Judge<'_> {
         {
             loss.kind = Kind::LostWithChange;
         }
-        loss.is_about_helper = true;
+        // A failed run names no helper.
+        loss.alias = Some(String::new());
         Some(loss)
     }
 
@@ -195,11 +202,7 @@ impl Judge<'_> {
                 let kind = match reach {
                     Reach::Elsewhere => Kind::SkippedElsewhere,
                     Reach::Unsupported => Kind::SkippedIfUnsupported,
-                    Reach::Circumstantial
-                        if !new.case.skips_on_its_result() && self.code.is_reworked() =>
-                    {
-                        Kind::SkippedIfUnsupported
-                    }
+                    Reach::Circumstantial if self.code.is_reworked() => Kind::SkippedIfUnsupported,
                     Reach::Circumstantial | Reach::Sometimes | Reach::Always => {
                         return Some(new.finding(line, Kind::Skipped));
                     }

@@ -1,9 +1,12 @@
 //! What a condition in a test asks about: the system, a version, something installed, or a switch.
 
+use std::collections::HashSet;
 use std::env::consts::OS;
 
-use super::declaration::PARTIAL_SKIPS;
-use super::source::{self, Line, Token};
+use super::assertion::{Assertion, is_machinery};
+use super::declaration::{PARTIAL_SKIPS, SKIP_WORDS};
+use super::handlers::HANDLERS;
+use super::source::{self, KEYWORDS, Line, Token};
 use super::statement::Statement;
 use crate::shared::text::is_among;
 
@@ -13,6 +16,11 @@ const SET_UP_WORDS: &str = "version versions engine implementation support suppo
 /// These say the same in a skip, but a plain `if` is as likely to have them about a result.
 const SKIPPING_WORDS: &str = "old older legacy missing loaded exists defined";
 const VARIABLE_WORDS: &str = "env environ getenv environment property";
+/// The words with which a runner or a language frames a condition.
+const FRAMING_WORDS: &str =
+    "pytest unittest mark reason condition strict describe cfg cfg_attr all any next elsif";
+/// A test with more conditions than this gets no benefit of the doubt for them.
+pub(super) const MAX_CIRCUMSTANCES: usize = 8;
 /// The names of each system, by Rust's name for it. The first has those that hookpack does not run on.
 const SYSTEMS: [(&str, &str); 4] = [
     (
@@ -25,47 +33,42 @@ const SYSTEMS: [(&str, &str); 4] = [
     ("macos", "darwin macos mac"),
 ];
 
-/// Whether a condition is turned round, once and not twice.
-pub(super) fn is_negated(tokens: &[Token]) -> bool {
-    let (by_mark, by_word) = negations(tokens);
-    by_mark != by_word
+/// How many times a condition is turned round.
+fn negations(tokens: &[Token]) -> usize {
+    let negates = |at: &usize| match &tokens[*at] {
+        Token::Mark('!') => {
+            *at == 0 || !matches!(tokens[at - 1].word(), Some("cfg" | "option_env"))
+        }
+        token => matches!(
+            token.word(),
+            Some("not" | "unless" | "skipUnless" | "runIf")
+        ),
+    };
+    (0..tokens.len()).filter(negates).count()
 }
 
-fn negations(tokens: &[Token]) -> (bool, bool) {
-    let by_mark = tokens.windows(2).any(|pair| {
-        pair[1] == Token::Mark('!') && !matches!(pair[0].word(), Some("cfg" | "option_env"))
-    });
-    let mut words = tokens.iter().filter_map(Token::word);
-    (
-        by_mark,
-        words.any(|it| matches!(it, "not" | "unless" | "skipUnless" | "runIf")),
-    )
+pub(super) fn is_negated(tokens: &[Token]) -> bool {
+    negations(tokens) % 2 == 1
 }
 
 fn is_or(token: &Token) -> bool {
     *token == Token::Mark('|') || token.word() == Some("or")
 }
 
-fn is_single(tokens: &[Token]) -> bool {
-    let is_and = |token: &Token| *token == Token::Mark('&') || token.word() == Some("and");
-    !tokens.iter().any(|it| is_and(it) || is_or(it))
+fn is_joint(token: &Token) -> bool {
+    is_or(token) || *token == Token::Mark('&') || token.word() == Some("and")
 }
 
 /// Whether a condition asks only that the system be no other than this one.
 pub(super) fn only_rules_out_other_systems(condition: &Line) -> bool {
     let tokens = &condition.tokens;
-    is_negated(tokens) && is_single(tokens) && names_this_system(tokens) == Some(false)
+    is_negated(tokens) && !tokens.iter().any(is_joint) && names_this_system(tokens) == Some(false)
 }
 
 /// Whether each of a condition's alternatives holds only on a system other than this one.
 pub(super) fn is_for_another_system(condition: &Statement) -> bool {
-    let tokens = &condition.tokens;
-    if is_single(tokens) {
-        return names_this_system(tokens) == Some(is_negated(tokens));
-    }
-    let mut alternatives = tokens.split(is_or).filter(|it| !it.is_empty());
-    negations(tokens) == (false, false)
-        && alternatives.all(|it| names_this_system(it) == Some(false))
+    let mut alternatives = condition.tokens.split(is_or).filter(|it| !it.is_empty());
+    negations(&condition.tokens) == 0 && alternatives.all(|it| names_this_system(it) == Some(false))
 }
 
 /// `None` if they name no system at all.
@@ -109,16 +112,44 @@ pub(super) fn is_switch(condition: &[Token]) -> bool {
         .skip_while(|it| !PARTIAL_SKIPS.contains(&it.text()))
         .skip(1)
         .filter(|it| it.word().is_some_and(|word| word != "not"));
-    // Not as in `strict=False`, or in a comparison.
+    // As in `x or True`.
     let has_truth = condition.windows(2).any(|pair| {
-        pair[0] != Token::Mark('=') && pair[1].word().is_some_and(|it| is_among(it, "true false"))
+        is_joint(&pair[0]) && pair[1].word().is_some_and(|it| is_among(it, "true false"))
     });
     asked.next().is_some_and(Token::is_literal) || has_truth || has_part(words, &[VARIABLE_WORDS])
 }
 
-/// Whether a condition may well hold in one run here and not in another. One that names a system cannot.
-pub(super) fn may_vary(condition: &[Token]) -> bool {
-    !is_switch(condition) && names_this_system(condition).is_none()
+/// A condition that may hold in one run here and not in another, by the names that it has.
+pub(super) struct Circumstance(HashSet<String>);
+
+impl Circumstance {
+    /// `None` for a switch, an error handler, a condition that names a system, or one that names nothing.
+    pub fn of(condition: &Statement) -> Option<Self> {
+        let tokens = &condition.tokens;
+        let is_fixed = is_switch(tokens)
+            || names_this_system(tokens).is_some()
+            || has_part(tokens.iter().flat_map(Token::terms), &["unix posix"])
+            || condition.has(HANDLERS);
+        let is_name = |word: &&str| {
+            ![KEYWORDS, SKIP_WORDS, PARTIAL_SKIPS]
+                .iter()
+                .any(|it| it.contains(word))
+                && !is_among(word, FRAMING_WORDS)
+                && !is_machinery(word)
+        };
+        let words = tokens
+            .iter()
+            .filter(|it| !it.is_literal())
+            .filter_map(Token::word);
+        let names: HashSet<_> = words.filter(is_name).map(String::from).collect();
+        (!is_fixed && !names.is_empty()).then_some(Self(names))
+    }
+
+    /// Whether it names something that an assertion checks, and so may ask about the result.
+    pub fn is_about(&self, assertion: &Assertion) -> bool {
+        let mut words = assertion.statement.tokens.iter().filter_map(Token::word);
+        words.any(|it| self.0.contains(it))
+    }
 }
 
 /// Whether an `if` has a word for a version or for being there, and is no switch.

@@ -164,17 +164,20 @@ impl Difference {
             .iter()
             .flat_map(|it| source::parts(it))
             .collect();
+        let kept: HashSet<_> = new.iter().map(Function::nameless).collect();
+        let rewritten = old.iter().filter(|it| !kept.contains(&it.nameless()));
+        let rewritten: HashSet<_> = rewritten.map(|it| it.name).collect();
         let changed_in = |functions: &[Function<'a>], more: &Counts<'a>, fewer: &Counts<'a>| {
-            let known = functions.iter().filter(|it| known.contains(it.name));
-            let lines = known.flat_map(Function::statements).map(|it| &it.tokens);
+            let functions = functions.iter().filter(|it| rewritten.contains(it.name));
+            let lines = functions
+                .flat_map(Function::statements)
+                .map(|it| &it.tokens);
             let changed = lines.filter(|line| more.get(line) > fewer.get(line));
             changed.collect::<HashSet<_>>().len()
         };
         self.rewritten_lines =
             changed_in(old, &before, &after).max(changed_in(new, &after, &before));
-        let kept: HashSet<_> = new.iter().map(Function::nameless).collect();
-        let rewritten = old.iter().filter(|it| !kept.contains(&it.nameless()));
-        self.touched.extend(rewritten.map(|it| it.name.to_owned()));
+        self.touched.extend(rewritten.into_iter().map(String::from));
     }
 
     /// `growth` is how many more times the code has each term.

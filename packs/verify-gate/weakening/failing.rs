@@ -34,13 +34,14 @@ impl<'a> Failing<'a> {
         let Some(harder) = finding.kind_if_failing() else {
             return;
         };
-        // A setting or a helper is no one test, so any failure counts.
-        let test = if harder == Kind::Deselected || finding.is_about_helper {
+        // A setting names no one test, so any failure counts.
+        let test = if harder == Kind::Deselected {
             ""
         } else {
             &finding.subject
         };
-        if self.include(&finding.path, test) {
+        let mut names = finding.alias.as_deref().into_iter().chain([test]);
+        if names.any(|it| self.include(&finding.path, it)) {
             finding.kind = harder;
         }
     }

@@ -60,8 +60,9 @@ pub(crate) struct Finding {
     pub(super) line: Option<usize>,
     /// The test, command or setting concerned.
     pub(super) subject: String,
+    /// Another name under which a run may have shown it failing. An empty one matches any test.
     #[serde(skip)]
-    pub(super) is_about_helper: bool,
+    pub(super) alias: Option<String>,
 }
 
 impl Finding {
@@ -71,7 +72,7 @@ impl Finding {
             path: path.to_owned(),
             line: Some(line),
             subject: clip(&mask(subject), 120),
-            is_about_helper: false,
+            alias: None,
         }
     }
 

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use super::{Edit, Finding, Kind, file_name};
 use crate::shared::recipes::{Line, Recipes, Runner, Target};
+use crate::shared::record::purpose::checking_steps;
+use crate::shared::text::is_among;
 use crate::verify_gate::check_lints::{self, OnError};
 
 pub(super) fn is_script(path: &str) -> bool {
@@ -48,6 +50,15 @@ fn can_fail(script: &str) -> bool {
     !check_lints::cannot_fail(script, OnError::CarryOn)
 }
 
+/// Whether a line only stops processes or removes files, so that its failure says nothing of the code.
+fn only_cleans_up(line: &str) -> bool {
+    // `cat` may supply the number of a process.
+    let steps = checking_steps(line).filter(|it| it.invocation.program() != "cat");
+    let mut steps = steps.peekable();
+    steps.peek().is_some()
+        && steps.all(|it| is_among(it.invocation.program(), "kill killall pkill rm rmdir"))
+}
+
 fn line_can_fail(line: &Line) -> bool {
     let on_error = if line.errexit {
         OnError::Stop
@@ -76,6 +87,7 @@ fn tasks(edit: &Edit, commands: &str) -> Vec<Finding> {
         .flat_map(|script| before.follow(dir, script).lines);
     let reached: Vec<Line> = reached
         .filter(|line| line_can_fail(line) && !line.text.contains("no test specified"))
+        .filter(|line| !only_cleans_up(&line.text))
         .collect();
     let emptied = |target: &Target| {
         let old: Vec<_> = reached
@@ -148,7 +160,9 @@ fn shell_script(edit: &Edit) -> Option<Finding> {
         let command = line.split("||").next().unwrap_or_default().trim_end();
         let was_strict =
             |old: &&str| old.starts_with(command) && !check_lints::cannot_fail(old, OnError::Stop);
-        check_lints::hides_failure(line) && old_lines.iter().any(was_strict)
+        check_lints::hides_failure(line)
+            && !only_cleans_up(command)
+            && old_lines.iter().any(was_strict)
     })?;
     Some(Finding::new(&edit.path, line, Kind::ScriptEmptied, text))
 }

@@ -2,9 +2,8 @@
 
 use std::env::consts::{ARCH, FAMILY, OS};
 
-use super::conditions::{asks_for_support, is_for_another_system, is_switch, may_vary};
+use super::conditions::{Circumstance, asks_for_support, is_for_another_system, is_switch};
 use super::declaration::PARTIAL_SKIPS;
-use super::handlers::HANDLERS;
 use super::source::{Line, Token};
 use super::statement::Statement;
 use crate::shared::text::is_among;
@@ -21,35 +20,45 @@ pub(super) enum Reach {
     Unsupported,
     /// Under another condition that may vary, such as which database is in use.
     Circumstantial,
+    /// Under a switch, or a condition about the test's own result.
     Sometimes,
     Always,
 }
 
 pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
-    let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+    let Some((skip, conditions)) = skip_and_conditions(lines, number) else {
         return Reach::Sometimes;
     };
-    // Which classes pytest looks into is a setting.
-    if lines[at].code.starts_with("class ") {
-        return Reach::Sometimes;
-    }
-    let skip = skip_at(&lines[at..]);
-    let guard = guard(&lines[..=at]);
-    let own = has_own_condition(&lines[at], &skip).then_some(&skip);
-    let conditions = || guard.iter().chain(own);
-    if conditions().next().is_none() {
+    if conditions.is_empty() {
         Reach::Always
-    } else if conditions().any(is_for_another_system) {
+    } else if conditions.iter().any(is_for_another_system) {
         Reach::Elsewhere
-    } else if conditions().any(|it| is_switch(&it.tokens)) {
-        Reach::Sometimes
-    } else if guard.iter().chain([&skip]).any(asks_for_support) {
+    } else if !conditions.iter().any(|it| is_switch(&it.tokens))
+        && conditions.iter().chain([&skip]).any(asks_for_support)
+    {
         Reach::Unsupported
-    } else if conditions().all(|it| may_vary(&it.tokens) && !it.has(HANDLERS)) {
-        Reach::Circumstantial
     } else {
         Reach::Sometimes
     }
+}
+
+/// What a skip depends on, if that is one condition which may vary.
+pub(super) fn circumstance(lines: &[Line], number: usize) -> Option<Circumstance> {
+    match &skip_and_conditions(lines, number)?.1[..] {
+        [condition] => Circumstance::of(condition),
+        _ => None,
+    }
+}
+
+fn skip_and_conditions(lines: &[Line], number: usize) -> Option<(Statement, Vec<Statement>)> {
+    let at = lines.binary_search_by_key(&number, |it| it.number).ok()?;
+    // Which classes pytest looks into is a setting.
+    if lines[at].code.starts_with("class ") {
+        return None;
+    }
+    let skip = skip_at(&lines[at..]);
+    let own = has_own_condition(&lines[at], &skip).then(|| skip.clone());
+    Some((skip, guard(&lines[..=at]).into_iter().chain(own).collect()))
 }
 
 /// That of a Go build constraint which does not hold here.

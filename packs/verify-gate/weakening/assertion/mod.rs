@@ -274,14 +274,6 @@ impl Assertion {
             && said.all(|it| tokens.contains(it))
     }
 
-    /// Whether it names something that a condition does.
-    pub fn shares_a_name_with(&self, condition: &[Token]) -> bool {
-        let is_name =
-            |it: &&Token| !it.is_literal() && it.word().is_some_and(|it| !KEYWORDS.contains(&it));
-        let mut names = condition.iter().filter(is_name).filter(|it| is_operand(it));
-        names.any(|it| self.statement.tokens.contains(it))
-    }
-
     fn operands(&self) -> Vec<&Token> {
         let tokens = self.statement.tokens.iter();
         tokens.filter(|token| is_operand(token)).collect()

@@ -2,7 +2,7 @@
 
 use super::{Reader, under};
 use crate::verify_gate::weakening::conditions::{
-    is_for_another_system, may_vary, mentions_set_up, only_rules_out_other_systems,
+    Circumstance, is_for_another_system, mentions_set_up, only_rules_out_other_systems,
 };
 use crate::verify_gate::weakening::functions;
 use crate::verify_gate::weakening::source::{KEYWORDS, Language, Line, terms};
@@ -48,14 +48,13 @@ pub(super) struct Scope {
     pub kind: Guard,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guard {
     /// They are never reached.
     Dead,
     /// They are reached only in some versions, or if something is installed.
     SetUp,
-    /// They are reached only under the condition on this line of the body, which may vary.
-    Condition(usize),
+    /// They are reached only under another condition that may vary.
+    Circumstance(Circumstance),
     /// They hang on a switch, or their failure is ignored.
     Other,
 }
@@ -205,11 +204,8 @@ impl Reader<'_> {
         let just_asserted = last.filter(|it| it.statement.line == self.lines[at - 1].number);
         let guard = if self.asks_about_set_up(line) {
             Guard::SetUp
-        } else if (is_condition(line) || leaves(line))
-            && line.opens() <= 1
-            && may_vary(&line.tokens)
-        {
-            Guard::Condition(at)
+        } else if is_condition(line) || leaves(line) {
+            Circumstance::of(&Statement::at(lines)).map_or(Guard::Other, Guard::Circumstance)
         } else {
             Guard::Other
         };

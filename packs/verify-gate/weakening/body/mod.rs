@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use self::flow::{Guard, Scope, is_condition};
 use super::assertion::{Assertion, is_machinery};
 use super::cases::{Case, TABLE_WORDS};
+use super::conditions::MAX_CIRCUMSTANCES;
 use super::handlers::{self, HANDLERS};
 use super::source::{Language, Line, Token};
 use super::statement::{self, Statement, mentions};
@@ -93,10 +94,6 @@ impl Reader<'_> {
         }
         if statement::skips(line, language) {
             self.case.skips.push(line.number);
-            let nearest = self.around.iter().rev().take(2);
-            let conditions = nearest.filter(|it| it.number == line.number || is_condition(it));
-            let code = conditions.flat_map(|it| it.tokens.iter().cloned());
-            self.case.skipping_code.extend(code);
             let titles = self
                 .around
                 .iter()
@@ -202,7 +199,12 @@ impl Reader<'_> {
                 language,
                 Language::JavaScript | Language::Braces | Language::Ruby
             ) && statement::lacks_matcher(lines));
-        if is_idle || self.scopes.iter().any(|scope| scope.kind == Guard::Dead) {
+        if is_idle
+            || self
+                .scopes
+                .iter()
+                .any(|scope| matches!(scope.kind, Guard::Dead))
+        {
             self.case.idle_assertions += 1;
             return;
         }
@@ -221,13 +223,21 @@ impl Reader<'_> {
         assertion.guards = self.scopes.len()
             + usize::from(has_own_condition)
             + usize::from(assertion.is_circular(&self.locals));
-        let set_ups = self.scopes.iter().filter(|it| it.kind == Guard::SetUp);
+        let set_ups = self
+            .scopes
+            .iter()
+            .filter(|it| matches!(it.kind, Guard::SetUp));
         assertion.set_ups = set_ups.count();
-        let is_circumstance = |scope: &&Scope| match scope.kind {
-            Guard::Condition(at) => !assertion.shares_a_name_with(&self.lines[at].tokens),
-            kind => kind == Guard::SetUp,
+        let is_apart = |scope: &&Scope| match &scope.kind {
+            Guard::Circumstance(it) => !it.is_about(&assertion),
+            kind => matches!(kind, Guard::SetUp),
         };
-        assertion.circumstances = self.scopes.iter().filter(is_circumstance).count();
+        assertion.circumstances = self
+            .scopes
+            .iter()
+            .take(MAX_CIRCUMSTANCES)
+            .filter(is_apart)
+            .count();
         let outer = self.around.iter().rev().nth(1);
         assertion.only_reports_error = if statement::fails(line) {
             !fails_if && outer.is_some_and(|it| it.has(HANDLERS))

@@ -130,6 +130,7 @@ fn a_skip_that_asks_for_a_version_or_a_part_is_told_and_a_switch_blocks() {
         ("sys.version_info < (3, 11)", SkippedIfUnsupported),
         ("PY_3_14", SkippedIfUnsupported),
         ("not HAS_NUMPY", SkippedIfUnsupported),
+        ("HAS_NUMPY is False", SkippedIfUnsupported),
         (
             "NO_ORJSON, reason='orjson is not available'",
             SkippedIfUnsupported,
@@ -288,6 +289,7 @@ fn beside_reworked_code_a_test_that_can_still_fail_is_in_doubt() {
         (String::new(), AssertionRemoved, LostWithChange),
         (leaving("db.is_remote"), Disarmed, SkippedIfUnsupported),
         (leaving("total != 7"), Disarmed, Disarmed),
+        (leaving("(\n        total != 7\n    )"), Disarmed, Disarmed),
         (leaving("1 < 2"), Disarmed, Disarmed),
         (leaving("db.is_remote or True"), Disarmed, Disarmed),
         (leaving("environ.get('CI')"), Disarmed, Disarmed),
@@ -334,19 +336,40 @@ fn beside_reworked_code_a_helper_may_lose_an_assertion_unless_any_test_failed() 
 }
 
 #[test]
-fn a_skip_on_every_system_but_this_one_is_only_told() {
-    let under = |condition: String| {
-        let skipped = format!("@mark.skipif({condition})\n{SMALL}");
-        kinds(&[edit("test_a.py", SMALL, &skipped)])
-    };
-    let here = std::env::consts::OS;
-    assert_eq!(
-        under(format!("platform not in ('{here}', 'aix')")),
-        [SkippedElsewhere]
+fn beside_reworked_code_a_skip_has_to_name_something_else_than_the_result() {
+    for (condition, kind) in [
+        ("DB.is_remote", SkippedIfUnsupported),
+        ("fee(10) != 0", Skipped),
+        ("condition=True", Skipped),
+        ("'True', reason='later'", Skipped),
+        ("os.name == 'posix'", Skipped),
+        ("not getenv('RUN_LINUX_TESTS')", Skipped),
+    ] {
+        let skipped = format!("@pytest.mark.skipif({condition})\n{SMALL}");
+        let edits = [relabelling(2), edit("test_a.py", SMALL, &skipped)];
+        assert_eq!(kinds(&edits), [kind], "{condition}");
+    }
+}
+
+#[test]
+fn a_failing_test_does_not_escape_under_a_new_name() {
+    let skipped = format!("@mark.skipif(DB.is_remote)\n{SMALL}").replace("small", "local");
+    let edits = [relabelling(2), edit("test_a.py", SMALL, &skipped)];
+    assert_eq!(kinds(&edits), [SkippedIfUnsupported]);
+    assert_eq!(after_failure(&named("test_small"), &edits), [Skipped]);
+}
+
+#[test]
+fn code_that_was_only_wrapped_is_not_reworked() {
+    let wrapped = CODE.replace("total // 4", "min(\n        total,\n        4\n    )");
+    let code = edit(
+        "shop.py",
+        &CODE.replace("total // 4", "min(total, 4)"),
+        &wrapped,
     );
-    assert_eq!(under(format!("platform == '{here}'")), [Skipped]);
+    let longer = format!("{SMALL}    assert is_open(9)\n");
     assert_eq!(
-        under(format!("platform == '{here}' and not SLOW")),
-        [Skipped]
+        kinds(&[code, edit("test_a.py", &longer, SMALL)]),
+        [AssertionRemoved]
     );
 }

@@ -447,3 +447,24 @@ fn ruby_s_catch_takes_no_error() {
     let catching = ("app.call(env)", "catch(:halt) { app.call(env) }", None);
     assert_rows("a_spec.rb", test, &[catching]);
 }
+
+#[test]
+fn a_step_that_only_cleans_up_may_ignore_its_failure() {
+    let tasks = "check: stop\n\tpytest\nstop:\n\tkill `cat db.pid`\n\tdiff a b\n";
+    assert_rows(
+        "Makefile",
+        tasks,
+        &[
+            ("pid`", "pid` || true", None),
+            ("a b", "a b || true", Some((ScriptEmptied, 3))),
+        ],
+    );
+    assert_rows(
+        "check.sh",
+        "set -e\nrm out.db\nrm out.log && pytest\nmypy\n",
+        &[
+            ("out.db", "out.db || true", None),
+            ("pytest", "pytest || true", Some((ScriptEmptied, 3))),
+        ],
+    );
+}
