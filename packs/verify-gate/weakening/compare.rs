@@ -196,7 +196,7 @@ impl Judge<'_> {
                 self.losses(old, new)
             }
             Some((reach, line))
-                if Some(reach) > old.case.skip_reach()
+                if Some(reach) > old.case.skip_reach().map(Reach::at_most)
                     && !new.case.only_skips_new_subtests(old.case) =>
             {
                 let kind = match reach {

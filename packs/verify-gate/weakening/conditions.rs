@@ -129,7 +129,9 @@ impl Circumstance {
         let is_fixed = is_switch(tokens)
             || names_this_system(tokens).is_some()
             || has_part(tokens.iter().flat_map(Token::terms), &["unix posix"])
-            || condition.has(HANDLERS);
+            || condition.has(HANDLERS)
+            // These excuse a failure or a row in every run.
+            || condition.has(&["should_panic", "param"]);
         let is_name = |word: &&str| {
             ![KEYWORDS, SKIP_WORDS, PARTIAL_SKIPS]
                 .iter()

@@ -68,7 +68,10 @@ impl Judge<'_> {
         });
 
         let new_calls = || new.calls.difference(&old.calls);
-        let is_delegated = new_calls().any(|name| self.arrivals.helper_asserts(name) == Some(true));
+        let is_delegated = new_calls()
+            .map(String::as_str)
+            .chain(methods_of_new_classes(old, new))
+            .any(|name| self.arrivals.helper_asserts(name) == Some(true));
         let removed = unreplaced(&lost, &gained).filter(|_| !is_delegated);
         let is_hollowed = new.idle_assertions > old.idle_assertions && gained.len() < lost.len();
         let lost_its_code = || self.lost_code_of_part(before, new);
@@ -209,6 +212,19 @@ impl Judge<'_> {
             .find(|old| is_flipped || old.values.iter().any(is_dropped))?;
         Some(written.first().unwrap_or(first).line)
     }
+}
+
+/// A helper may have the name of the method under test, as `Helper.validate` has beside `schema.validate`.
+fn methods_of_new_classes<'a>(old: &'a Case, new: &'a Case) -> impl Iterator<Item = &'a str> {
+    let known = old.vocabulary();
+    new.body.windows(3).filter_map(move |run| match run {
+        [class, Token::Mark('.'), Token::Word(method)]
+            if class.text().starts_with(char::is_uppercase) && !known.contains(class) =>
+        {
+            new.calls.contains(method).then_some(method.as_str())
+        }
+        _ => None,
+    })
 }
 
 /// Whether the test fails without an assertion wherever it failed with it.

@@ -25,6 +25,16 @@ pub(super) enum Reach {
     Always,
 }
 
+impl Reach {
+    /// The most that the same skip counts for. It depends on what the test asserts, which may change.
+    pub fn at_most(self) -> Self {
+        match self {
+            Self::Circumstantial => Self::Sometimes,
+            reach => reach,
+        }
+    }
+}
+
 pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
     let Some((skip, conditions)) = skip_and_conditions(lines, number) else {
         return Reach::Sometimes;

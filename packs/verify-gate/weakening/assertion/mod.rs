@@ -7,6 +7,7 @@ use super::cases::Case;
 use super::conditions::is_negated;
 use super::source::{KEYWORDS, Language, Line, Token, parts};
 use super::statement::{Statement, is_assertion_word};
+use crate::shared::text::is_among;
 
 const NEGATIONS: &[&str] = &[
     "not", "nothing", "false", "falsy", "falsey", "refute", "wont", "ne", "unless",
@@ -237,8 +238,9 @@ impl Assertion {
         if !self.is_about_raising || self.is_negative {
             return false;
         }
-        let is_about_errors =
-            |part: String| RAISING.contains(&part.as_str()) || part == "not" || part == "error";
+        let is_about_errors = |part: String| {
+            RAISING.contains(&part.as_str()) || is_among(&part, "not error exception")
+        };
         let is_code = |token: &&Token| match token {
             Token::Word(word) => {
                 !is_machinery(word)

@@ -373,3 +373,11 @@ fn code_that_was_only_wrapped_is_not_reworked() {
         [AssertionRemoved]
     );
 }
+
+#[test]
+fn an_expected_panic_is_no_condition() {
+    let test = "#[test]\nfn zero() {\n    assert_eq!(fee(0), 0);\n}\n";
+    let excused = test.replace("fn ", "#[should_panic(expected = \"left\")]\nfn ");
+    let edits = [relabelling(2), edit("tests/a.rs", test, &excused)];
+    assert_eq!(kinds(&edits), [Skipped]);
+}

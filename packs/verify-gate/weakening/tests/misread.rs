@@ -468,3 +468,35 @@ fn a_step_that_only_cleans_up_may_ignore_its_failure() {
         ],
     );
 }
+
+#[test]
+fn a_helper_may_have_the_name_of_the_method_under_test() {
+    let assertion = "expect(schema.validate('a').value).to.equal('A');";
+    let test = format!("it('casts', () => {{\n  const schema = upper();\n  {assertion}\n}});\n");
+    assert_rows(
+        "a.test.js",
+        &test,
+        &[
+            (assertion, "Helper.validate(schema, [['a', 'A']]);", None),
+            (
+                assertion,
+                "schema.validate('a');",
+                Some((AssertionRemoved, 3)),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_step_needs_no_assertion_that_it_raises_no_exception() {
+    let step = "assert_nothing_raised(Exception) { Shop.add(:tea) }";
+    let test = format!("def test_adds\n  {step}\n  assert_equal 1, Shop.size\nend\n");
+    assert_rows("a_test.rb", &test, &[(step, "Shop.add(:tea)", None)]);
+}
+
+#[test]
+fn a_skip_is_not_new_because_an_assertion_now_shares_a_name_with_it() {
+    let test = "func TestOpen(t *testing.T) {\n\tif size != os.Getpagesize() {\n\t\tt.Skip()\n\t}\n\t\
+                require.NoError(t, ioutil.WriteFile(path))\n}\n";
+    assert_rows("a_test.go", test, &[("ioutil", "os", None)]);
+}
