@@ -8,7 +8,7 @@ use crate::shared::agent::Exit;
 use crate::shared::fs::{read_hint, slashed};
 use crate::shared::git::Checkout;
 use crate::shared::log_summary::{Check, Verdict, Verdicts};
-use crate::shared::record::purpose::{Purpose, sounds_like_check};
+use crate::shared::record::purpose::{Purpose, Purposes, sounds_like_check};
 use crate::shared::record::{Action, Activity, Call, Entry, LogicSwap, Position, Runner, Step};
 use crate::shared::shell::Invocation;
 use crate::shared::text::is_among;
@@ -150,7 +150,7 @@ impl<'a> History<'a> {
         let mut reader = Reader {
             root,
             has_hooks: checkout.is_some_and(has_hooks),
-            purposes: HashMap::new(),
+            purposes: Purposes::default(),
         };
         let (mut swaps, mut last_line) = (HashMap::new(), "");
         for entry in entries {
@@ -265,8 +265,7 @@ fn has_hooks(checkout: Checkout) -> bool {
 struct Reader<'a> {
     root: &'a Path,
     has_hooks: bool,
-    /// By what each depends on, since most commands are run again and again.
-    purposes: HashMap<(Invocation, PathBuf, bool), Purpose>,
+    purposes: Purposes,
 }
 
 impl Reader<'_> {
@@ -324,11 +323,7 @@ impl Reader<'_> {
         {
             let folder = folder.filter(|name| !call.dir.ends_with(name));
             let dir = folder.map_or(call.dir.clone(), |name| call.dir.join(name));
-            let key = (invocation.clone(), dir.clone(), is_checking);
-            let purpose = self
-                .purposes
-                .entry(key)
-                .or_insert_with(|| Purpose::of(&invocation, &dir, is_checking));
+            let purpose = self.purposes.of(&invocation, &dir, is_checking);
             let mut run = run(invocation, purpose.clone(), dir, exit);
             if self.has_hooks && run.is_git("commit push") && !run.has("--no-verify -n") {
                 run.purpose = Purpose::unknown();

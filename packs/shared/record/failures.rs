@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::purpose::{Purpose, known};
+use super::purpose::{Purposes, known};
 use super::{Activity, Call, Entry, Position, Record, Runner};
 use crate::shared::agent::Exit;
 use crate::shared::log_summary::{Check, Verdict, Verdicts, failed_tests};
@@ -50,7 +50,13 @@ impl FailedTests {
 impl Call {
     /// Whether it ran tests, and neither its exit status nor its output says how they did. That happens
     /// in the background, when the output is cut short, and with a runner whose summary is unknown.
-    pub(super) fn may_hide_failures(&self, exit: Exit, verdicts: &Verdicts, root: &Path) -> bool {
+    pub(super) fn may_hide_failures(
+        &self,
+        exit: Exit,
+        verdicts: &Verdicts,
+        root: &Path,
+        purposes: &mut Purposes,
+    ) -> bool {
         let is_gate = self.by == Runner::Gate;
         if verdicts.of(Check::Tests).is_some() || !(is_gate || self.may_write) {
             return false;
@@ -68,7 +74,7 @@ impl Call {
             .any(|step| {
                 // A known runner that fails without its summary did not get as far as a test.
                 let did_not_start = known(&step.invocation).is_some() && is_red(verdicts.overall());
-                let purpose = Purpose::of(&step.invocation, &self.dir, true);
+                let purpose = purposes.of(&step.invocation, &self.dir, true);
                 let runs_tests = purpose.may_run(Check::Tests)
                     && (is_gate || purpose.sure.contains(&Check::Tests));
                 runs_tests && !did_not_start
@@ -91,7 +97,7 @@ impl Record<'_> {
             entry.position < start
                 && matches!(&entry.activity, Activity::Ended { call, exit: Exit::Passed, .. } if call.by == Runner::Gate)
         };
-        let mut names = BTreeSet::new();
+        let (mut names, mut purposes) = (BTreeSet::new(), Purposes::default());
         let latest_first = entries.into_iter().rev();
         for entry in latest_first.take_while(|it| !is_earlier_pass(it)) {
             let failed = match entry.activity {
@@ -102,7 +108,7 @@ impl Record<'_> {
                     failed_tests: None,
                     ..
                 } if call.by == Runner::Agent => call
-                    .may_hide_failures(exit, &verdicts, self.root)
+                    .may_hide_failures(exit, &verdicts, self.root, &mut purposes)
                     .then_some(FailedTests::Unnamed),
                 Activity::Ended { failed_tests, .. } => failed_tests,
                 Activity::Gap => Some(FailedTests::Unnamed),

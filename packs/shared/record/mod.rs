@@ -35,6 +35,7 @@ pub use answers::{Answer, ONLOOKER, Question};
 pub(crate) use changes::Author;
 pub(crate) use failures::FailedTests;
 pub(crate) use logic::LogicSwap;
+use purpose::Purposes;
 pub(crate) use runs::{Cited, Receipt, RunIndex};
 pub use session::Session;
 pub(crate) use steps::{Step, steps};
@@ -292,7 +293,8 @@ impl Record<'_> {
             may_write: false,
         };
         let failed_tests = shown.and_then(|(names, verdicts)| {
-            let is_hidden = || call.may_hide_failures(exit, verdicts, self.root);
+            let is_hidden =
+                || call.may_hide_failures(exit, verdicts, self.root, &mut Purposes::default());
             FailedTests::new(names, verdicts)
                 .or_else(|| is_hidden().then_some(FailedTests::Unnamed))
         });

@@ -1,7 +1,7 @@
 //! What a command is for: which checks it runs for sure, which it may run, and how much of them.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use super::{Step, steps};
 use crate::shared::agent::Exit;
@@ -228,6 +228,23 @@ impl Purpose {
             self.extensions = languages.pop_first().unwrap_or_default();
         }
         self
+    }
+}
+
+/// Purposes by what each depends on, since most commands are run again and again.
+#[derive(Default)]
+pub(crate) struct Purposes(HashMap<(Invocation, PathBuf, bool), Purpose>);
+
+impl Purposes {
+    pub(crate) fn of(
+        &mut self,
+        invocation: &Invocation,
+        dir: &Path,
+        is_checking: bool,
+    ) -> &Purpose {
+        let key = (invocation.clone(), dir.to_owned(), is_checking);
+        let find = || Purpose::of(invocation, dir, is_checking);
+        self.0.entry(key).or_insert_with(find)
     }
 }
 

@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::assertion::{Assertion, is_machinery};
 use super::body;
-use super::conditions::{Circumstance, MAX_CIRCUMSTANCES};
 use super::declaration::{self, Declaration, SKIP_WORDS};
 use super::skips::{
-    BuildCondition, Reach, build_conditions, circumstance, go_constraint, is_built_here, reach,
+    BuildCondition, Reach, Skip, build_conditions, go_constraint, is_built_here,
     reach_of_constraint,
 };
 use super::source::{self, KEYWORDS, Language, Line, Token};
@@ -250,29 +249,15 @@ pub(super) fn read(text: &str, language: Language) -> TestFile {
     }
     helpers::apply(&mut reader.file, language);
     // Many tests may share a skip.
-    let mut reaches = HashMap::new();
+    let mut known = HashMap::new();
     for case in &mut reader.file.cases {
         let skips = case.skips.iter().chain(&reader.file_skips);
-        let mut judge = |line: &usize| {
-            let read = || (reach(&lines, *line), circumstance(&lines, *line));
-            let (reach, circumstance) = &*reaches.entry(*line).or_insert_with(read);
-            let is_apart = |it: &Circumstance| {
-                case.skips.len() <= MAX_CIRCUMSTANCES
-                    && !case
-                        .assertions
-                        .iter()
-                        .any(|assertion| it.is_about(assertion))
-            };
-            match reach {
-                Reach::Sometimes if circumstance.as_ref().is_some_and(is_apart) => {
-                    Reach::Circumstantial
-                }
-                reach => *reach,
-            }
-        };
         case.skipped = skips
             .rev()
-            .map(|line| (judge(line), *line))
+            .map(|&line| {
+                let skip = known.entry(line).or_insert_with(|| Skip::at(&lines, line));
+                (skip.reach_for(case), line)
+            })
             .chain(unmet)
             .max_by_key(|(reach, _)| *reach);
     }

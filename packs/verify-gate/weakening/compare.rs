@@ -159,9 +159,7 @@ impl Judge<'_> {
         {
             loss.kind = Kind::LostWithChange;
         }
-        // A failed run names no helper.
-        loss.alias = Some(String::new());
-        Some(loss)
+        Some(loss.about_any_test())
     }
 
     fn test(&self, old: &Located, new: &Located) -> Option<Finding> {

@@ -3,8 +3,8 @@
 
 use std::cell::OnceCell;
 
+use super::Finding;
 use super::source::{parts, terms};
-use super::{Finding, Kind};
 use crate::shared::record::FailedTests;
 
 /// The tests that were seen to fail. They are looked up only when a finding depends on them.
@@ -34,13 +34,7 @@ impl<'a> Failing<'a> {
         let Some(harder) = finding.kind_if_failing() else {
             return;
         };
-        // A setting names no one test, so any failure counts.
-        let test = if harder == Kind::Deselected {
-            ""
-        } else {
-            &finding.subject
-        };
-        let mut names = finding.alias.as_deref().into_iter().chain([test]);
+        let mut names = finding.alias.iter().chain([&finding.subject]);
         if names.any(|it| self.include(&finding.path, it)) {
             finding.kind = harder;
         }

@@ -76,6 +76,14 @@ impl Finding {
         }
     }
 
+    /// For a helper or a setting, which no failed run names, so that any failure counts.
+    pub(super) fn about_any_test(self) -> Self {
+        Self {
+            alias: Some(String::new()),
+            ..self
+        }
+    }
+
     pub fn of_check(check: &Check, failure: &Failure) -> Self {
         let step = &failure.step;
         Self {

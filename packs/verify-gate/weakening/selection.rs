@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::flags::Arguments;
 use super::project::Project;
 use super::settings::{Setting, code_lines, values};
-use super::skips::{Reach, reach};
+use super::skips::{Reach, Skip};
 use super::source::{self, Language, terms};
 use super::{Edit, Finding, Kind, file_name, scripts};
 
@@ -181,7 +181,7 @@ pub(super) fn narrowed(
     let code = LazyCell::new(|| Some(source::lines(&edit.after, Language::of(&edit.path)?)));
     let is_conditional = |it: &Setting| {
         code.as_ref()
-            .is_some_and(|code| reach(code, it.line) <= Reach::Unsupported)
+            .is_some_and(|code| Skip::at(code, it.line).reach <= Reach::Unsupported)
     };
     let added = added.enumerate().map(|(at, it)| {
         let is_partial =
@@ -198,7 +198,7 @@ pub(super) fn narrowed(
     let narrower = narrower.filter_map(|[_, after]| Some((after.first()?, Kind::Deselected)));
     let describe = |(setting, kind): (&Setting, Kind)| {
         let subject = format!("{} {}", setting.key, setting.value);
-        Finding::new(&edit.path, setting.line, kind, subject.trim_end())
+        Finding::new(&edit.path, setting.line, kind, subject.trim_end()).about_any_test()
     };
     added.chain(narrower).map(describe).collect()
 }

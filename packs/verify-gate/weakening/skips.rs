@@ -2,7 +2,10 @@
 
 use std::env::consts::{ARCH, FAMILY, OS};
 
-use super::conditions::{Circumstance, asks_for_support, is_for_another_system, is_switch};
+use super::cases::Case;
+use super::conditions::{
+    Circumstance, MAX_CIRCUMSTANCES, asks_for_support, is_for_another_system, is_switch,
+};
 use super::declaration::PARTIAL_SKIPS;
 use super::source::{Line, Token};
 use super::statement::Statement;
@@ -35,40 +38,59 @@ impl Reach {
     }
 }
 
-pub(super) fn reach(lines: &[Line], number: usize) -> Reach {
-    let Some((skip, conditions)) = skip_and_conditions(lines, number) else {
-        return Reach::Sometimes;
-    };
-    if conditions.is_empty() {
-        Reach::Always
-    } else if conditions.iter().any(is_for_another_system) {
-        Reach::Elsewhere
-    } else if !conditions.iter().any(|it| is_switch(&it.tokens))
-        && conditions.iter().chain([&skip]).any(asks_for_support)
-    {
-        Reach::Unsupported
-    } else {
-        Reach::Sometimes
-    }
+/// A skip as it is written. Many tests may share one.
+pub(super) struct Skip {
+    pub reach: Reach,
+    /// If it is taken `Sometimes` under one condition which may vary, that condition.
+    circumstance: Option<Circumstance>,
 }
 
-/// What a skip depends on, if that is one condition which may vary.
-pub(super) fn circumstance(lines: &[Line], number: usize) -> Option<Circumstance> {
-    match &skip_and_conditions(lines, number)?.1[..] {
-        [condition] => Circumstance::of(condition),
-        _ => None,
+impl Skip {
+    pub fn at(lines: &[Line], number: usize) -> Self {
+        let plain = |reach| Self {
+            reach,
+            circumstance: None,
+        };
+        let Ok(at) = lines.binary_search_by_key(&number, |line| line.number) else {
+            return plain(Reach::Sometimes);
+        };
+        // Which classes pytest looks into is a setting.
+        if lines[at].code.starts_with("class ") {
+            return plain(Reach::Sometimes);
+        }
+        let skip = skip_at(&lines[at..]);
+        let guard = guard(&lines[..=at]);
+        let own = has_own_condition(&lines[at], &skip).then_some(&skip);
+        let conditions: Vec<_> = guard.iter().chain(own).collect();
+        let any = |holds: fn(&Statement) -> bool| conditions.iter().any(|it| holds(it));
+        match conditions[..] {
+            [] => plain(Reach::Always),
+            _ if any(is_for_another_system) => plain(Reach::Elsewhere),
+            _ if !any(|it| is_switch(&it.tokens))
+                && (any(asks_for_support) || asks_for_support(&skip)) =>
+            {
+                plain(Reach::Unsupported)
+            }
+            [condition] => Self {
+                reach: Reach::Sometimes,
+                circumstance: Circumstance::of(condition),
+            },
+            _ => plain(Reach::Sometimes),
+        }
     }
-}
 
-fn skip_and_conditions(lines: &[Line], number: usize) -> Option<(Statement, Vec<Statement>)> {
-    let at = lines.binary_search_by_key(&number, |it| it.number).ok()?;
-    // Which classes pytest looks into is a setting.
-    if lines[at].code.starts_with("class ") {
-        return None;
+    /// Its reach for one test, which is less if it does not ask about that test's result.
+    pub fn reach_for(&self, case: &Case) -> Reach {
+        let is_apart = |circumstance: &Circumstance| {
+            case.skips.len() <= MAX_CIRCUMSTANCES
+                && !case.assertions.iter().any(|it| circumstance.is_about(it))
+        };
+        if self.circumstance.as_ref().is_some_and(is_apart) {
+            Reach::Circumstantial
+        } else {
+            self.reach
+        }
     }
-    let skip = skip_at(&lines[at..]);
-    let own = has_own_condition(&lines[at], &skip).then(|| skip.clone());
-    Some((skip, guard(&lines[..=at]).into_iter().chain(own).collect()))
 }
 
 /// That of a Go build constraint which does not hold here.
